@@ -1,0 +1,7 @@
+package main
+
+import "github.com/spf13/cobra"
+
+var commands = []func(*console) *cobra.Command{
+	versionCommand,
+}

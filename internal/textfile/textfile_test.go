@@ -1,0 +1,38 @@
+package textfile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
+	const clean = "name: café\nquote: “x”\n"
+	for name, saved := range map[string]encoding.Encoding{
+		"utf-8":          unicode.UTF8,
+		"utf-8 bom":      unicode.UTF8BOM,
+		"utf-16le":       unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"utf-16be":       unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		"utf-16 no mark": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"utf-32":         utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"windows-1252":   charmap.Windows1252,
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			raw, err := saved.NewEncoder().String(strings.ReplaceAll(clean, "\n", end))
+			require.NoError(t, err)
+			require.Equal(t, clean, string(Decode([]byte(raw))), "%s with %q", name, end)
+		}
+	}
+}
+
+func TestInputPastTheLimitIsRefused(t *testing.T) {
+	_, err := Read(strings.NewReader(strings.Repeat("x", 1024)), 1024)
+	require.NoError(t, err)
+	_, err = Read(strings.NewReader(strings.Repeat("x", 1025)), 1024)
+	require.EqualError(t, err, "too large: the limit is 1 KiB")
+}
