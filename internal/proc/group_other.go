@@ -1,0 +1,28 @@
+//go:build !unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+)
+
+func isolate(*exec.Cmd) {}
+
+func interrupt(p *os.Process) error {
+	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run() != nil {
+		return p.Kill()
+	}
+	return nil
+}
+
+// kill has nothing to go by: once a process has ended, its id may be another's.
+func kill(*os.Process) {}
+
+func status(state *os.ProcessState) int { return state.ExitCode() }
+
+// WriteScript writes an executable file.
+func WriteScript(path, text string) error {
+	return os.WriteFile(path, []byte(text), 0o700)
+}

@@ -1,0 +1,40 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+func isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+}
+
+func interrupt(p *os.Process) error {
+	if syscall.Kill(-p.Pid, syscall.SIGTERM) != nil {
+		return os.ErrProcessDone
+	}
+	return nil
+}
+
+func kill(p *os.Process) {
+	// This fails only when the group is already empty.
+	_ = syscall.Kill(-p.Pid, syscall.SIGKILL)
+}
+
+func status(state *os.ProcessState) int {
+	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return 128 + int(wait.Signal())
+	}
+	return state.ExitCode()
+}
+
+// WriteScript writes an executable file.
+func WriteScript(path, text string) error {
+	// A process forked while the file is open for writing would make it "busy" to run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, []byte(text), 0o700)
+}

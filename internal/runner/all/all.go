@@ -1,0 +1,9 @@
+// Package all lists the test frameworks that can be traced.
+package all
+
+import (
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// Runners are asked in this order whether a log, report or test name is theirs.
+var Runners = []runner.Runner{}

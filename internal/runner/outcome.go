@@ -1,0 +1,109 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// The kinds of failure.
+const (
+	KindFailure = "failure"
+	KindPanic   = "panic"
+	KindTimeout = "timeout"
+	KindRace    = "race"
+	// KindExit is a process that ended with no word from the test.
+	KindExit  = "exit"
+	KindBuild = "build"
+)
+
+// Failure is how a test failed. Two are the same failure if they share a place or, lacking places, a message.
+type Failure struct {
+	// Kind is empty if there was no failure.
+	Kind    string
+	Message string
+	// Places are the lines that complained, in order; most runners give one. A log may give only the end of a path.
+	Places []report.Place
+	// Race holds the two accesses of a data race, the write first.
+	Race []report.Place
+}
+
+// Symptom is a failure found in a log or report.
+type Symptom struct {
+	// Package names the Suite: tests that share a process, or could.
+	Package string
+	// Test is spelled as the runner prints it. It is empty if the package failed outside any test.
+	Test string
+	Failure
+	// Seed is that of the shuffle. Shuffled may be set without one.
+	Seed     string
+	Shuffled bool
+	// Before lists the tests that ran earlier in the same process, if Ordered says that the log shows them.
+	Before  []string
+	Ordered bool
+	// Passed says that the same log also shows the test passing.
+	Passed bool
+	// Time is when it failed, if the log says.
+	Time time.Time
+}
+
+// Status is what became of a test.
+type Status int
+
+// The zero Status is never taken for a pass.
+const (
+	NotRun Status = iota
+	Passed
+	Failed
+	Skipped
+)
+
+// Result is one run of one test.
+type Result struct {
+	Test   string
+	Status Status
+	Failure
+	// Parallel says that the test would overlap others if let.
+	Parallel bool
+}
+
+// Outcome is what one process did.
+type Outcome struct {
+	// Results holds the tests of Conditions.Tests that were seen to start, under those names, in the order of starting.
+	Results []Result
+	// Outside is a failure of the process that belongs to no test.
+	Outside Failure
+	// Elapsed is the time that the process took, without any build.
+	Elapsed time.Duration
+	Changes []Change
+	Writes  []Write
+	Sites   []Site
+}
+
+// The kinds of state.
+const (
+	StateVariable = "variable"
+	StateEnv      = "env"
+	StateDir      = "directory"
+	StateFile     = "file"
+	// StateTask is a goroutine, thread or timer that was left running. It cannot be reset.
+	StateTask = "task"
+)
+
+// Change is a piece of state that earlier tests left changed.
+type Change struct {
+	// Name is shown to users, as in "log.level" or "$HOME". It never holds a value.
+	Name string
+	Kind string
+	// Write is where it was changed, if known.
+	Write
+}
+
+// Write is a line that changes state.
+type Write struct {
+	// State is the Change's Name.
+	State string
+	Place report.Place
+	// Call is the line of the test that led there, if that is another.
+	Call report.Place
+}

@@ -1,0 +1,114 @@
+// Package runner is what the trace engine knows of a test framework: conditions go in, results come out.
+// Each framework lives in a subpackage and is listed in package all.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/org/dtplan-action/internal/junit"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// Runner is one test framework.
+type Runner struct {
+	Name string
+	// Abilities lists the conditions that its suites can set. The report names the others as not tried.
+	Abilities []Ability
+	// Programs are the names on PATH whose calls are recorded beneath a wrapped command.
+	Programs []string
+	// ReadLog finds this framework's failures in a cleaned log, and nothing in another's. It runs and reads nothing.
+	ReadLog func(log string) []Symptom
+	// ReadJUnit does the same for the cases of one JUnit report, passing ones included.
+	ReadJUnit func(cases []junit.Case) []Symptom
+	// Rerun returns a shell line that reruns the failed test, from the symptom alone.
+	Rerun func(Symptom) string
+	// Find looks for a test that the user named, and returns a symptom with no failure for each package that has it.
+	// It returns nothing, and no error, if the name, command or repository is not this framework's.
+	Find func(ctx context.Context, target Target, test string) ([]Symptom, error)
+	// Open prepares target.Package. A *BuildError says that it does not compile or load.
+	Open func(ctx context.Context, target Target) (Suite, error)
+}
+
+// Target says which tests to open, and how CI ran them.
+type Target struct {
+	// Root is the repository's root, and Dir the directory in which Command runs. Both are absolute.
+	Root, Dir string
+	// Origin is the user's own Root. It differs from Root when that is a checkout of the base commit, in which
+	// ignored entries such as node_modules are links into Origin.
+	Origin string
+	// Command is the user's test command, which may be empty or a wrapper such as "make test".
+	Command []string
+	// Calls are the calls of the runner's Programs that were recorded beneath Command, failed ones first.
+	Calls []Call
+	// Env is the whole environment for tests, without the GitHub token.
+	Env []string
+	// Package is the Symptom's.
+	Package string
+	// Scratch is an empty directory of this suite's own, which the engine removes.
+	Scratch string
+	// Patch holds new contents by path from Root. The suite must run as if they were on disk, and leave Root alone:
+	// see ScratchCopy.
+	Patch map[string][]byte
+}
+
+// Suite is a set of tests that can run in one process. The engine makes one call at a time.
+type Suite interface {
+	// Tests lists CI's selection in the order that it runs under the seed, or unshuffled if that is empty or of no
+	// use. The list holds test, the one being traced, under exactly that name, if it exists.
+	Tests(ctx context.Context, test, seed string) ([]string, error)
+	// Run starts one process under the conditions. A failing test is no error. Unsupported gives the error for a
+	// condition that cannot be set here.
+	Run(ctx context.Context, c Conditions) (Outcome, error)
+	// Repro returns a shell line, for the repository root, that sets the conditions with the framework's own flags,
+	// or "" if there is none. The engine runs it, and falls back on a dtplan command.
+	Repro(ctx context.Context, c Conditions) string
+	// Command returns the plain command that runs this suite and its directory, relative to Root, for that fallback.
+	Command() (dir string, args []string)
+	// Patches proposes fixes, best first. With none, blocker may say why.
+	Patches(ctx context.Context, d Diagnosis) (patches []Patch, blocker string)
+	Close() error
+}
+
+// Diagnosis is a proven cause, from which a patch is made.
+type Diagnosis struct {
+	Test string
+	// Cause is one of report's Cause constants.
+	Cause   string
+	Failure Failure
+	// Culprits are the polluters, the tests that a brittle one needs, or those that interfere in parallel.
+	Culprits []string
+	// State is what was shown to carry the failure.
+	State []Change
+	// Sites are the guilty iterations, draws, clock reads, sleep, deadline or listener.
+	Sites []Site
+	// Failing forces the failure. Passing differs from it in one condition.
+	Failing, Passing Conditions
+}
+
+// Patch is a candidate fix.
+type Patch struct {
+	// Summary says what it does, as in "restore `log.level` in `t.Cleanup`".
+	Summary string
+	// Files holds the whole new contents, by path from the repository root.
+	Files map[string][]byte
+}
+
+// BuildError says that the tests do not compile or load.
+type BuildError struct {
+	Message string
+	Place   report.Place
+}
+
+func (e *BuildError) Error() string { return e.Message }
+
+// Unsupported returns the error for a condition that cannot be set here. The report quotes its text.
+func Unsupported(format string, args ...any) error {
+	return unsupported(fmt.Sprintf(format, args...))
+}
+
+type unsupported string
+
+func (u unsupported) Error() string      { return string(u) }
+func (unsupported) Is(target error) bool { return target == errors.ErrUnsupported }

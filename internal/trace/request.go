@@ -1,0 +1,62 @@
+// Package trace finds the one condition that switches a test's failure on and off, and shows the switch.
+// It knows no language: package runner stands between it and each test framework.
+package trace
+
+import (
+	"io"
+	"time"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// DefaultBudget is how long a trace takes at most, unless it is told otherwise.
+const DefaultBudget = 3 * time.Minute
+
+// MaxLog is the size of the largest log or report that is read.
+const MaxLog = 256 << 20
+
+// Request says what to trace. It needs a Command, Logs or a Test.
+type Request struct {
+	// Dir is where the command runs, somewhere in the repository. Empty means the working directory.
+	Dir string
+	// Env is the environment of the command. Reruns get it without the GitHub token. Nil means this process's.
+	Env []string
+	// Command runs the tests. With neither Logs nor Test it is run first, its output goes to Stdout and Stderr as it
+	// comes, and its status to the report's ExitStatus. Otherwise it only says how the tests are run.
+	Command        []string
+	Stdout, Stderr io.Writer
+	// Logs are logs, JSON event streams or JUnit reports of one run.
+	Logs []Log
+	// Test picks one failure from Logs or, if they do not have it, names a test to hunt in.
+	Test string
+	// Base is a revision to ask "does it fail the same way?".
+	Base string
+	// Budget bounds the time after the command has ended. 0 means DefaultBudget.
+	Budget time.Duration
+	// Fix applies verified patches to the user's files.
+	Fix bool
+	// Reset is a shell line that resets outside state between runs.
+	Reset string
+	// CommandFor returns the shell line that runs the tests of a file or directory, or "". It serves when there is
+	// no Command.
+	CommandFor func(path string) string
+	// Progress gets one line for each step.
+	Progress func(line string)
+	// Symptoms gets a report with the status "running", once the failures are known and before anything is rerun.
+	Symptoms func(*report.Trace)
+	// Runners replaces the built-in list.
+	Runners []runner.Runner
+}
+
+// Log is a file that tells of failures, as it was saved.
+type Log struct {
+	Name string
+	Data []byte
+}
+
+// InputError is a fault of the request, not of dtplan.
+type InputError struct{ Err error }
+
+func (e InputError) Error() string { return e.Err.Error() }
+func (e InputError) Unwrap() error { return e.Err }
