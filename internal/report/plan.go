@@ -1,22 +1,63 @@
 package report
 
+// The scopes of a plan.
+const (
+	ScopeChange  = "change"
+	ScopeProject = "project"
+)
+
 // Plan is the result of dtplan plan.
 type Plan struct {
 	Kind   string `json:"kind"`
 	Schema int    `json:"schema"`
-	// Scope is "change" or "project".
-	Scope string `json:"scope"`
-	// Quiet means that no comment is due.
+	Scope  string `json:"scope"`
+	// Quiet means that no comment is due: Risks is empty.
 	Quiet bool `json:"quiet"`
+	// MinConfidence is the least confidence that is worth a comment.
+	MinConfidence Confidence `json:"min_confidence"`
 	// Path is where --write saves the document.
-	Path       string       `json:"path"`
-	Base       string       `json:"base"`
-	Head       string       `json:"head"`
-	Surfaces   []Surface    `json:"surfaces"`
-	Claims     []Claim      `json:"claims"`
+	Path string `json:"path"`
+	// Base and Head are commit ids. Either is empty where that side is no commit.
+	Base string `json:"base"`
+	Head string `json:"head"`
+	// Files lists the changed files that were planned. A project's plan only counts its files.
+	Files     []string `json:"files"`
+	FileCount int      `json:"file_count"`
+	// Notes says how the input limits the plan.
+	Notes         []string       `json:"notes"`
+	Surfaces      []Surface      `json:"surfaces"`
+	Claims        []Claim        `json:"claims"`
+	MissingClaims []MissingClaim `json:"missing_claims"`
+	Model         []Aspect       `json:"model"`
+	Tests         []ExistingTest `json:"tests"`
+	// Inventory counts a project's tests by folder.
+	Inventory  []TestGroup  `json:"inventory"`
 	Hypotheses []Hypothesis `json:"hypotheses"`
-	Scenarios  []Scenario   `json:"scenarios"`
-	Skipped    []Skipped    `json:"skipped"`
+	Matrix     []MatrixCell `json:"matrix"`
+	// Gaps ranks a project's claims that no test covers.
+	Gaps        []CoverageGap `json:"gaps"`
+	Techniques  []Technique   `json:"techniques"`
+	Environment []string      `json:"environment"`
+	Scenarios   []Scenario    `json:"scenarios"`
+	Adequacy    Adequacy      `json:"adequacy"`
+	Ignored     []Ignored     `json:"ignored"`
+	Hygiene     []Hygiene     `json:"hygiene"`
+	Skipped     []Skipped     `json:"skipped"`
+}
+
+// Risks returns the hypotheses that are worth a comment, best first.
+func (p *Plan) Risks() []Hypothesis {
+	least := p.MinConfidence.Rank()
+	if least == 0 {
+		least = Medium.Rank()
+	}
+	var risks []Hypothesis
+	for _, h := range p.Hypotheses {
+		if h.Confidence.Rank() >= least && h.Coverage.Status != Covered {
+			risks = append(risks, h)
+		}
+	}
+	return risks
 }
 
 // Surface is a kind of behaviour that the change touches.
@@ -30,7 +71,29 @@ type Claim struct {
 	Category string `json:"category"`
 	Text     string `json:"text"`
 	Inferred bool   `json:"inferred"`
+	// Origin is "document", "comment", "test" or, for an inferred claim, "code".
+	Origin string `json:"origin"`
+	Source Place  `json:"source"`
+}
+
+// MissingClaim is something that the code relies on and no document promises.
+type MissingClaim struct {
+	ID       string `json:"id"`
+	Category string `json:"category"`
+	Text     string `json:"text"`
 	Source   Place  `json:"source"`
+}
+
+// Aspect is one side of the system model, such as persistence. With no facts it was not found.
+type Aspect struct {
+	Name  string      `json:"name"`
+	Facts []ModelFact `json:"facts"`
+}
+
+// ModelFact is something that the code shows about the system.
+type ModelFact struct {
+	Text   string `json:"text"`
+	Source Place  `json:"source"`
 }
 
 // Confidence says how far a hypothesis can be trusted.
@@ -56,9 +119,25 @@ type Hypothesis struct {
 	Confidence Confidence `json:"confidence"`
 	Title      string     `json:"title"`
 	// Detail says what the change did. It cites evidence as basename:line.
-	Detail   string     `json:"detail"`
+	Detail string `json:"detail"`
+	// Trial says what a test should do and see.
+	Trial    string     `json:"trial"`
+	Pitfall  string     `json:"pitfall"`
 	Claims   []string   `json:"claims"`
 	Evidence []Evidence `json:"evidence"`
+	Coverage Coverage   `json:"coverage"`
+	// Also holds the lesser findings in the same function. Their evidence follows the leading finding's.
+	Also []Related `json:"also"`
+}
+
+// Related is a finding that was merged into a hypothesis.
+type Related struct {
+	Rule       string     `json:"rule"`
+	Surface    string     `json:"surface"`
+	Confidence Confidence `json:"confidence"`
+	Title      string     `json:"title"`
+	Detail     string     `json:"detail"`
+	Trial      string     `json:"trial"`
 }
 
 // Evidence is a line that a hypothesis rests on.
@@ -70,12 +149,26 @@ type Evidence struct {
 	Base bool `json:"base,omitempty"`
 }
 
-// Scenario is a test that tries to prove hypotheses true.
-type Scenario struct {
-	ID         string   `json:"id"`
-	Hypotheses []string `json:"hypotheses"`
-	TargetFile string   `json:"target_file"`
-	Skeleton   string   `json:"skeleton"`
+// Ignored is a finding that a dtplan:ignore comment silences.
+type Ignored struct {
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+	Title  string `json:"title"`
+	Source Place  `json:"source"`
+	// Added marks a comment that the change itself adds.
+	Added bool `json:"added"`
+}
+
+// Hygiene is something that a change does to the tests which weakens them. It never causes a comment by itself.
+type Hygiene struct {
+	// Kind is a short name, such as "skipped-test".
+	Kind string `json:"kind"`
+	// Text is one sentence, without the place.
+	Text string `json:"text"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Base marks a line of the base commit.
+	Base bool `json:"base,omitempty"`
 }
 
 // Skipped is a file that was not planned.

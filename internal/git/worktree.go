@@ -1,0 +1,104 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/filetree"
+)
+
+// ErrBare marks a request for the work tree of a repository that has none.
+var ErrBare = errors.New("this repository has no work tree")
+
+// WorkTree returns the regular files that git tracks or would add, as they are on disk.
+func (r *Repo) WorkTree(ctx context.Context) (fs.FS, error) {
+	if r.Root == "" {
+		return nil, ErrBare
+	}
+	out, err := r.output(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	known := map[string]bool{}
+	for _, file := range splitZero(out) {
+		// A trailing slash marks a repository inside this one.
+		for name := file; name != "." && !known[name] && !strings.HasSuffix(file, "/"); name = path.Dir(name) {
+			known[name] = true
+		}
+	}
+	return diskTree(r.Root, func(name string) bool { return known[name] }), nil
+}
+
+// Folder returns the regular files under a folder that is in no repository.
+func Folder(root string) fs.FS {
+	return diskTree(root, func(name string) bool { return path.Base(name) != ".git" })
+}
+
+func diskTree(root string, keep func(name string) bool) fs.FS {
+	list := func(dir string) ([]filetree.Entry, error) {
+		found, err := os.ReadDir(filepath.Join(root, dir))
+		var entries []filetree.Entry
+		for _, entry := range found {
+			if (entry.IsDir() || entry.Type().IsRegular()) && keep(path.Join(dir, entry.Name())) {
+				entries = append(entries, filetree.Entry{Name: entry.Name(), Dir: entry.IsDir()})
+			}
+		}
+		return entries, withoutPath(err)
+	}
+	return filetree.New(list, func(file string) ([]byte, error) {
+		file = filepath.Join(root, file)
+		if info, err := os.Lstat(file); err == nil && info.Size() > sizeLimit {
+			return nil, errTooLarge
+		}
+		content, err := os.ReadFile(file)
+		return content, withoutPath(err)
+	})
+}
+
+// withoutPath keeps this machine's folders out of plans.
+func withoutPath(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// ChangedInWorkTree lists the paths that differ between a commit and the work tree, untracked files included.
+func (r *Repo) ChangedInWorkTree(ctx context.Context, base string) ([]string, error) {
+	if r.Root == "" {
+		return nil, ErrBare
+	}
+	diff := r.command(ctx, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv",
+		"--ignore-submodules=all", "--end-of-options", base, "--")
+	diff.Env = append(diff.Env, r.noFilters(ctx)...)
+	changed, err := output(ctx, diff)
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.output(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	paths := slices.DeleteFunc(splitZero(changed+"\x00"+untracked), func(name string) bool { return !fs.ValidPath(name) })
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
+// noFilters returns the environment that blanks every filter, since git has no flag that turns them off.
+func (r *Repo) noFilters(ctx context.Context) []string {
+	// This fails when there is no filter.
+	out, _ := r.output(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|smudge|process|required)$`)
+	count := 0
+	// Settings that the caller passes the same way, such as safe.directory, must stay.
+	_, _ = fmt.Sscan(os.Getenv("GIT_CONFIG_COUNT"), &count)
+	var env []string
+	for _, key := range splitZero(out) {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", count))
+		count++
+	}
+	return append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
+}
