@@ -32,12 +32,14 @@ type Scenario struct {
 	TargetFile string `json:"target_file"`
 	Skeleton   string `json:"skeleton"`
 	NoSkeleton string `json:"no_skeleton,omitempty"`
+	// Run is the shell line that runs the skeleton, and Holes says what its author must first supply.
+	Run   string   `json:"run"`
+	Holes []string `json:"holes"`
 }
 
 // Tier is a scenario's budget for smoke, hardening or release runs.
 type Tier struct {
 	Name       string `json:"name"`
-	Workers    int    `json:"workers"`
 	Operations int    `json:"operations"`
 	Seconds    int    `json:"seconds"`
 	Faults     int    `json:"faults"`

@@ -1,0 +1,175 @@
+package render
+
+import (
+	"fmt"
+	"html"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// citationMark stands for a link while the sentence around it is escaped. It is a private-use character.
+const citationMark = "\uf8f0"
+
+var planCitation = regexp.MustCompile(`[^\s(),;]+:\d+`)
+
+// planView is a plan with what is needed to show its places.
+type planView struct {
+	*report.Plan
+	links Links
+}
+
+func (v planView) at(place report.Place) string {
+	return v.links.place(place.File, place.Line)
+}
+
+func (v planView) lineOf(file string, line int, base bool) string {
+	if base {
+		return v.links.placeAt(v.links.Base, file, line)
+	}
+	return v.links.place(file, line)
+}
+
+// cited renders a sentence, and links each basename:line in it that the evidence holds.
+func (v planView) cited(text string, evidence []report.Evidence) string {
+	var places []string
+	parts := strings.Split(strings.ReplaceAll(text, citationMark, ""), "`")
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = planCitation.ReplaceAllStringFunc(parts[i], func(citation string) string {
+			at := slices.IndexFunc(evidence, func(e report.Evidence) bool { return citationOf(e) == citation })
+			if at < 0 {
+				return citation
+			}
+			places = append(places, v.lineOf(evidence[at].File, evidence[at].Line, evidence[at].Base))
+			return citationMark
+		})
+	}
+	var out strings.Builder
+	for i, part := range strings.Split(prose(strings.Join(parts, "`")), citationMark) {
+		if i > 0 {
+			out.WriteString(apart(out.String(), places[i-1]))
+		}
+		out.WriteString(apart(out.String(), part))
+	}
+	return out.String()
+}
+
+// apart keeps next from fusing with what stands before it, into a longer run of backticks or an image.
+func apart(before, next string) string {
+	if strings.HasSuffix(before, "`") && strings.HasPrefix(next, "`") || strings.HasSuffix(before, "!") && strings.HasPrefix(next, "[") {
+		return " " + next
+	}
+	return next
+}
+
+func citationOf(e report.Evidence) string {
+	return path.Base(e.File) + ":" + strconv.Itoa(e.Line)
+}
+
+// detail is what the change did, always with a link to the first place to look at.
+func (v planView) detail(h report.Hypothesis) string {
+	text := h.Detail
+	if len(h.Evidence) > 0 && !slices.Contains(planCitation.FindAllString(text, -1), citationOf(h.Evidence[0])) {
+		first := h.Evidence[0]
+		return strings.TrimSpace(v.cited(text, h.Evidence) + " See " + v.lineOf(first.File, first.Line, first.Base) + ".")
+	}
+	return v.cited(text, h.Evidence)
+}
+
+// stake returns the claim that a hypothesis puts first.
+func (v planView) stake(h report.Hypothesis) (report.Claim, bool) {
+	if len(h.Claims) == 0 {
+		return report.Claim{}, false
+	}
+	return v.claim(h.Claims[0])
+}
+
+func (v planView) claim(id string) (report.Claim, bool) {
+	at := slices.IndexFunc(v.Claims, func(c report.Claim) bool { return c.ID == id })
+	if at < 0 {
+		return report.Claim{}, false
+	}
+	return v.Claims[at], true
+}
+
+func (v planView) scenarioOf(h report.Hypothesis) (report.Scenario, bool) {
+	at := slices.IndexFunc(v.Scenarios, func(s report.Scenario) bool { return slices.Contains(s.Hypotheses, h.ID) })
+	if at < 0 {
+		return report.Scenario{}, false
+	}
+	return v.Scenarios[at], true
+}
+
+// lesser returns the hypotheses that are not worth a comment.
+func (v planView) lesser() []report.Hypothesis {
+	risks := map[string]bool{}
+	for _, h := range v.Risks() {
+		risks[h.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(v.Hypotheses), func(h report.Hypothesis) bool { return risks[h.ID] })
+}
+
+func (v planView) headline() string {
+	if v.Scope == report.ScopeProject {
+		return fmt.Sprintf("%s, %s and %s in this project",
+			planCount(len(v.Risks()), "risk"), planCount(v.statedClaims(), "stated claim"), planCount(len(v.Gaps), "gap"))
+	}
+	return planCount(len(v.Risks()), "risk") + " in this change"
+}
+
+func (v planView) statedClaims() int {
+	return len(slices.DeleteFunc(slices.Clone(v.Claims), func(c report.Claim) bool { return c.Inferred }))
+}
+
+func planCount(n int, noun string) string {
+	switch n {
+	case 0:
+		return "no " + noun + "s"
+	case 1:
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func planCommit(id string) string {
+	return id[:min(len(id), 7)]
+}
+
+// planSentence ends text with a full stop.
+func planSentence(text string) string {
+	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
+		return text
+	}
+	return text + "."
+}
+
+// planLower starts a sentence in lower case, unless its first word is a name or an acronym.
+func planLower(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	if word == "" || word[0] < 'A' || word[0] > 'Z' || word[1:] != strings.ToLower(word[1:]) {
+		return text
+	}
+	return strings.ToLower(text[:1]) + text[1:]
+}
+
+// planSummary renders a sentence inside a summary element, where GitHub reads HTML and no Markdown.
+func planSummary(text string) string {
+	parts := strings.Split(oneLine(text), "`")
+	if len(parts)%2 == 0 {
+		parts = []string{oneLine(text)}
+	}
+	for i, part := range parts {
+		if i%2 == 1 {
+			parts[i] = "<code>" + html.EscapeString(part) + "</code>"
+			continue
+		}
+		parts[i] = html.EscapeString(autolinks.ReplaceAllStringFunc(part, func(match string) string {
+			return match[:1] + zeroWidthSpace + match[1:]
+		}))
+	}
+	return strings.Join(parts, "")
+}

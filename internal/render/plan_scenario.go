@@ -1,0 +1,80 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/report"
+)
+
+var skeletonLanguages = map[string]string{
+	".go": "go", ".py": "python", ".rs": "rust", ".java": "java",
+	".js": "js", ".mjs": "js", ".cjs": "js", ".jsx": "jsx", ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx",
+}
+
+func labelled(label, markdown string) string { return "**" + label + ":** " + markdown }
+
+func (v planView) scenario(s report.Scenario, level string, withSkeleton bool) string {
+	text := fmt.Sprintf("%s %s · %s\n\nTries to prove %s, and so to refute %s. %s\n\n",
+		level, escape(s.ID), prose(s.Name), planIDs(s.Hypotheses), planIDs(s.Claims), prose(planSentence(s.Summary)))
+	target := code(s.TargetFile)
+	if s.Skeleton == "" {
+		target = "none, since " + prose(planSentence(s.NoSkeleton))
+	}
+	text += planList([]string{
+		labelled("Workload", prose(s.Workload)), labelled("Faults", prose(s.Faults)), labelled("Oracle", prose(s.Oracle)),
+		labelled("Observability", prose(s.Observability)), labelled("Target test file", target),
+	})
+	text += planTable("tier | operations | seconds | faults | seeds", s.Tiers, func(t report.Tier) []string {
+		return append([]string{escape(t.Name)}, mapAll([]int{t.Operations, t.Seconds, t.Faults, t.Seeds}, strconv.Itoa)...)
+	})
+	text += scenarioModel(s.Model) + scenarioBoundary(s.Boundary)
+	if withSkeleton && s.Skeleton != "" {
+		text += "**Skeleton**\n\n" + skeletonBlock(s)
+	}
+	return text
+}
+
+func scenarioModel(m *report.ScenarioModel) string {
+	if m == nil {
+		return ""
+	}
+	return titledList("§7.M Model, history and checker", []string{
+		labelled("Model", prose(m.Model)), labelled("History", prose(strings.Join(m.History, ", "))),
+		labelled("Checker", prose(m.Checker)), labelled("Fault", prose(m.Fault)), labelled("Evidence that it landed", prose(m.Landed)),
+		labelled("Ambiguous outcomes", prose(m.Ambiguous)), labelled("Shrinking", prose(m.Shrink)),
+	})
+}
+
+func scenarioBoundary(b *report.ScenarioBoundary) string {
+	if b == nil {
+		return ""
+	}
+	text := titledList("§7.M.S Boundary", []string{
+		labelled("Boundary keys", prose(strings.Join(b.Keys, ", "))), labelled("Surfaces", planIDs(b.Surfaces)),
+		labelled("Positive control", prose(b.PositiveControl)), labelled("Negative control", prose(b.NegativeControl)),
+		labelled("Look-alike identifiers", strings.Join(mapAll(b.LookAlikes, code), ", ")), labelled("Oracle", prose(b.Oracle)),
+	})
+	if len(b.Arms) == 0 {
+		return text
+	}
+	return text + planTable("arm | probe | oracle", b.Arms, func(a report.ScenarioArm) []string {
+		return []string{escape(a.ID), prose(a.Probe), prose(a.Oracle)}
+	}) + "An arm that has not run caps the scenario's verdict at partial.\n\n"
+}
+
+func skeletonBlock(s report.Scenario) string {
+	var lead string
+	if len(s.Holes) > 0 {
+		lead = "It skips until you fill in: " + prose(planSentence(strings.Join(s.Holes, "; "))) + " "
+	}
+	if s.Run != "" {
+		lead += "Run it with " + code(s.Run) + "."
+	}
+	if lead != "" {
+		lead = strings.TrimSpace(lead) + "\n\n"
+	}
+	return lead + fence(skeletonLanguages[path.Ext(s.TargetFile)], s.Skeleton) + "\n"
+}

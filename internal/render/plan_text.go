@@ -1,0 +1,118 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/org/dtplan-action/internal/report"
+)
+
+const (
+	planTextWidth  = 100
+	findingsInText = 5
+)
+
+// PlanText is a plan's short form, for a terminal.
+func PlanText(plan *report.Plan, style Style) string {
+	v := planView{Plan: plan}
+	var out strings.Builder
+	risks := plan.Risks()
+	fmt.Fprintf(&out, "%s %s\n", style.bold("Test plan: "+v.headline()), style.dim("("+planCount(v.FileCount, "file")+")"))
+	for _, h := range risks[:min(len(risks), findingsInText)] {
+		out.WriteString("\n" + v.findingText(h, style))
+	}
+	brief := func(h report.Hypothesis) string {
+		return fmt.Sprintf("%s %s: %s (%s)", h.ID, standing(h), h.Title, firstPlace(h))
+	}
+	textList(&out, style, "More risks", mapAll(risks[min(len(risks), findingsInText):], brief))
+	textList(&out, style, "Not worth a comment", mapAll(v.lesser(), brief))
+	textList(&out, style, "Widest gaps", mapAll(v.Gaps, func(g report.CoverageGap) string {
+		claim, _ := v.claim(g.Claim)
+		return fmt.Sprintf("%s \"%s\" (%s:%d) %s", claim.ID, claim.Text, claim.Source.File, claim.Source.Line, g.Text)
+	}))
+	textList(&out, style, "Test hygiene", mapAll(v.Hygiene, func(h report.Hygiene) string {
+		return fmt.Sprintf("%s:%d: %s", h.File, h.Line, h.Text)
+	}))
+	textList(&out, style, "Silenced", mapAll(v.Ignored, func(i report.Ignored) string {
+		return fmt.Sprintf("%s:%d: dtplan:ignore %s %s", i.Source.File, i.Source.Line, i.Rule, i.Reason)
+	}))
+	textList(&out, style, "Skipped", mapAll(v.Skipped, func(s report.Skipped) string { return s.File + ": " + s.Reason }))
+	textList(&out, style, "Note", v.Notes)
+	if len(v.Hypotheses) > 0 || v.Scope == report.ScopeProject {
+		out.WriteString("\n" + style.dim("--format markdown prints the full plan; --write saves it with its skeletons.") + "\n")
+	}
+	return out.String()
+}
+
+func standing(h report.Hypothesis) string {
+	if h.Coverage.Status == report.Covered {
+		return "covered"
+	}
+	return oneLine(string(h.Confidence))
+}
+
+func firstPlace(h report.Hypothesis) string {
+	if len(h.Evidence) == 0 {
+		return ""
+	}
+	return oneLine(fmt.Sprintf("%s:%d", h.Evidence[0].File, h.Evidence[0].Line))
+}
+
+func (v planView) findingText(h report.Hypothesis, style Style) string {
+	paint := style.yellow
+	if h.Confidence == report.High {
+		paint = style.red
+	}
+	text := fmt.Sprintf("%s %s\n   %s  %s %s\n", style.bold(oneLine(h.ID)), style.bold(oneLine(h.Title)),
+		firstPlace(h), paint(standing(h)), style.dim(oneLine(h.Surface+", "+h.Rule)))
+	text += planWrap(h.Detail, "   ", "   ")
+	if claim, found := v.stake(h); found && claim.Inferred {
+		text += planWrap("At stake (inferred): "+planSentence(planLower(claim.Text)), "   ", "   ")
+	} else if found {
+		text += planWrap(fmt.Sprintf("At stake: \"%s\" (%s:%d)", claim.Text, claim.Source.File, claim.Source.Line), "   ", "   ")
+	}
+	text += planWrap(h.Coverage.Text, "   ", "   ")
+	if s, found := v.scenarioOf(h); found {
+		text += planWrap(s.ID+": "+planSentence(planLower(s.Summary)), "   ", "   ")
+		if s.Skeleton != "" {
+			text += "   Skeleton: " + oneLine(s.TargetFile) + "\n"
+		}
+	}
+	return text
+}
+
+func textList(out *strings.Builder, style Style, title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	out.WriteString("\n" + style.bold(title) + "\n")
+	for _, line := range lines[:min(len(lines), findingsInText)] {
+		out.WriteString(planWrap(line, "   ", "     "))
+	}
+	if more := len(lines) - findingsInText; more > 0 {
+		fmt.Fprintf(out, "   and %d more\n", more)
+	}
+}
+
+// planWrap breaks untrusted text into lines, none of which a CI runner would take for a command.
+func planWrap(text, first, later string) string {
+	var out strings.Builder
+	width, indent := 0, first
+	for word := range strings.FieldsSeq(printable(text)) {
+		size := utf8.RuneCountInString(word)
+		if width > 0 && width+1+size > planTextWidth {
+			out.WriteString("\n")
+			width, indent = 0, later
+		}
+		if width == 0 && strings.HasPrefix(word, "::") {
+			word = zeroWidthSpace + word
+		}
+		out.WriteString(indent + word)
+		width, indent = width+len(indent)+size, " "
+	}
+	if width == 0 {
+		return ""
+	}
+	return out.String() + "\n"
+}
