@@ -14,7 +14,7 @@ import (
 type Request struct {
 	_ struct{}
 	// Base and Head are the repository before and after the change. Settings are read from Base.
-	Base, Head fs.FS
+	Base, Head fs.FS `json:"-"`
 	// Paths lists the changed files in any order, a renamed one under both its names.
 	Paths []string
 	// Project plans all of Head. Paths is then unused, and Base may be nil.
@@ -26,7 +26,7 @@ type Request struct {
 	// Notes holds sentences on how the input limits the plan.
 	Notes []string
 	// Progress, if set, hears how far each stage of a project's plan has come. Calls never overlap.
-	Progress func(stage string, done, total int)
+	Progress func(stage string, done, total int) `json:"-"`
 }
 
 // Plan finds the promises that a request puts at stake, and the tests that could prove them false.

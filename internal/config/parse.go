@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/suggest"
 )
@@ -200,7 +201,7 @@ func (p *parser) pattern(n *yaml.Node) string {
 func (p *parser) effects(n *yaml.Node) map[string]string {
 	effects := map[string]string{}
 	p.pairs(n, `effects, as in "store.Flush: sync",`, func(call, kind *yaml.Node) {
-		effects[strings.TrimSuffix(p.text(call), "()")] = p.choice(kind, "effect", effectKinds()...)
+		effects[strings.TrimSuffix(p.text(call), "()")] = p.choice(kind, "effect", catalog.EffectKinds()...)
 	})
 	return effects
 }
@@ -219,4 +220,12 @@ func (p *parser) tests(n *yaml.Node) []TestCommand {
 		tests = append(tests, test)
 	}
 	return tests
+}
+
+func ruleNames() []string {
+	var names []string
+	for _, rule := range catalog.Rules() {
+		names = append(names, rule.Name)
+	}
+	return names
 }
