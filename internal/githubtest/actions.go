@@ -1,0 +1,181 @@
+package githubtest
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+)
+
+// Run is a workflow run.
+type Run struct {
+	ID      int64
+	Attempt int
+	Name    string
+	// Trigger is the event that started it.
+	Trigger                    string
+	HeadRepo, HeadBranch, Head string
+	// Conclusion is empty while it runs.
+	Conclusion string
+
+	repo      *Repo
+	jobs      []*Job
+	artifacts []*Artifact
+}
+
+// Job is a job of a run's latest attempt.
+type Job struct {
+	ID   int64
+	Name string
+	// Conclusion is empty while it runs.
+	Conclusion, Log string
+	// Reruns counts the requests to start it again.
+	Reruns int
+
+	run *Run
+}
+
+// Artifact is what a run uploaded.
+type Artifact struct {
+	ID      int64
+	Name    string
+	Zip     []byte
+	Expired bool
+}
+
+// Run adds a pull_request run of the workflow "CI" on the present head, with that conclusion.
+func (p *Pull) Run(conclusion string) *Run {
+	p.repo.server.mu.Lock()
+	defer p.repo.server.mu.Unlock()
+	run := &Run{
+		ID: p.repo.server.nextID(), Attempt: 1, Name: "CI", Trigger: "pull_request", repo: p.repo,
+		HeadRepo: p.HeadRepo, HeadBranch: p.HeadRef, Head: p.Head, Conclusion: conclusion,
+	}
+	p.repo.runs = append(p.repo.runs, run)
+	return run
+}
+
+// Job adds a job.
+func (r *Run) Job(name, conclusion, log string) *Job {
+	job := &Job{Name: name, Conclusion: conclusion, Log: log, run: r}
+	r.repo.server.Locked(func() { job.ID, r.jobs = r.repo.server.nextID(), append(r.jobs, job) })
+	return job
+}
+
+// Upload adds an artifact that holds files.
+func (r *Run) Upload(name string, files map[string]string) *Artifact {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		// Writing to a buffer cannot fail.
+		entry, _ := archive.Create(path)
+		_, _ = entry.Write([]byte(files[path]))
+	}
+	_ = archive.Close()
+	artifact := &Artifact{Name: name, Zip: packed.Bytes()}
+	r.repo.server.Locked(func() { artifact.ID, r.artifacts = r.repo.server.nextID(), append(r.artifacts, artifact) })
+	return artifact
+}
+
+// Event is the payload of the workflow_run event "completed".
+func (r *Run) Event() []byte {
+	return r.repo.Event("completed", func() Object { return Object{"workflow_run": r.view()} })
+}
+
+// Event is the payload of the workflow_job event "completed".
+func (j *Job) Event() []byte {
+	return j.run.repo.Event("completed", func() Object { return Object{"workflow_job": j.view()} })
+}
+
+func status(conclusion string) string {
+	if conclusion == "" {
+		return "in_progress"
+	}
+	return "completed"
+}
+
+func (r *Run) view() Object {
+	return Object{
+		"id": r.ID, "run_attempt": r.Attempt, "name": r.Name, "event": r.Trigger, "status": status(r.Conclusion), "conclusion": r.Conclusion,
+		"head_repository": r.repo.view(r.HeadRepo), "head_branch": r.HeadBranch, "head_sha": r.Head,
+		"html_url": fmt.Sprintf("%s/actions/runs/%d", r.repo.WebURL(), r.ID),
+		// GitHub leaves this empty for forks, so nothing may rely on it.
+		"pull_requests": []Object{},
+	}
+}
+
+func (j *Job) view() Object {
+	return Object{
+		"id": j.ID, "run_id": j.run.ID, "run_attempt": j.run.Attempt, "name": j.Name, "workflow_name": j.run.Name,
+		"status": status(j.Conclusion), "conclusion": j.Conclusion, "head_sha": j.run.Head, "head_branch": j.run.HeadBranch,
+		"html_url": fmt.Sprintf("%s/job/%d", j.run.view()["html_url"], j.ID),
+	}
+}
+
+func (a *Artifact) view() Object {
+	return Object{"id": a.ID, "name": a.Name, "size_in_bytes": len(a.Zip), "expired": a.Expired}
+}
+
+// inRuns finds the run, job or artifact that {id} names.
+func inRuns[T any](pick func(run *Run, id int64) *T, handle func(*Call, *T)) func(*Call) {
+	return func(c *Call) {
+		for _, run := range c.Repo.runs {
+			if found := pick(run, c.Int("id")); found != nil {
+				handle(c, found)
+				return
+			}
+		}
+		c.NotFound()
+	}
+}
+
+func pickRun(r *Run, id int64) *Run { return find([]*Run{r}, func(r *Run) bool { return r.ID == id }) }
+func pickJob(r *Run, id int64) *Job { return find(r.jobs, func(j *Job) bool { return j.ID == id }) }
+func pickArtifact(r *Run, id int64) *Artifact {
+	return find(r.artifacts, func(a *Artifact) bool { return a.ID == id })
+}
+
+func actionRoutes(s *Server) {
+	const actions, read = " /repos/{owner}/{repo}/actions", "actions:read"
+	s.Handle("GET"+actions+"/runs", read, func(c *Call) {
+		runs := filter(c.Repo.runs, func(r *Run) bool { return r.Head == cmp.Or(c.FormValue("head_sha"), r.Head) })
+		slices.Reverse(runs)
+		c.JSON(http.StatusOK, Object{"total_count": len(runs), "workflow_runs": Page(c, runs, (*Run).view)})
+	})
+	s.Handle("GET"+actions+"/runs/{id}", read, inRuns(pickRun, func(c *Call, r *Run) { c.JSON(http.StatusOK, r.view()) }))
+	s.Handle("GET"+actions+"/runs/{id}/jobs", read, inRuns(pickRun, func(c *Call, r *Run) {
+		c.JSON(http.StatusOK, Object{"total_count": len(r.jobs), "jobs": Page(c, r.jobs, (*Job).view)})
+	}))
+	s.Handle("GET"+actions+"/runs/{id}/artifacts", read, inRuns(pickRun, func(c *Call, r *Run) {
+		c.JSON(http.StatusOK, Object{"total_count": len(r.artifacts), "artifacts": Page(c, r.artifacts, (*Artifact).view)})
+	}))
+	s.Handle("GET"+actions+"/artifacts/{id}/zip", read, inRuns(pickArtifact, func(c *Call, a *Artifact) {
+		if a.Expired {
+			c.Fail(http.StatusGone, "Artifact has expired")
+		} else {
+			c.Redirect(a.Zip)
+		}
+	}))
+	s.Handle("GET"+actions+"/jobs/{id}/logs", read, inRuns(pickJob, func(c *Call, j *Job) {
+		if j.Conclusion == "" {
+			c.NotFound()
+		} else {
+			c.Redirect([]byte(j.Log))
+		}
+	}))
+	s.Handle("POST"+actions+"/jobs/{id}/rerun", "actions:write", inRuns(pickJob, rerun))
+}
+
+func rerun(c *Call, j *Job) {
+	if j.run.Conclusion == "" {
+		c.Fail(http.StatusForbidden, "The workflow run containing this job is already running")
+		return
+	}
+	j.Reruns++
+	j.run.Attempt++
+	j.Conclusion, j.run.Conclusion = "", ""
+	c.JSON(http.StatusCreated, Object{})
+}
