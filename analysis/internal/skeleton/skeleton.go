@@ -13,7 +13,8 @@ type Request struct {
 	// Finding may lie outside any function, as in a migration. The test then goes beside the nearest source file.
 	Finding finding.Finding
 	Family  string
-	Head    *source.Tree
+	// Base may be nil. With it, a test of mixed formats can spell out the old format.
+	Base, Head *source.Tree
 	// Plan is the path of the saved document, and Scenario an id such as S1.
 	Plan, Scenario string
 	// Claim is the promise at stake, or empty.
