@@ -1,0 +1,86 @@
+// Package bot is what the Action and the App share: what to say on a pull request, when, and at whose request.
+//
+// Every exported method may be run again after a failure or a repeated event, and leaves the same comments.
+package bot
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"github.com/org/dtplan-action/internal/config"
+	"github.com/org/dtplan-action/internal/filetree"
+	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// Bot speaks in one repository. It never runs the repository's code.
+type Bot struct {
+	GitHub *github.Client
+	Repo   github.Repo
+	// WebURL is the repository's web address, and RestURL the page where a comment that had to be cut continues.
+	WebURL, RestURL string
+	// Planner plans a change or a project.
+	Planner func(context.Context, PlanRequest) (*report.Plan, error)
+
+	// The rest is optional.
+
+	// Tree gives a commit's files where that takes no request, and otherwise nil.
+	Tree func(ctx context.Context, commit string) fs.FS
+	// Recall sees the failures of each job before they are published, and may fill in their History.
+	Recall func(context.Context, github.PullRequest, Leg)
+	// StartTraces makes RunCompleted start a failed job again if that job left its trace for later.
+	StartTraces bool
+	// Warn hears what went wrong without stopping the work.
+	Warn func(message string)
+}
+
+// PlanRequest is what to plan.
+type PlanRequest struct {
+	// Base is a branch or a commit. The change runs from its merge base with the commit Head, to Head.
+	Base, Head string
+	// Project asks for all of Head. The settings are still the merge base's.
+	Project bool
+}
+
+func (b *Bot) warn(format string, args ...any) {
+	if b.Warn != nil {
+		b.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// Links says where the files of two commits can be seen.
+func (b *Bot) Links(base, head string) render.Links {
+	return render.Links{Repository: b.WebURL, Base: base, Head: head, Rest: b.RestURL}
+}
+
+// Settings reads the settings of a commit. A fault in the file is a *config.Error.
+func (b *Bot) Settings(ctx context.Context, commit string) (config.Config, error) {
+	return config.Load(b.files(ctx, commit, config.Path, ".github/dtplan.yaml"))
+}
+
+// largestPolicyFile is GitHub's limit for CODEOWNERS, and above ours for settings.
+const largestPolicyFile = 3 << 20
+
+// files is a commit's tree, good for reading the given paths.
+func (b *Bot) files(ctx context.Context, commit string, paths ...string) fs.FS {
+	if b.Tree != nil {
+		if tree := b.Tree(ctx, commit); tree != nil {
+			return tree
+		}
+	}
+	return filetree.FromPaths(paths, func(path string) ([]byte, error) {
+		data, err := b.GitHub.File(ctx, b.Repo, commit, path, largestPolicyFile)
+		if github.IsNotFound(err) {
+			return nil, fs.ErrNotExist
+		}
+		return data, err
+	})
+}
+
+// Untrusted reports whether GitHub runs a pull request's code with a read-only token and no secrets.
+// Whatever such a run reports may be forged.
+func Untrusted(pr github.PullRequest) bool {
+	return pr.Fork || pr.Author == "dependabot[bot]"
+}
