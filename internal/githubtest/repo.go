@@ -20,6 +20,8 @@ type Repo struct {
 	Commits     map[string]*Commit
 	Branches    map[string]string
 	Pulls       map[int]*Pull
+	// TreeLimit, unless zero, is where a recursive listing of a tree is truncated.
+	TreeLimit int
 
 	server         *Server
 	lastNumber     int
@@ -27,6 +29,7 @@ type Repo struct {
 	reviewComments []*ReviewComment
 	issues         []*Issue
 	runs           []*Run
+	checks         []Check
 }
 
 // Commit is a whole tree.

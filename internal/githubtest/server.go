@@ -23,6 +23,8 @@ var routeSets = []func(*Server){
 	issueRoutes,
 	actionRoutes,
 	userRoutes,
+	gitDataRoutes,
+	checkRoutes,
 }
 
 // Server is a GitHub on loopback.

@@ -1,0 +1,47 @@
+package githubtest
+
+import (
+	"cmp"
+	"net/http"
+)
+
+// Check is a check run, as it was created.
+type Check struct {
+	Name, Status, Conclusion string
+	Head                     string `json:"head_sha"`
+	ExternalID               string `json:"external_id"`
+	Output                   struct {
+		Title, Summary string
+		Annotations    []struct {
+			Path, Title, Message string
+			Line                 int `json:"start_line"`
+		}
+	}
+}
+
+// Checks lists a commit's check runs, oldest first.
+func (r *Repo) Checks(head string) []Check {
+	r.server.mu.Lock()
+	defer r.server.mu.Unlock()
+	return filter(r.checks, func(check Check) bool { return check.Head == head })
+}
+
+func (c Check) view() Object {
+	return Object{"name": c.Name, "head_sha": c.Head, "external_id": c.ExternalID, "status": c.Status, "conclusion": c.Conclusion}
+}
+
+func checkRoutes(s *Server) {
+	s.Handle("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", "checks:read", func(c *Call) {
+		checks := filter(c.Repo.checks, func(check Check) bool {
+			return check.Head == c.PathValue("ref") && check.Name == cmp.Or(c.FormValue("check_name"), check.Name)
+		})
+		c.JSON(http.StatusOK, Object{"total_count": len(checks), "check_runs": Page(c, checks, Check.view)})
+	})
+	s.Handle("POST /repos/{owner}/{repo}/check-runs", "checks:write", func(c *Call) {
+		var check Check
+		if c.Decode(&check) && c.Fits(check.Output.Summary) {
+			c.Repo.checks = append(c.Repo.checks, check)
+			c.JSON(http.StatusCreated, check.view())
+		}
+	})
+}
