@@ -15,6 +15,8 @@ type Request struct {
 	_ struct{}
 	// Base and Head are the repository before and after the change. Settings are read from Base.
 	Base, Head fs.FS `json:"-"`
+	// Settings, if set, is the tree to read the settings from instead.
+	Settings fs.FS `json:"-"`
 	// Paths lists the changed files in any order, a renamed one under both its names.
 	Paths []string
 	// Project plans all of Head. Paths is then unused, and Base may be nil.

@@ -3,5 +3,6 @@ package main
 import "github.com/spf13/cobra"
 
 var commands = []func(*console) *cobra.Command{
+	planCommand,
 	versionCommand,
 }

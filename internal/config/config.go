@@ -94,6 +94,15 @@ func Load(tree fs.FS) (Config, error) {
 	return Default(), nil
 }
 
+// Text returns the settings file as it stands, or nil.
+func Text(tree fs.FS) []byte {
+	text, err := read(tree, Path)
+	if err != nil {
+		text, _ = read(tree, otherPath)
+	}
+	return text
+}
+
 func read(tree fs.FS, name string) ([]byte, error) {
 	file, err := tree.Open(name)
 	if err != nil {

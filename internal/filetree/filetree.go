@@ -47,6 +47,18 @@ func FromPaths(files []string, read func(file string) ([]byte, error)) fs.FS {
 // Empty returns a tree with no files.
 func Empty() fs.FS { return FromPaths(nil, nil) }
 
+// Files lists every regular file of any tree, folder by folder.
+func Files(files fs.FS) ([]string, error) {
+	var names []string
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			names = append(names, name)
+		}
+		return err
+	})
+	return names, err
+}
+
 func (t *tree) find(name string) (Entry, error) {
 	if name == "." {
 		return Entry{".", true}, nil

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// ErrNoDefaultBranch marks a repository whose branches have none of the usual names.
+var ErrNoDefaultBranch = errors.New("no default branch was found (origin/HEAD, main, master, trunk or develop); name the base with --base")
+
 // Commit is one step of a branch's history.
 type Commit struct {
 	ID, Subject string
@@ -72,7 +75,7 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 			return strings.TrimPrefix(strings.TrimPrefix(target, "refs/remotes/"), "refs/heads/"), nil
 		}
 	}
-	return "", errors.New("no default branch was found (origin/HEAD, main, master, trunk or develop); name the base with --base")
+	return "", ErrNoDefaultBranch
 }
 
 // History returns the last n commits that led to a commit, newest first. A merged branch counts as its merge commit.

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/org/dtplan-action/analysis"
+	"github.com/org/dtplan-action/internal/config"
+	"github.com/org/dtplan-action/internal/git"
+	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// planner is one run of dtplan plan.
+type planner struct {
+	*console
+	base, head, diff string
+	project, write   bool
+	last             int
+	format           *format
+	// repo is nil outside a repository, and outside then says why.
+	repo    *git.Repo
+	outside error
+}
+
+func planCommand(c *console) *cobra.Command {
+	p := &planner{console: c}
+	cmd := &cobra.Command{
+		Use:   "plan",
+		Short: "Find the promises that a change puts at stake, and plan tests for them",
+		Long: `Find the promises that a change puts at stake, and plan tests for them.
+
+With no flags, the change is everything on this branch, uncommitted files included.
+The code is only read: nothing is built or run.`,
+		Example: `  dtplan plan                       this branch
+  dtplan plan --write               the same, and save the plan and its skeletons
+  dtplan plan --base v1.2 --head v1.3
+  git diff | dtplan plan --diff -
+  dtplan plan --last 20             what the last 20 merged changes would have been told
+  dtplan plan --project             the whole repository`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			for _, name := range []string{"base", "head", "diff"} {
+				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+					return badInput(fmt.Errorf("--%s is empty; give it a value, or leave it out", name))
+				}
+			}
+			if cmd.Flag("last").Changed && (p.last < 1 || p.last > maxLast) {
+				return badInput(fmt.Errorf("--last %d: give a number from 1 to %d", p.last, maxLast))
+			}
+			return p.run(cmd.Context())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&p.base, "base", "", "plan what was done since `REV` (default: the merge base with the default branch)")
+	flags.StringVar(&p.head, "head", "", "plan up to `REV` (default: the work tree)")
+	flags.StringVar(&p.diff, "diff", "", "plan the unified diff in `FILE`, or - for standard input")
+	flags.BoolVar(&p.project, "project", false, "plan the whole repository")
+	flags.IntVar(&p.last, "last", 0, "show what the last `N` merged changes would have been told")
+	flags.BoolVar(&p.write, "write", false, "save the plan and its skeletons; edited files are kept")
+	p.format = formatFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("base", "diff", "project", "last")
+	cmd.MarkFlagsMutuallyExclusive("head", "diff")
+	cmd.MarkFlagsMutuallyExclusive("write", "last")
+	return cmd
+}
+
+func (p *planner) run(ctx context.Context) error {
+	p.repo, p.outside = git.Open(ctx, ".")
+	if p.repo != nil {
+		defer p.repo.Close()
+	}
+	if p.write && p.repo != nil && p.repo.Root == "" {
+		return badInput(errors.New("--write needs a work tree, and this repository is bare; use --format markdown"))
+	}
+	if p.last > 0 {
+		return p.replay(ctx)
+	}
+	request, err := p.request(ctx)
+	if err != nil {
+		return badInput(err)
+	}
+	if request.Project {
+		request.Progress = p.progress()
+	}
+	plan, err := makePlan(ctx, request)
+	if err != nil {
+		return err
+	}
+	if err := p.print(plan); err != nil || !p.write {
+		return err
+	}
+	return badInput(p.save(plan))
+}
+
+func makePlan(ctx context.Context, request analysis.Request) (*report.Plan, error) {
+	plan, err := analysis.Plan(ctx, request)
+	if _, inSettings := errors.AsType[*config.Error](err); inSettings {
+		return nil, badInput(err)
+	}
+	return plan, err
+}
+
+func (p *planner) print(plan *report.Plan) error {
+	return p.format.print(p.stdout, views{
+		report:   plan,
+		text:     func() string { return render.PlanText(plan, p.style()) },
+		markdown: func() string { return render.PlanDocument(plan, render.Links{}) },
+		comment: func() string {
+			if plan.Quiet && plan.Scope == report.ScopeChange {
+				fmt.Fprintln(p.stderr, "No comment is due; --format markdown prints the plan.")
+				return ""
+			}
+			return render.PlanComment(plan, render.Links{})
+		},
+	})
+}
+
+// progress redraws one line on a terminal. Elsewhere it writes a line for each quarter of a stage.
+func (p *planner) progress() func(stage string, done, total int) {
+	steps, format := 4, "%s: %d of %d\n"
+	live := isTerminal(p.stderr)
+	if live {
+		steps, format = 100, "\r\x1b[K%s: %d of %d"
+	}
+	lastStage, lastStep := "", 0
+	return func(stage string, done, total int) {
+		step := done * steps / max(total, 1)
+		if stage == lastStage && step == lastStep {
+			return
+		}
+		lastStage, lastStep = stage, step
+		fmt.Fprintf(p.stderr, format, stage, done, total)
+		if live && done == total {
+			fmt.Fprint(p.stderr, "\r\x1b[K")
+		}
+	}
+}
