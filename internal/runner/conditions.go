@@ -30,7 +30,8 @@ const (
 
 // Conditions describe one run. A zero field leaves things as CI had them.
 type Conditions struct {
-	// Tests run in this order in one process, each ending before the next starts.
+	// Tests run in this order in one process, each ending before the next starts. With none, the package is only
+	// set up and torn down.
 	Tests []string
 	// Together lets the tests overlap as far as the framework would let them.
 	Together bool
@@ -56,8 +57,8 @@ type Conditions struct {
 	Clock time.Time
 	// Zone is an IANA name, for TZ.
 	Zone string
-	// Race turns on the race detector.
-	Race bool
+	// Race turns on the race detector, and NoRace turns it off where CI had it on.
+	Race, NoRace bool
 	// Delay holds up the background work at a SiteWork. Stretch lengthens a SiteSleep or SiteDeadline.
 	Delay, Stretch *Pause
 	// BusyPort makes listening on this port fail as if it were taken.

@@ -65,6 +65,8 @@ type Result struct {
 	Failure
 	// Parallel says that the test would overlap others if let.
 	Parallel bool
+	// Part names the first of its subtests that failed, if that can be run by itself.
+	Part string
 }
 
 // Outcome is what one process did.
@@ -78,6 +80,8 @@ type Outcome struct {
 	Changes []Change
 	Writes  []Write
 	Sites   []Site
+	// Probed lists the kinds for which Sites is complete, so that having none rules a cause out.
+	Probed []SiteKind
 }
 
 // The kinds of state.

@@ -129,3 +129,17 @@ func copyFile(from, to string) error {
 	}
 	return out.Close()
 }
+
+// RemoveAll removes a scratch directory, even where tests have made parts of it read-only.
+func RemoveAll(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}

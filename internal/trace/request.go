@@ -36,6 +36,8 @@ type Request struct {
 	Budget time.Duration
 	// Fix applies verified patches to the user's files.
 	Fix bool
+	// Force holds conditions, spelled as in a repro line, under which Test is run instead of being traced.
+	Force []string
 	// Reset is a shell line that resets outside state between runs.
 	Reset string
 	// CommandFor returns the shell line that runs the tests of a file or directory, or "". It serves when there is

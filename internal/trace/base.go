@@ -1,0 +1,171 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// baseTree is the base commit's files, written out when they are first needed.
+type baseTree struct{ commit, root string }
+
+func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr strings.Builder
+	// An index of our own leaves the user's alone.
+	env := t.request.Env
+	if args[0] == "read-tree" || args[0] == "checkout-index" {
+		env = append(slices.Clip(env), "GIT_INDEX_FILE="+filepath.Join(t.scratch, "base.index"))
+	}
+	ran, err := proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: t.root, Env: env, Stdout: &stdout, Stderr: &stderr, Keep: 1})
+	if err == nil && ran.Status != 0 {
+		err = fmt.Errorf("git %s: %s", args[0], firstLine(stderr.String()))
+	}
+	return stdout.String(), err
+}
+
+// resolveBase fails before anything is run, unless a command waits to be wrapped: that must run whatever happens.
+func (t *tracer) resolveBase(ctx context.Context) error {
+	if t.request.Base == "" {
+		return nil
+	}
+	commit, err := t.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", t.request.Base+"^{commit}")
+	t.base.commit = strings.TrimSpace(commit)
+	if err != nil && (len(t.request.Logs) > 0 || t.request.Test != "") && t.request.Symptoms == nil {
+		return InputError{fmt.Errorf("--base %q is no commit of this repository; fetch it first", t.request.Base)}
+	}
+	return nil
+}
+
+func (t *tracer) baseRoot(ctx context.Context) (string, error) {
+	if t.base.commit == "" {
+		return "", fmt.Errorf("%s is no commit of this clone; fetch it first", t.request.Base)
+	}
+	if t.base.root != "" {
+		return t.base.root, nil
+	}
+	root := filepath.Join(t.scratch, "base", filepath.Base(t.root))
+	for _, args := range [][]string{{"read-tree", t.base.commit}, {"checkout-index", "--all", "--force", "--prefix=" + root + "/"}} {
+		if _, err := t.git(ctx, args...); err != nil {
+			return "", err
+		}
+	}
+	ignored, err := t.git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return "", err
+	}
+	for name := range strings.SplitSeq(ignored, "\x00") {
+		// Caches of the head's code must not stand in for the base's.
+		name = strings.TrimSuffix(name, "/")
+		if _, err := os.Stat(filepath.Join(t.root, name, "CACHEDIR.TAG")); name != "" && filepath.Base(name) != "__pycache__" && (err != nil || strings.Contains(name, "venv")) {
+			// This fails where the base lacks the directory, and then has no use for the link.
+			_ = os.Symlink(filepath.Join(t.root, name), filepath.Join(root, name))
+		}
+	}
+	t.base.root = root
+	return root, nil
+}
+
+// brokenByChange stops the search if the test always fails here and passes on the base.
+func (q *inquiry) brokenByChange() bool {
+	if q.request.Base == "" || !q.solo.always() || q.want.Kind == runner.KindRace {
+		return false
+	}
+	q.askBase(q.after(), 1)
+	if base := q.result.Base; base == nil || base.Outcome != report.BasePasses {
+		return false
+	}
+	q.result.Summary = "this change broke it"
+	return true
+}
+
+// askBase runs the base commit under the conditions that fail the head.
+func (q *inquiry) askBase(c runner.Conditions, rate float64) {
+	if q.request.Base == "" || q.result.Base != nil && !q.result.Proven {
+		return
+	}
+	q.progress("trying the base commit")
+	answer := &report.TraceBase{Revision: q.request.Base, Outcome: report.BaseUnknown}
+	q.result.Base = answer
+	defer func(earlier error) {
+		if q.err != nil && earlier == nil {
+			answer.Reason = firstLine(q.err.Error())
+		}
+		q.err, q.refused = earlier, false
+	}(q.err)
+	root, err := q.baseRoot(q.ctx)
+	var suite runner.Suite
+	if err == nil {
+		suite, err = q.shared(q.ctx, q.runner, q.target.MovedTo(root))
+	}
+	if err != nil {
+		answer.Reason = firstLine(err.Error())
+		return
+	}
+	if tests, err := suite.Tests(q.ctx, q.test, ""); err == nil {
+		if q.test != "" && !slices.Contains(tests, q.test) {
+			answer.Outcome = report.BaseAbsent
+			return
+		}
+		c.Tests = slices.DeleteFunc(slices.Clone(c.Tests), func(test string) bool { return !slices.Contains(tests, test) })
+	}
+	c = moveSites(c, func(file string) ([]byte, []byte) {
+		head, _ := os.ReadFile(filepath.Join(q.target.Root, file))
+		base, _ := os.ReadFile(filepath.Join(root, file))
+		return head, base
+	})
+	q.countOnBase(suite, c, max(3, 2*runsToSee(rate)), root, answer)
+}
+
+func (q *inquiry) countOnBase(suite runner.Suite, c runner.Conditions, runs int, root string, answer *report.TraceBase) {
+	if c.Iteration != nil || c.Random != nil {
+		// A value means something else where the code differs, so the base gets others too.
+		runs = max(runs, 16)
+	}
+	q.allow(0.15)
+	for run := 0; run < runs && answer.Failed < 3; run++ {
+		if run >= 3 && answer.Failed == 0 && q.result.Cause == report.CauseIteration {
+			c.Iteration = &runner.Pin{Value: int64(run - 3)}
+		}
+		if run >= 3 && !q.more() && answer.Failed == 0 {
+			answer.Reason = "there was no time for enough runs"
+			return
+		}
+		t := q.runOn(suite, c)
+		if t.sight == unseen {
+			answer.Reason = "it was not seen to run there"
+			return
+		}
+		answer.Runs++
+		if t.sight == passed {
+			continue
+		}
+		if t.sight != failed && !sameMessage(q.want, t.own.Failure) && !sameFailure(q.wantOn(root), t.own.Failure) {
+			answer.Reason = "it fails there in another way"
+			return
+		}
+		answer.Failed++
+		answer.Outcome = report.BaseFails
+	}
+	if answer.Failed == 0 {
+		answer.Outcome = report.BasePasses
+	}
+}
+
+// wantOn returns the signature with its lines where another version of the code has them.
+func (q *inquiry) wantOn(root string) runner.Failure {
+	moved := q.shown
+	moved.Places = slices.Clone(moved.Places)
+	for i, place := range moved.Places {
+		head, _ := os.ReadFile(filepath.Join(q.target.Root, place.File))
+		other, _ := os.ReadFile(filepath.Join(root, place.File))
+		moved.Places[i].Line = movedLine(hunksBetween(head, other), place.Line)
+	}
+	return moved
+}

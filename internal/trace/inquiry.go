@@ -1,0 +1,246 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// inquiry is the trace of one failure.
+type inquiry struct {
+	*tracer
+	ctx     context.Context
+	runner  *runner.Runner
+	target  runner.Target
+	suite   runner.Suite
+	symptom runner.Symptom
+	result  *report.TraceResult
+	test    string
+
+	// want is the signature. In a hunt it is empty until something fails. shown is its first sighting here, and
+	// otherwise the last failure that did not have it.
+	want, shown, otherwise runner.Failure
+	// failing is the first natural condition that failed, with failure.
+	failing    *arm
+	failure    runner.Failure
+	everPassed bool
+	// solo counts the runs alone, of which the last soloStreak failed.
+	solo       tally
+	soloStreak int
+	slowest    time.Duration
+	parallel   map[string]bool
+	tests      []string
+
+	spent, allowed time.Duration
+	// round counts the passes over the causes: each later one searches longer.
+	round int
+	// refused says that the suite cannot set the present step's condition, and lost lists such abilities.
+	refused bool
+	lost    []runner.Ability
+	err     error
+}
+
+// step looks for one kind of cause.
+type step struct {
+	ability runner.Ability
+	// what names the condition for "not tried: ...".
+	what   string
+	search func(*inquiry) *finding
+}
+
+// A deadline that is missed under a delay shows the least, so it is tried only once the rest have had two rounds.
+var steps = []step{
+	{runner.CanOrder, "the order of tests", (*inquiry).order},
+	{runner.CanIterate, "the order of maps and sets", (*inquiry).iteration},
+	{runner.CanSeed, "random seeds", (*inquiry).seed},
+	{runner.CanClock, "the clock", (*inquiry).clock},
+	{runner.CanZone, "the time zone", (*inquiry).zone},
+	{runner.CanDelay, "delays", (*inquiry).sleep},
+	{runner.CanParallel, "tests in parallel", (*inquiry).interference},
+	{runner.CanRace, "a race detector", (*inquiry).race},
+	{runner.CanPort, "ports in use", (*inquiry).port},
+	{runner.CanNetwork, "the network", (*inquiry).network},
+	{runner.CanDelay, "delays", (*inquiry).deadline},
+}
+
+const rounds = 2
+
+func (q *inquiry) hunting() bool { return q.symptom.Kind == "" }
+
+// search returns the proven cause, if it finds one.
+func (q *inquiry) search() *finding {
+	if !q.baseline() || q.brokenByChange() || q.brokenLikeEarlier() {
+		return nil
+	}
+	plan := steps
+	switch {
+	case q.test == "":
+		plan = steps[:1]
+	case q.want.Kind == runner.KindRace:
+		plan = []step{{runner.CanRace, "a race detector", (*inquiry).race}}
+	}
+	for q.round = range rounds {
+		for _, s := range plan {
+			if found := q.take(s); found != nil || q.stopped() {
+				return found
+			}
+		}
+		if q.solo.always() && !q.everPassed {
+			break
+		}
+		q.allow(0.1)
+		q.count(q.alone(), 30)
+	}
+	return nil
+}
+
+func (q *inquiry) take(s step) *finding {
+	if !slices.Contains(q.runner.Abilities, s.ability) {
+		q.untried(fmt.Sprintf("%s, which dtplan cannot control under %s", s.what, q.runner.Name))
+	}
+	if !q.can(s.ability) {
+		return nil
+	}
+	q.allow(0.1 * float64(1+q.round))
+	found := s.search(q)
+	if q.refused && found == nil {
+		q.lost = append(q.lost, s.ability)
+	}
+	q.refused = false
+	if found == nil && q.hunting() {
+		// What an intervention broke, to no purpose, must not become the signature.
+		q.want, q.shown, q.test = q.failure, q.failure, q.symptom.Test
+	}
+	return found
+}
+
+// baseline runs the test alone: once if it passes, and until it is clear whether it always fails if not.
+func (q *inquiry) baseline() bool {
+	q.progress("running it alone")
+	q.allow(0.05)
+	first := q.try(q.alone())
+	if first.sight == unseen {
+		q.result.Summary = "it was not seen to run here, which is no pass"
+		if first.own.Status == runner.Skipped {
+			q.result.Summary = "it is skipped here, which is no pass"
+		} else if first.Outside.Kind != "" {
+			q.result.Summary = "its package fails before it runs: " + report.Code(firstLine(first.Outside.Message))
+		}
+		return false
+	}
+	for runs := 1; q.solo.always() && !q.stopped() && (runs < 3 || runs < 20 && q.more()); runs++ {
+		q.try(q.alone())
+	}
+	return !q.stopped()
+}
+
+// brokenLikeEarlier spares the search when another test is already known to be broken in the same way.
+func (q *inquiry) brokenLikeEarlier() bool {
+	for _, earlier := range q.finished {
+		if q.solo.always() && earlier.result.Verdict == report.VerdictBroken && earlier.result.SameAs == "" &&
+			earlier.symptom.Package == q.symptom.Package && sameFailure(earlier.want, q.want) && sameMessage(earlier.want, q.want) {
+			q.result.SameAs, earlier.result.Also = earlier.test, append(earlier.result.Also, q.test)
+			return true
+		}
+	}
+	return false
+}
+
+// conclude gives the verdict of a search that proved nothing.
+func (q *inquiry) conclude() {
+	r := q.result
+	switch {
+	case len(r.Tried) == 0:
+		return
+	case q.failing != nil && !q.everPassed && !q.symptom.Passed:
+		r.Verdict = report.VerdictBroken
+		if r.Summary == "" {
+			r.Summary = "it fails under every condition tried"
+		}
+	case q.failing != nil || q.symptom.Passed:
+		r.Verdict, r.Summary = report.VerdictFlaky, "it both passes and fails on the same code, and no cause was proven"
+	case !q.everPassed:
+		r.Verdict, r.Summary = report.VerdictNotReproduced, "here it fails in another way: "+report.Code(firstLine(q.otherwise.Message))
+	default:
+		r.Verdict, r.Summary = report.VerdictNotReproduced, fmt.Sprintf("it did not fail that way in %s", plural(r.Runs, "run"))
+		if q.hunting() {
+			r.Summary = fmt.Sprintf("no flake showed in %s", plural(r.Runs, "run"))
+		}
+	}
+	if q.solo.failed == 0 && q.solo.runs >= 5 {
+		q.note("%d clean runs alone rule out a failure rate above %.0f%% here, with 95%% confidence.", q.solo.runs, 100*excludedRate(q.solo.runs))
+	}
+	if q.dirtied() {
+		q.note("It passed alone at first and then failed alone %d times in a row, so a run has left state outside the process, "+
+			"such as a file or a database row. Nothing can be proven until that is reset: set `reset` in `.github/dtplan.yml`.", q.soloStreak)
+	}
+	for _, tried := range r.Tried {
+		if q.failing != nil && tried.Condition == q.failing.label || tried.Condition == q.alone().label {
+			r.Evidence = append(r.Evidence, tried)
+		}
+	}
+}
+
+// dirtied reports whether the control has turned from passing to failing for good.
+func (q *inquiry) dirtied() bool {
+	return q.solo.mixed() && q.soloStreak >= 5 && q.soloStreak == q.solo.failed
+}
+
+func (q *inquiry) progress(format string, args ...any) {
+	q.say(q.name() + ": " + fmt.Sprintf(format, args...))
+}
+
+func (q *inquiry) name() string {
+	if q.symptom.Test == "" {
+		return q.symptom.Package
+	}
+	return q.symptom.Test
+}
+
+func (q *inquiry) note(format string, args ...any) {
+	q.result.Notes = distinct(append(q.result.Notes, fmt.Sprintf(format, args...)))
+}
+
+func (q *inquiry) untried(what string) {
+	q.result.Untried = distinct(append(q.result.Untried, what))
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// list spells names for a sentence.
+func list(names []string) string {
+	var words []string
+	for _, name := range names[:min(len(names), 4)] {
+		words = append(words, report.Code(name))
+	}
+	if len(names) > 4 {
+		words = append(words, fmt.Sprintf("%d more", len(names)-4))
+	}
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// verb agrees with a list of names.
+func verb(names []string, one, many string) string {
+	if len(names) == 1 {
+		return one
+	}
+	return many
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}

@@ -1,0 +1,151 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// dial is a source of randomness that can be pinned.
+type dial struct {
+	cause string
+	kind  runner.SiteKind
+	// noun names a value, as in "map order 3".
+	noun string
+	// values is how many to try in one round.
+	values        int
+	set           func(*runner.Conditions, *runner.Pin)
+	summary, root string
+}
+
+var (
+	iterationDial = dial{
+		report.CauseIteration, runner.SiteIteration, "iteration order", 24,
+		func(c *runner.Conditions, pin *runner.Pin) { c.Iteration = pin },
+		"it depends on the order in which a map or set is walked", "walks a map or set, whose order changes from run to run",
+	}
+	seedDial = dial{
+		report.CauseSeed, runner.SiteRandom, "random seed", 300,
+		func(c *runner.Conditions, pin *runner.Pin) { c.Random = pin },
+		"it fails for some random values", "draws on a generator that is seeded anew in every run",
+	}
+)
+
+func (q *inquiry) iteration() *finding { return q.turn(iterationDial) }
+func (q *inquiry) seed() *finding      { return q.turn(seedDial) }
+
+// steady returns the test alone with all randomness pinned, so that one more condition is all that varies.
+func (q *inquiry) steady() runner.Conditions {
+	c := q.after()
+	if q.can(runner.CanIterate) {
+		c.Iteration = &runner.Pin{}
+	}
+	if q.can(runner.CanSeed) {
+		c.Random = &runner.Pin{}
+	}
+	return c
+}
+
+// probe returns the sites of some kinds that a run reaches, and whether there can be any.
+func (q *inquiry) probe(c runner.Conditions, kinds ...runner.SiteKind) (sites []runner.Site, possible bool) {
+	c.Probe = kinds
+	t := q.try(arm{"watching what it calls", c})
+	sites = ofKind(t.Sites, kinds...)
+	return sites, !q.stopped() && (len(sites) > 0 || !slices.Contains(t.Probed, kinds[0]))
+}
+
+func ofKind(sites []runner.Site, kinds ...runner.SiteKind) []runner.Site {
+	return slices.DeleteFunc(slices.Clone(sites), func(site runner.Site) bool { return !slices.Contains(kinds, site.Kind) })
+}
+
+func (q *inquiry) pinned(d dial, label string, pin runner.Pin) arm {
+	a := arm{label, q.steady()}
+	d.set(&a.Conditions, &pin)
+	return a
+}
+
+// turn looks for one value that fails and one that passes.
+func (q *inquiry) turn(d dial) *finding {
+	q.progress("trying %ss", d.noun)
+	sites, possible := q.probe(q.steady(), d.kind)
+	values := d.values
+	if !possible {
+		return nil
+	} else if len(sites) == 0 {
+		values = min(values, 24)
+	}
+	label := "with other " + d.noun + "s"
+	good, bad, flukes := int64(-1), int64(-1), 0
+	for value := int64(q.round * values); value < int64((q.round+1)*values) && (good < 0 || bad < 0) && flukes < 3 && q.more(); value++ {
+		a := q.pinned(d, label, runner.Pin{Value: value})
+		switch t := q.try(a); {
+		case t.sight == passed && good < 0:
+			good = value
+		case t.sight == failed && bad < 0 && q.fails(a):
+			bad = value
+		case t.sight == failed && bad < 0:
+			// It fails and passes under one value, so something else varies.
+			flukes++
+		}
+	}
+	if good < 0 || bad < 0 {
+		return nil
+	}
+	name := func(value int64) string { return fmt.Sprintf("with %s %d", d.noun, value) }
+	treated, control := q.pinned(d, name(bad), runner.Pin{Value: bad}), q.pinned(d, name(good), runner.Pin{Value: good})
+	p, ok := q.prove(treated, control, 1)
+	if !ok {
+		return nil
+	}
+	found := q.accept(d.cause, d.summary, p)
+	found.Sites = q.guiltySites(d, bad, good)
+	for i, site := range found.Sites {
+		if i == 0 {
+			q.rootAt(site.Place, site.Call, d.root)
+		} else {
+			q.relate(site.Place, "does the same")
+		}
+	}
+	q.refused = false
+	return found
+}
+
+// guiltySites narrows the failing value to the fewest lines, and then looks for other lines that are guilty too.
+func (q *inquiry) guiltySites(d dial, bad, good int64) []runner.Site {
+	sites, _ := q.probe(q.pinned(d, "", runner.Pin{Value: bad}).Conditions, d.kind)
+	if len(sites) < 2 {
+		return sites
+	}
+	if slices.ContainsFunc(sites, func(site runner.Site) bool { return site.Fixed }) {
+		if d.kind == runner.SiteRandom {
+			return sites[:1]
+		}
+		return nil
+	}
+	q.progress("narrowing %s", plural(len(sites), "line"))
+	only := func(label string, sites []runner.Site) arm {
+		pin := runner.Pin{Value: bad, Else: good}
+		for _, site := range sites {
+			pin.Sites = append(pin.Sites, site.Place)
+		}
+		return q.pinned(d, label, pin)
+	}
+	has := func(sites []runner.Site) bool { return q.fails(only("narrowing to a line", sites)) }
+	if !has(sites) {
+		return nil
+	}
+	guilty := minimize(sites, has, q.stopped)
+	if q.stopped() {
+		return nil
+	}
+	label := fmt.Sprintf("with %s %d at %s alone", d.noun, bad, verb(make([]string, len(guilty)), "that line", "those lines"))
+	q.allow(0.05)
+	q.result.Evidence = append(q.result.Evidence, reportArm(label, q.count(only(label, guilty), firstLook)))
+	for rest := without(sites, guilty...); d.kind == runner.SiteIteration && len(rest) > 0 && q.more() && has(rest); {
+		guilty = append(guilty, minimize(rest, has, q.stopped)...)
+		rest = without(sites, guilty...)
+	}
+	return guilty
+}

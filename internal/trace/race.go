@@ -1,0 +1,88 @@
+package trace
+
+import (
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+func (q *inquiry) race() *finding {
+	q.progress("running it under the race detector")
+	runs := 10 + 40*q.round
+	if found := q.detect(q.alone(), runs); found != nil {
+		return found
+	}
+	// A race with another test explains a failure only if the failure was that race.
+	if !q.hunting() && q.want.Kind != runner.KindRace {
+		return nil
+	}
+	others := q.companions()
+	if len(others) == 0 && !q.hunting() {
+		others = without(q.recordedOrder(), q.test)
+	}
+	q.allow(0.15)
+	races := func(tests []string) bool {
+		_, seen := q.raceIn(q.together("", tests), min(runs, 5))
+		return seen
+	}
+	if len(others) == 0 || !races(others) {
+		return nil
+	}
+	q.allow(0.3)
+	culprits := minimize(others, races, func() bool { return !q.more() })
+	found := q.detect(q.together("", culprits), runs)
+	if found != nil {
+		found.Culprits, q.result.Polluters = culprits, culprits
+	}
+	return found
+}
+
+func underDetector(a arm) arm {
+	a.Race, a.label = true, "under the race detector"
+	if len(a.Tests) > 1 {
+		a.label += ", with other tests"
+	}
+	return a
+}
+
+// raceIn returns the first race that the detector reports in the traced test.
+func (q *inquiry) raceIn(a arm, runs int) (runner.Failure, bool) {
+	for run := 0; run < runs && (run == 0 || q.more()); run++ {
+		t := q.try(underDetector(a))
+		if t.own.Kind == runner.KindRace && (t.sight == failed || q.want.Kind != runner.KindRace) {
+			return t.own.Failure, true
+		}
+	}
+	return runner.Failure{}, false
+}
+
+// detect takes the detector's report as the proof. The arms show how often it comes.
+func (q *inquiry) detect(a arm, runs int) *finding {
+	race, seen := q.raceIn(a, runs)
+	if !seen {
+		return nil
+	}
+	if q.want.Kind != runner.KindRace && !q.hunting() {
+		q.note("The recorded failure is no report of the race detector. The race is proven; that it led to this failure is inferred.")
+	}
+	q.want = race
+	if q.hunting() {
+		q.shown = race
+	}
+	p := proof{treated: underDetector(a), control: arm{"without the detector", a.Conditions}}
+	p.control.NoRace = true
+	q.allow(0.1)
+	p.treatedTally = q.count(p.treated, firstLook)
+	p.treatedTally.add(true)
+	p.controlTally = q.count(p.control, firstLook)
+	q.result.Related = nil
+	found := q.accept(report.CauseRace, "it has a data race", p)
+	for i, place := range race.Race {
+		found.Sites = append(found.Sites, runner.Site{Place: place})
+		if i == 0 {
+			q.rootAt(place, place, "writes what another goroutine uses, with nothing to order the two")
+		} else if place != race.Race[0] {
+			q.relate(place, "the other access")
+		}
+	}
+	return found
+}

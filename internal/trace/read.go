@@ -1,0 +1,136 @@
+package trace
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/org/dtplan-action/internal/junit"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/all"
+	"github.com/org/dtplan-action/internal/textfile"
+)
+
+// lead is a symptom with the runner that knows it.
+type lead struct {
+	runner *runner.Runner
+	runner.Symptom
+}
+
+// Read reports the failures in logs, each with its seed and a command that reruns it. It runs nothing.
+func Read(logs ...Log) (*report.Trace, error) {
+	leads, err := readLogs(all.Runners, logs)
+	if err != nil {
+		return nil, err
+	}
+	trace := report.NewTrace(report.TraceRead)
+	for _, l := range leads {
+		trace.Results = append(trace.Results, l.result())
+	}
+	return redacted(trace, nil), nil
+}
+
+var testSummary = regexp.MustCompile(`(?m)^(?:ok|\?)\s+\S+\s|^PASS\b|--- PASS|"Action":|\b\d+ (?:passed|skipped)\b|^test result: |no tests ran`)
+
+// ShowsTests reports whether logs in which nothing failed tell of any tests at all.
+func ShowsTests(logs []Log) bool {
+	return slices.ContainsFunc(logs, func(log Log) bool {
+		text, _ := runner.Clean(log.Data)
+		return junit.Is(text) || testSummary.MatchString(text)
+	})
+}
+
+// readLogs returns each failed test once. A log outranks a JUnit report, which holds no seed or order.
+func readLogs(runners []runner.Runner, logs []Log) ([]lead, error) {
+	var fromLogs, fromReports []lead
+	for _, log := range logs {
+		if len(log.Data) > MaxLog {
+			return nil, InputError{fmt.Errorf("%s: %w: the limit is %s", log.Name, textfile.ErrTooLarge, textfile.Size(MaxLog))}
+		}
+		if bytes.HasPrefix(log.Data, []byte("PK\x03\x04")) || bytes.HasPrefix(log.Data, []byte("\x1f\x8b")) {
+			return nil, InputError{fmt.Errorf("%s is an archive; unpack it and name the log inside", log.Name)}
+		}
+		if text := string(textfile.Decode(log.Data)); junit.Is(text) {
+			cases, err := junit.Parse(text)
+			if err != nil {
+				return nil, InputError{fmt.Errorf("%s: %w", log.Name, err)}
+			}
+			leads := readCases(runners, cases)
+			if len(leads) == 0 && slices.ContainsFunc(cases, func(c junit.Case) bool { return c.Failed }) {
+				return nil, InputError{fmt.Errorf("%s has failures of a test runner that dtplan does not know; it knows %s", log.Name, runnerNames(runners))}
+			}
+			fromReports = append(fromReports, leads...)
+			continue
+		}
+		text, failedAt := runner.Clean(log.Data)
+		for i := range runners {
+			for _, symptom := range runners[i].ReadLog(text) {
+				if symptom.Time.IsZero() {
+					symptom.Time = failedAt
+				}
+				fromLogs = append(fromLogs, lead{&runners[i], symptom})
+			}
+		}
+	}
+	type key struct{ runner, pkg, test string }
+	index := map[key]int{}
+	var leads []lead
+	for _, l := range append(fromLogs, fromReports...) {
+		k := key{l.runner.Name, l.Package, l.Test}
+		if i, seen := index[k]; seen {
+			leads[i].Passed = leads[i].Passed || l.Passed
+			continue
+		}
+		index[k], leads = len(leads), append(leads, l)
+	}
+	return leads, nil
+}
+
+func readCases(runners []runner.Runner, cases []junit.Case) []lead {
+	var leads []lead
+	for i := 0; i < len(runners) && len(leads) == 0; i++ {
+		if runners[i].ReadJUnit != nil {
+			for _, symptom := range runners[i].ReadJUnit(cases) {
+				leads = append(leads, lead{&runners[i], symptom})
+			}
+		}
+	}
+	return leads
+}
+
+func runnerNames(runners []runner.Runner) string {
+	names := ""
+	for i, r := range runners {
+		if i > 0 {
+			names += ", "
+		}
+		names += r.Name
+	}
+	return names
+}
+
+// result returns what is known before anything is rerun.
+func (l lead) result() report.TraceResult {
+	result := report.TraceResult{Runner: l.runner.Name, Package: l.Package, Test: l.Test, Verdict: report.VerdictNotRun, Symptom: reportSymptom(l.Failure)}
+	result.Symptom.Seed = l.Seed
+	if l.runner.Rerun != nil {
+		result.Repro = l.runner.Rerun(l.Symptom)
+	}
+	switch {
+	case l.Kind == runner.KindBuild:
+		result.Verdict, result.Summary = report.VerdictBuildFailed, "its tests could not be built"
+	case l.Passed:
+		result.Verdict, result.Summary = report.VerdictFlaky, "it both failed and passed in one run"
+	}
+	return result
+}
+
+func reportSymptom(failure runner.Failure) report.TraceSymptom {
+	symptom := report.TraceSymptom{Kind: failure.Kind, Message: failure.Message}
+	if len(failure.Places) > 0 {
+		symptom.Place = &failure.Places[0]
+	}
+	return symptom
+}

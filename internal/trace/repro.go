@@ -1,0 +1,57 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// reproduce finds a shell line that forces the failure, and sees it do so.
+func (q *inquiry) reproduce(c runner.Conditions, rate float64) {
+	c.Limit, c.Probe, c.Watch = 0, nil, false
+	if line := q.suite.Repro(q.ctx, c); line != "" && (rate > 0.9 || c.Race) && q.lineFails(line, rate) {
+		q.result.Repro, q.result.ReproChecked = line, true
+		return
+	}
+	if q.test == "" || q.stopped() {
+		return
+	}
+	// The traced test is named apart, and a pin confined to some lines fails as well without that.
+	c.Tests = c.Tests[:len(c.Tests)-1]
+	words := writeForce(c)
+	if len(words) == 0 {
+		words = []string{"alone=on"}
+	}
+	dir, command := q.suite.Command()
+	args := []string{"dtplan", "trace"}
+	if dir != "" && dir != "." {
+		args = append(args, "-C", dir)
+	}
+	args = append(args, "--test", q.test)
+	for _, word := range words {
+		args = append(args, "--force", word)
+	}
+	if t, err := q.force(words); err == nil && t.sight == failed {
+		q.result.Repro, q.result.ReproChecked = proc.Join(slices.Concat(args, []string{"--"}, command)), true
+	}
+	q.refused = false
+}
+
+func (q *inquiry) lineFails(line string, rate float64) bool {
+	for range runsToSee(min(rate, 0.8)) {
+		if q.stopped() || !q.resetOutside() {
+			return false
+		}
+		ran, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: q.target.Env, Limit: q.budget / 3})
+		if err != nil {
+			return false
+		}
+		q.result.Runs++
+		log, _ := runner.Clean(ran.Output)
+		if ran.Status != 0 && slices.ContainsFunc(q.runner.ReadLog(log), func(s runner.Symptom) bool { return sameFailure(q.want, s.Failure) }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,245 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/all"
+)
+
+// tracer is what the inquiries of one request share.
+type tracer struct {
+	request       Request
+	root, scratch string
+	budget        time.Duration
+	now           func() time.Time
+	calls         []runner.Call
+	report        *report.Trace
+	suites        map[string]opened
+	finished      []*inquiry
+	verified      []verifiedPatch
+	base          baseTree
+}
+
+// Run traces the failures that a request leads to. When ctx ends it returns what is known. The report is never nil,
+// and holds the command's status even beside an error.
+func Run(ctx context.Context, request Request) (*report.Trace, error) {
+	t := &tracer{request: request, now: time.Now, report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
+	t.budget = cmp.Or(request.Budget, DefaultBudget)
+	t.report.Command = proc.Join(request.Command)
+	err := t.run(ctx)
+	if ctx.Err() != nil {
+		t.report.Status, err = report.TraceInterrupted, nil
+	}
+	return t.publishable(), err
+}
+
+func (t *tracer) publishable() *report.Trace {
+	env := slices.Clone(t.request.Env)
+	for _, call := range t.calls {
+		env = append(env, call.Env...)
+	}
+	return redacted(t.report, distinct(env))
+}
+
+func (t *tracer) run(ctx context.Context) (err error) {
+	if err := t.prepare(); err != nil {
+		return InputError{err}
+	}
+	if t.scratch, err = os.MkdirTemp("", "dtplan-"); err != nil {
+		return err
+	}
+	defer t.cleanUp()
+	if err := t.resolveBase(ctx); err != nil {
+		return err
+	}
+	logs := t.request.Logs
+	if len(logs) == 0 && t.request.Test == "" {
+		output, err := t.runCommand(ctx)
+		if err != nil {
+			return err
+		}
+		logs = []Log{{"the command's output", output}}
+	}
+	started := t.now()
+	budgeted, cancel := context.WithTimeout(ctx, t.budget)
+	defer cancel()
+	leads, err := t.findLeads(budgeted, logs)
+	if err != nil || len(leads) == 0 {
+		return err
+	}
+	for _, l := range leads {
+		t.report.Results = append(t.report.Results, l.result())
+	}
+	t.locateSymptoms(budgeted)
+	if t.request.Symptoms != nil {
+		early := t.publishable()
+		early.Status = report.TraceRunning
+		t.request.Symptoms(early)
+	}
+	for i, l := range leads {
+		if result := &t.report.Results[i]; l.Kind != runner.KindBuild {
+			t.follow(budgeted, l, result, i == len(leads)-1)
+			t.report.Runs += result.Runs
+		}
+	}
+	t.report.Seconds = seconds(t.now().Sub(started))
+	if t.request.Fix && ctx.Err() == nil {
+		t.applyFixes()
+	}
+	return nil
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
+
+func (t *tracer) prepare() (err error) {
+	r := &t.request
+	switch {
+	case len(r.Command) == 0 && len(r.Logs) == 0 && r.Test == "":
+		return errors.New("nothing to trace: give the test command after --, a log with --from, or a test with --test")
+	case len(r.Force) > 0 && r.Test == "":
+		return errors.New("--force needs --test")
+	case r.Budget < 0:
+		return fmt.Errorf("the budget is %s; it must be above zero", r.Budget)
+	}
+	if _, err := readForce(r.Force); err != nil {
+		return err
+	}
+	if r.Env == nil {
+		r.Env = os.Environ()
+	}
+	if r.Runners == nil {
+		r.Runners = all.Runners
+	}
+	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
+		return err
+	}
+	if r.Dir, err = filepath.EvalSymlinks(r.Dir); err != nil {
+		return err
+	}
+	t.root = Root(r.Dir)
+	return nil
+}
+
+// Root returns the root of the repository that holds dir, or dir itself outside any.
+func Root(dir string) string {
+	for root := dir; ; root = filepath.Dir(root) {
+		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
+			return root
+		}
+		if root == filepath.Dir(root) {
+			return dir
+		}
+	}
+}
+
+func (t *tracer) cleanUp() {
+	for _, o := range t.suites {
+		if o.suite != nil {
+			_ = o.suite.Close()
+		}
+	}
+	runner.RemoveAll(t.scratch)
+}
+
+// runCommand runs the user's command as they would, and notes the calls beneath it.
+func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
+	r := t.request
+	var programs []string
+	for _, known := range r.Runners {
+		programs = append(programs, known.Programs...)
+	}
+	env, calls, err := runner.Record(t.scratch, r.Env, distinct(programs))
+	if err != nil {
+		return nil, err
+	}
+	ran, err := proc.Run(ctx, proc.Command{Args: r.Command, Dir: r.Dir, Env: env, Keep: MaxLog / 2, Spare: true,
+		Stdout: cmp.Or(r.Stdout, io.Discard), Stderr: cmp.Or(r.Stderr, io.Discard)})
+	t.report.ExitStatus, t.calls = ran.Status, calls()
+	if err != nil && ctx.Err() == nil {
+		t.report.ExitStatus = 127
+		return nil, InputError{err}
+	}
+	if ran.Status == 0 {
+		// A passing run may quote failures, as the tests of a test tool do.
+		return nil, err
+	}
+	return ran.Output, err
+}
+
+func (t *tracer) findLeads(ctx context.Context, logs []Log) ([]lead, error) {
+	leads, err := readLogs(t.request.Runners, logs)
+	test := t.request.Test
+	switch {
+	case err != nil:
+		return nil, err
+	case test != "":
+		if picked := pick(leads, test); len(picked) > 0 {
+			return picked, nil
+		}
+		return t.hunt(ctx, test)
+	case len(leads) == 0 && t.report.ExitStatus != 0:
+		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command ended with status %d, but its output names no failed test of %s.",
+			t.report.ExitStatus, runnerNames(t.request.Runners)))
+	case len(leads) == 0 && len(t.request.Logs) > 0:
+		t.report.Notes = append(t.report.Notes, fmt.Sprintf("No failed test of %s is named in %s.", runnerNames(t.request.Runners), report.Code(logs[0].Name)))
+	}
+	return leads, nil
+}
+
+// pick returns the failures of a test or, if it has none of its own, of its subtests and cases.
+func pick(leads []lead, test string) []lead {
+	for _, suffixes := range [][]string{nil, {"/", "[", "::", " > ", " › "}} {
+		picked := slices.DeleteFunc(slices.Clone(leads), func(l lead) bool {
+			return l.Test != test && !slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasPrefix(l.Test, test+s) })
+		})
+		if len(picked) > 0 {
+			return picked
+		}
+	}
+	return nil
+}
+
+func (t *tracer) hunt(ctx context.Context, test string) ([]lead, error) {
+	var faults []error
+	for i := range t.request.Runners {
+		r := &t.request.Runners[i]
+		target := t.target(r, "", nil)
+		var err error
+		if target.Scratch, err = os.MkdirTemp(t.scratch, "find"); err != nil {
+			return nil, err
+		}
+		symptoms, err := r.Find(ctx, target, test)
+		faults = append(faults, err)
+		var leads []lead
+		for _, symptom := range symptoms {
+			leads = append(leads, lead{r, symptom})
+		}
+		if len(leads) > 0 {
+			return leads, nil
+		}
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, InputError{err}
+	}
+	t.report.Results = []report.TraceResult{{Test: test, Verdict: report.VerdictNotRun,
+		Summary: "no test has that name; spell it as its runner prints it, or give the test command after `--`"}}
+	return nil, nil
+}
+
+func (t *tracer) say(line string) {
+	if t.request.Progress != nil {
+		t.request.Progress(strings.ReplaceAll(line, "`", ""))
+	}
+}
