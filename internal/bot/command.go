@@ -22,6 +22,7 @@ type command struct {
 
 var commands = []command{
 	{[]string{"/plan"}, planCommand},
+	{[]string{"/trace", "/test-trace"}, traceCommand},
 }
 
 // request is one use of a command, and what has come of it.

@@ -1,0 +1,152 @@
+package bot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// board is what a trace comment remembers: the legs that failed and have not passed since.
+type board struct {
+	Legs []Leg `json:"legs"`
+}
+
+// PassedAgain is the note on a failure whose job passed when it was started again.
+const PassedAgain = "It passed when the job ran again on the same code, so it is a flake."
+
+// record takes in a leg's result at the pull request's present head. Results may come twice, and out of order.
+func (b *board) record(leg Leg) {
+	b.Legs = slices.DeleteFunc(b.Legs, func(old Leg) bool {
+		// Nothing would ever clear a merge queue's failure on a head that is gone.
+		return old.Queue && old.Head != leg.Head || sameJob(old, leg) && (old.Head != leg.Head || old.Run < leg.Run)
+	})
+	known := false
+	for i, old := range b.Legs {
+		if sameJob(old, leg) && (old.Run > leg.Run || old.Step == leg.Step || old.Step == "" || leg.Step == "") {
+			b.Legs[i], known = later(old, leg), true
+		}
+	}
+	if !known && leg.failed() {
+		b.Legs = append(b.Legs, leg)
+	}
+	slices.SortStableFunc(b.Legs, func(x, y Leg) int { return cmp.Or(cmp.Compare(x.Workflow, y.Workflow), cmp.Compare(x.label(), y.label())) })
+}
+
+func sameJob(a, b Leg) bool {
+	return a.Workflow == b.Workflow && a.Name == b.Name && a.Queue == b.Queue
+}
+
+// later picks between two results of one job on one head.
+func later(old, leg Leg) Leg {
+	switch {
+	case old.Run > leg.Run || old.Attempt > leg.Attempt:
+		return old
+	case !leg.failed() && old.Attempt < leg.Attempt:
+		return passedAgain(old, leg.Attempt)
+	case !leg.failed() || old.Attempt == leg.Attempt && leg.Trace.Status == report.TraceRead && traced(old.Trace):
+		return old
+	}
+	return leg
+}
+
+func traced(t *report.Trace) bool {
+	return t.Status != report.TraceRead && t.Status != report.TraceRunning
+}
+
+func passedAgain(leg Leg, attempt int) Leg {
+	trace := *leg.Trace
+	trace.Results = slices.Clone(trace.Results)
+	for i := range trace.Results {
+		MarkFlaky(&trace.Results[i])
+	}
+	leg.Trace, leg.Attempt = &trace, attempt
+	return leg
+}
+
+// MarkFlaky records that a failure's job passed when it was started again.
+func MarkFlaky(r *report.TraceResult) {
+	if slices.Contains(r.Notes, PassedAgain) {
+		return
+	}
+	r.Notes = append(slices.Clone(r.Notes), PassedAgain)
+	if r.Verdict != report.VerdictFlaky {
+		// What was said of the old verdict no longer holds.
+		r.Verdict, r.Proven, r.Summary, r.Base = report.VerdictFlaky, false, "it failed, then passed on the same code", nil
+	}
+}
+
+// finish takes in the end of a whole run, which stands for legs that could not report: those that only use dtplan
+// after a failure, and those that no longer exist.
+func (b *board) finish(run Leg, passed bool) {
+	ours := func(old Leg) bool { return old.Workflow == run.Workflow && old.Queue == run.Queue }
+	b.Legs = slices.DeleteFunc(b.Legs, func(old Leg) bool { return ours(old) && (old.Head != run.Head || old.Run < run.Run) })
+	for i, old := range b.Legs {
+		if passed && ours(old) && old.Run == run.Run && old.Attempt < run.Attempt {
+			b.Legs[i] = passedAgain(old, run.Attempt)
+		}
+	}
+}
+
+// shown returns the legs that failed on head or, while there are none, those still to report on it.
+func (b *board) shown(head string) (legs []Leg, current bool) {
+	legs = slices.DeleteFunc(slices.Clone(b.Legs), func(l Leg) bool { return l.Head != head })
+	if len(legs) > 0 || len(b.Legs) == 0 {
+		return legs, true
+	}
+	return b.Legs, false
+}
+
+// merge makes one report of several legs', in which a failure that they share is one result that names them.
+func merge(legs []Leg) *report.Trace {
+	merged := report.NewTrace(report.TraceDone)
+	named := len(legs) > 1 || len(legs) == 1 && (legs[0].Queue || strings.Contains(legs[0].Name, "("))
+	for i, leg := range legs {
+		if i == 0 || merged.Status == report.TraceRead || leg.Trace.Status == report.TraceRunning {
+			merged.Status = leg.Trace.Status
+		}
+		merged.Command = cmp.Or(merged.Command, leg.Trace.Command)
+		merged.ExitStatus = cmp.Or(merged.ExitStatus, leg.Trace.ExitStatus)
+		merged.Runs, merged.Seconds = merged.Runs+leg.Trace.Runs, max(merged.Seconds, leg.Trace.Seconds)
+		merged.Notes = appendNew(merged.Notes, leg.Trace.Notes...)
+		for _, result := range leg.Trace.Results {
+			if result.Legs = nil; named {
+				result.Legs = []string{leg.label()}
+			}
+			merged.Results = mergeResult(merged.Results, result)
+		}
+	}
+	return merged
+}
+
+func mergeResult(results []report.TraceResult, next report.TraceResult) []report.TraceResult {
+	i := slices.IndexFunc(results, func(r report.TraceResult) bool {
+		// Two proofs of different causes are two findings.
+		return r.Package == next.Package && r.Test == next.Test && (!r.Proven || !next.Proven || r.Cause == next.Cause)
+	})
+	if i < 0 {
+		return append(results, next)
+	}
+	legs := appendNew(results[i].Legs, next.Legs...)
+	if progress(next) > progress(results[i]) {
+		results[i] = next
+	}
+	results[i].Legs = legs
+	return results
+}
+
+// progress counts the links of the chain that a result has.
+func progress(r report.TraceResult) int {
+	links := []bool{r.Runs > 0, r.Verdict == report.VerdictFlaky || r.Verdict == report.VerdictBroken, r.Proven, r.Fix != nil && r.Fix.Verified}
+	return len(slices.DeleteFunc(links, func(has bool) bool { return !has }))
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/org/dtplan-action/internal/config"
+	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// PublishLeg merges one job's result into the pull request's trace comment, unless a newer push has come.
+func (b *Bot) PublishLeg(ctx context.Context, push Push, settings config.Config, leg Leg) (Outcome, error) {
+	pr, err := b.Await(ctx, push)
+	if errors.Is(err, ErrSuperseded) {
+		return Outcome{Skipped: "A newer push has replaced this commit, so the comment is left to that one."}, nil
+	} else if err != nil {
+		return Outcome{}, err
+	}
+	leg.Head, leg.Claimed = pr.HeadSHA, Untrusted(pr)
+	return b.publishLegs(ctx, pr, settings, []Leg{leg}, nil)
+}
+
+// publishLegs records legs, after whatever first does to the board.
+func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings config.Config, legs []Leg, first func(*board)) (Outcome, error) {
+	out := Outcome{PullRequest: pr}
+	for i, leg := range legs {
+		if leg.failed() && b.Recall != nil {
+			b.Recall(ctx, pr, leg)
+		}
+		b.Track(ctx, settings, pr.BaseSHA, pr.Number, &legs[i])
+	}
+	out.Trace = merge(slices.DeleteFunc(slices.Clone(legs), func(l Leg) bool { return !l.failed() }))
+	if settings.Comment == config.Never {
+		return out, nil
+	}
+	comment, err := b.update(ctx, sticky{number: pr.Number, kind: "trace", shared: true}, func(old string) string {
+		state := readState[board](old)
+		state.Legs = slices.DeleteFunc(state.Legs, func(l Leg) bool { return l.Trace == nil })
+		had := len(state.Legs)
+		if first != nil {
+			first(&state)
+		}
+		for _, leg := range legs {
+			state.record(leg)
+		}
+		if had+len(state.Legs) == 0 || old == "" && settings.Comment == config.WhenAsked {
+			return ""
+		}
+		shown, _ := state.shown(pr.HeadSHA)
+		out.Trace = merge(shown)
+		return b.traceComment(state, pr.HeadSHA)
+	})
+	if out.CommentURL = comment.URL; err != nil || comment.ID == 0 {
+		return out, err
+	}
+	if err := b.suggest(ctx, pr, legs); err != nil {
+		b.warn("suggesting the patch, which the comment holds too: %v", err)
+	}
+	return out, nil
+}
+
+// traceComment renders the board and its hidden copy, leaving out more and more detail until both fit.
+func (b *Bot) traceComment(state board, head string) string {
+	for level := 0; ; level++ {
+		kept := board{}
+		for _, leg := range state.Legs[:min(len(state.Legs), max(1, 1<<16>>level))] {
+			leg.Trace = slim(leg.Trace, level)
+			kept.Legs = append(kept.Legs, leg)
+		}
+		legs, current := kept.shown(head)
+		links, notes := b.Links("", head), render.TraceNotes{Cut: level > 0}
+		for _, leg := range slices.Backward(legs) {
+			links.Head, notes.Claimed = leg.Commit, notes.Claimed || leg.Claimed
+			notes.Tracked = appendNew(notes.Tracked, leg.Tracked...)
+			if !current {
+				notes.Earlier, notes.Awaited = leg.Head, append([]string{leg.label()}, notes.Awaited...)
+			}
+		}
+		body := stateLine(kept) + render.PullRequestTrace(merge(legs), links, head, notes)
+		// Past this level there is nothing left to drop, and update reports the size.
+		if len(marker("trace")+body) <= maxComment || level > 16 {
+			return body
+		}
+	}
+}
+
+// slim copies a report. Level 1 drops the lists of runs, 2 the patches and long messages, and each later one half of the results.
+func slim(t *report.Trace, level int) *report.Trace {
+	copied := *t
+	copied.Results = slices.Clone(t.Results[:min(len(t.Results), max(1, len(t.Results)>>max(0, level-2)))])
+	for i := range copied.Results {
+		r := &copied.Results[i]
+		if r.Fix != nil {
+			r.Fix = new(*r.Fix)
+			r.Fix.Edits = nil
+		}
+		if level >= 1 {
+			r.Tried, r.Untried = nil, nil
+		}
+		if level >= 2 {
+			r.Symptom.Message, r.Also = render.Clip(r.Symptom.Message, 500), r.Also[:min(len(r.Also), 20)]
+			if r.Fix != nil {
+				r.Fix.Patch = ""
+			}
+		}
+	}
+	return &copied
+}
