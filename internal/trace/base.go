@@ -14,7 +14,7 @@ import (
 )
 
 // baseTree is the base commit's files, written out when they are first needed.
-type baseTree struct{ commit, root string }
+type baseTree struct{ commit, root, objects string }
 
 func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
@@ -22,6 +22,9 @@ func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
 	env := t.request.Env
 	if args[0] == "read-tree" || args[0] == "checkout-index" {
 		env = append(slices.Clip(env), "GIT_INDEX_FILE="+filepath.Join(t.scratch, "base.index"))
+	}
+	if t.base.objects != "" {
+		env = append(slices.Clip(env), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+t.base.objects)
 	}
 	ran, err := proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: t.root, Env: env, Stdout: &stdout, Stderr: &stderr, Keep: 1})
 	if err == nil && ran.Status != 0 {
@@ -44,6 +47,13 @@ func (t *tracer) resolveBase(ctx context.Context) error {
 }
 
 func (t *tracer) baseRoot(ctx context.Context) (string, error) {
+	if t.base.commit == "" && t.request.FetchBase != nil {
+		objects, err := t.request.FetchBase(ctx)
+		if err != nil {
+			return "", err
+		}
+		t.base.commit, t.base.objects = t.request.Base, objects
+	}
 	if t.base.commit == "" {
 		return "", fmt.Errorf("%s is no commit of this clone; fetch it first", t.request.Base)
 	}

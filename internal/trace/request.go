@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"context"
 	"io"
 	"time"
 
@@ -47,6 +48,10 @@ type Request struct {
 	Progress func(line string)
 	// Symptoms gets a report with the status "running", once the failures are known and before anything is rerun.
 	Symptoms func(*report.Trace)
+	// FetchBase, if set, is asked for a Base that the clone lacks. It returns a directory of git objects that holds it.
+	FetchBase func(context.Context) (objects string, err error)
+	// Amend, if set, may fill in Reset and CommandFor once a test has failed, so that a green run never waits for them.
+	Amend func(*Request)
 	// Runners replaces the built-in list.
 	Runners []runner.Runner
 }

@@ -79,6 +79,9 @@ func (t *tracer) run(ctx context.Context) (err error) {
 	if err != nil || len(leads) == 0 {
 		return err
 	}
+	if t.request.Amend != nil {
+		t.request.Amend(&t.request)
+	}
 	for _, l := range leads {
 		t.report.Results = append(t.report.Results, l.result())
 	}
