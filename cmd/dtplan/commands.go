@@ -4,6 +4,7 @@ import "github.com/spf13/cobra"
 
 var commands = []func(*console) *cobra.Command{
 	planCommand,
+	serveCommand,
 	traceCommand,
 	versionCommand,
 }

@@ -75,7 +75,7 @@ func (b *Bot) Command(ctx context.Context, number int, comment github.Comment) (
 	err := b.obey(ctx, ask)
 	if fault, ok := errors.AsType[*config.Error](err); ok {
 		err = b.answer(ctx, ask, render.Answer("The settings on the base branch need mending first: "+report.Code(fault.Error())))
-	} else if err != nil && ctx.Err() == nil {
+	} else if err != nil && ctx.Err() == nil && (b.WillRetry == nil || !b.WillRetry(err)) {
 		_, answerErr := b.say(ctx, ask.sticky("failure"), render.CommandFailed(ask.name, err, b.RestURL))
 		err = errors.Join(err, answerErr)
 	} else if err == nil {

@@ -162,20 +162,38 @@ type loggedJob struct {
 
 func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob, error) {
 	logged := loggedJob{Leg: whole, job: job}
-	log, err := b.GitHub.JobLog(ctx, b.Repo, job.ID, maxJobLog)
+	read := b.ReadLog
+	if read == nil {
+		read = readLog
+	}
+	found, err := read(ctx, job.Name, func() ([]byte, error) {
+		log, err := b.GitHub.JobLog(ctx, b.Repo, job.ID, maxJobLog)
+		if err != nil {
+			return nil, err
+		}
+		log, name, rerun := readLogLine(log)
+		logged.Name, logged.Attempt, logged.rerun = render.Clip(cmp.Or(name, job.Name), maxName), job.Attempt, rerun
+		return log, nil
+	})
 	if github.IsNotFound(err) || errors.Is(err, textfile.ErrTooLarge) {
 		b.warn("the log of job %q was left out: %v", job.Name, err)
 		return logged, nil
-	} else if err != nil {
-		return logged, err
+	} else if err == nil {
+		logged.Trace = found
 	}
-	log, name, rerun := readLogLine(log)
-	logged.Name, logged.Attempt, logged.rerun = render.Clip(cmp.Or(name, job.Name), maxName), job.Attempt, rerun
+	return logged, err
+}
+
+func readLog(_ context.Context, name string, download func() ([]byte, error)) (*report.Trace, error) {
+	log, err := download()
+	if err != nil {
+		return nil, err
+	}
 	// A log that tells of no test is the usual case for a job that lints or builds.
-	if read, err := trace.Read(trace.Log{Name: job.Name, Data: log}); err == nil {
-		logged.Trace = read
+	if read, err := trace.Read(trace.Log{Name: name, Data: log}); err == nil {
+		return read, nil
 	}
-	return logged, nil
+	return report.NewTrace(report.TraceRead), nil
 }
 
 // trackBranchRun files the flakes that a run on one of the repository's own branches has proven.

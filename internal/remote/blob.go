@@ -32,25 +32,35 @@ func (c *commit) read(file string) ([]byte, error) {
 	if content, ok := c.Cache.get(key).([]byte); ok {
 		return content, nil
 	}
-	if !c.spool.has(e.sha) && c.worthUnpacking() {
+	content, err := c.load(e)
+	if err != nil {
+		return nil, err
+	}
+	c.Cache.put(key, content, cap(content)+200)
+	return content, nil
+}
+
+func (c *commit) load(e entry) (content []byte, err error) {
+	if c.spool != nil && !c.spool.has(e.sha) && c.worthUnpacking() {
 		c.unpacked = true
 		if err := c.request(c.unpack); err != nil {
 			return nil, err
 		}
 	}
-	if !c.spool.has(e.sha) {
-		c.fetched++
-		if err := c.request(func() error { return c.fetch(e) }); err != nil {
-			return nil, err
+	if c.spool != nil && c.spool.has(e.sha) {
+		if content, err = c.spool.read(e.sha); err != nil {
+			c.failure = err
 		}
+		return content, err
 	}
-	content, err := c.spool.read(e.sha)
-	if err != nil {
-		c.failure = err
-		return nil, err
-	}
-	c.Cache.put(key, content, len(content)+200)
-	return content, nil
+	c.fetched++
+	err = c.request(func() error {
+		if content, err = c.fetch(e); err != nil || c.spool == nil {
+			return err
+		}
+		return c.spool.add(e.sha, content)
+	})
+	return content, err
 }
 
 // worthUnpacking weighs one more request for one file against the tarball, which has all but is slow in a large repository.
@@ -59,15 +69,15 @@ func (c *commit) worthUnpacking() bool {
 	return !c.unpacked && c.root.whole && c.root.bytes <= maxArchive && c.fetched >= 3+min(int(c.root.bytes/bytesPerRequest), 100)
 }
 
-func (c *commit) fetch(e entry) error {
+func (c *commit) fetch(e entry) ([]byte, error) {
 	content, err := c.GitHub.Blob(c.ctx, c.Repo, e.sha, maxFileSize)
 	if err != nil {
-		return fmt.Errorf("fetching blob %.7s: %w", e.sha, err)
+		return nil, fmt.Errorf("fetching blob %.7s: %w", e.sha, err)
 	}
 	if blobID(content) != e.sha {
-		return fmt.Errorf("blob %.7s arrived with other content", e.sha)
+		return nil, fmt.Errorf("blob %.7s arrived with other content", e.sha)
 	}
-	return c.spool.add(e.sha, content)
+	return content, nil
 }
 
 // unpack keeps the tarball's files that are just as the tree lists them. Attributes in the commit can hide a file

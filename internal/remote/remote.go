@@ -49,6 +49,11 @@ func (s Source) Open(ctx context.Context, base, head string) (*Change, error) {
 	return &Change{Base: before.files(), Head: after.files(), BaseCommit: mergeBase, HeadCommit: head, Paths: paths, session: shared}, nil
 }
 
+// Files returns a commit's tree, for reading a few files such as the settings. It makes no request until then.
+func (s Source) Files(ctx context.Context, commit string) fs.FS {
+	return newCommit(&session{Source: s, ctx: ctx}, commit).files()
+}
+
 // Close frees the change's scratch file. It returns the first request that failed, since a planner takes
 // an unreadable file for a fault of that file, and its plan would be silently incomplete.
 func (c *Change) Close() error {
@@ -65,7 +70,8 @@ type session struct {
 	ctx context.Context
 
 	// mu also keeps requests in single file, as GitHub asks.
-	mu       sync.Mutex
+	mu sync.Mutex
+	// spool is nil where there is no Close to free it.
 	spool    *spool
 	requests int
 	failure  error

@@ -110,6 +110,9 @@ func (q *Queue) Start(ctx context.Context) error {
 
 // Stop lets running tasks finish until ctx ends, and then interrupts them. They run again at the next start.
 func (q *Queue) Stop(ctx context.Context) error {
+	if q.stopping == nil {
+		return nil
+	}
 	q.stopping()
 	q.loops.Wait()
 	if q.river.Stop(ctx) == nil {

@@ -1,0 +1,30 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"github.com/org/dtplan-action/app/internal/queue"
+	"github.com/org/dtplan-action/internal/bot"
+	"github.com/org/dtplan-action/internal/github"
+)
+
+func commandTask(d delivery) (queue.Task, bool) {
+	if !bot.IsCommand(d.Event) {
+		return queue.Task{}, false
+	}
+	o := d.order()
+	o.Number, o.Comment, o.Author = d.Number, d.Comment.ID, d.Comment.Author
+	// The command is the first line. The rest is not ours to store.
+	o.Body, _, _ = strings.Cut(strings.TrimLeft(d.Comment.Body, "\uFEFF \t\r\n"), "\n")
+	return o.pack(d.Installation, kindCommand, o.Repository, o.Comment), true
+}
+
+func (v *visit) command(ctx context.Context) error {
+	out, err := v.bot.Command(ctx, v.Number, github.Comment{ID: v.Comment, Author: v.Author, Body: v.Body})
+	if out.Trace != nil && err == nil {
+		// A passing run must clear what /trace has just published.
+		return v.noteRed(ctx, out.PullRequest.HeadRef)
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/org/dtplan-action/app/internal/queue"
+	"github.com/org/dtplan-action/internal/github"
+)
+
+func failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
+
+func jobTask(d delivery) (queue.Task, bool) {
+	if d.Job == nil || !failed(d.Job.Conclusion) {
+		return queue.Task{}, false
+	}
+	o := d.order()
+	o.Run, o.Attempt, o.Job, o.JobName = d.Job.RunID, d.Job.Attempt, d.Job.ID, d.Job.Name
+	return o.pack(d.Installation, kindJob, o.Repository, o.Job), true
+}
+
+func runTask(d delivery) (queue.Task, bool) {
+	if d.Run == nil {
+		return queue.Task{}, false
+	}
+	o := d.order()
+	o.Run, o.Attempt = d.Run.ID, d.Run.Attempt
+	events := []string{"pull_request", "merge_group", "push", "schedule"}
+	if d.Run.Conclusion == "success" {
+		if events = events[:2]; d.Run.Event == "pull_request" {
+			o.Branch = d.Run.HeadBranch
+		}
+	} else if !failed(d.Run.Conclusion) {
+		return queue.Task{}, false
+	}
+	return o.pack(d.Installation, kindRun, o.Repository, o.Run, o.Attempt), slices.Contains(events, d.Run.Event)
+}
+
+// jobFailed comments what a job's log tells, while the rest of its run goes on.
+func (v *visit) jobFailed(ctx context.Context) error {
+	if v.Number == 0 {
+		return v.forward(ctx)
+	}
+	_, err := v.bot.JobFailed(ctx, github.Job{ID: v.Job, RunID: v.Run, Attempt: v.Attempt, Name: v.JobName})
+	return err
+}
+
+// runCompleted completes the comment from the run's reports, starts a trace that was left for later, or says that all passed.
+func (v *visit) runCompleted(ctx context.Context) error {
+	if v.Number == 0 {
+		return v.forward(ctx)
+	}
+	run, err := v.bot.GitHub.Run(ctx, v.bot.Repo, v.Run)
+	// A run that has been started again will end with an event of its own.
+	if err != nil || run.Attempt > v.Attempt {
+		return err
+	}
+	if !run.Completed || run.Attempt < v.Attempt {
+		return fmt.Errorf("GitHub's API does not show the end of run %d yet", run.ID)
+	}
+	_, err = v.bot.RunCompleted(ctx, run)
+	return err
+}
+
+// forward finds the pull request, which these events do not reliably name, and puts the task in line with its other work.
+func (v *visit) forward(ctx context.Context) error {
+	// Most runs pass on branches that never failed, and those must cost no request.
+	if v.Branch != "" {
+		if red, err := v.memory.Note(ctx, redNote(v.Branch)); err != nil || red == "" {
+			return err
+		}
+	}
+	run, err := v.bot.GitHub.Run(ctx, v.bot.Repo, v.Run)
+	if err != nil {
+		return err
+	}
+	// This comes before the head is compared: a later push that passes then either sees the note, or has outdated this run.
+	if v.Branch == "" && run.Event == "pull_request" {
+		if err := v.noteRed(ctx, run.HeadBranch); err != nil {
+			return err
+		}
+	}
+	pr, err := v.bot.PullRequestOf(ctx, run)
+	switch {
+	case err != nil:
+	case pr.Number != 0:
+		next := v.order
+		next.Number = pr.Number
+		err = v.queue.Add(ctx, next.pack(v.task.Installation, v.task.Kind, v.Repository, v.Run, v.Attempt, v.Job, "pull"))
+	case v.task.Kind == kindRun:
+		_, err = v.bot.ReportRun(ctx, pr, run)
+	}
+	return err
+}
+
+func (v *visit) noteRed(ctx context.Context, branch string) error {
+	return v.memory.SetNote(ctx, redNote(branch), "failed", time.Now())
+}
+
+func redNote(branch string) string { return fmt.Sprintf("red/%.12x", sha256.Sum256([]byte(branch))) }
