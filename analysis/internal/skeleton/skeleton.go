@@ -3,9 +3,14 @@ package skeleton
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // Request is one scenario to write a test for.
@@ -39,7 +44,113 @@ type Skeleton struct {
 // ErrNoLanguage means that the repository has no code in a language for which tests can be written.
 var ErrNoLanguage = errors.New("no source file in a supported language is near this change")
 
+// dialect is how tests are written in one language.
+type dialect struct {
+	languages []syntax.Language
+	// templates is a folder that holds a frame and one file for each family.
+	templates string
+	// comment starts a comment line.
+	comment string
+	// place picks the file, the test's name and the command. It is called again, with a numbered name, if the file is taken.
+	place func(d *draft, name []string)
+	// fill guesses at the holes.
+	fill func(d *draft)
+	// finish may tidy the expanded template.
+	finish func(d *draft, text string) (string, error)
+}
+
+var dialects = []dialect{goDialect}
+
+// draft is a skeleton in the making. Templates read its exported fields.
+type draft struct {
+	*subject
+	request Request
+	family  family
+	dialect dialect
+	// traits pick among a family's variants.
+	traits map[string]bool
+	// guesses holds code by the name of its slot in the template.
+	guesses map[string]string
+	// settled holds the holes whose guesses are beyond doubt.
+	settled map[string]bool
+
+	// imports holds the paths of the packages that Go guesses use, by name.
+	imports map[string]string
+
+	file, run                 string
+	Name, Package, Constraint string
+	// Open lists the holes that are left, in the order of the file.
+	Open []string
+}
+
 // Generate writes the test. After an error the scenario has no skeleton, and the error's text says why.
-func Generate(Request) (Skeleton, error) {
-	return Skeleton{}, ErrNoLanguage
+func Generate(request Request) (Skeleton, error) {
+	i := slices.IndexFunc(families, func(f family) bool { return f.name == request.Family })
+	if i < 0 {
+		return Skeleton{}, fmt.Errorf("there is no family of tests named %q", request.Family)
+	}
+	about, err := findSubject(request)
+	if err != nil {
+		return Skeleton{}, err
+	}
+	d := &draft{
+		subject: about, request: request, family: families[i], dialect: *dialectOf(about.home.Language),
+		traits: traitsOf(request.Finding, about), guesses: map[string]string{}, settled: map[string]bool{},
+	}
+	d.pickFile()
+	d.dialect.fill(d)
+	text, err := d.expand()
+	if err == nil && d.dialect.finish != nil {
+		text, err = d.dialect.finish(d, text)
+	}
+	if err != nil {
+		return Skeleton{}, fmt.Errorf("writing %s: %w", d.file, err)
+	}
+	written := Skeleton{File: d.file, Source: text, Run: d.run, Holes: []string{}, Check: d.Check()}
+	for _, hole := range d.Open {
+		written.Holes = append(written.Holes, hole+": "+d.ask(hole))
+	}
+	return written, nil
+}
+
+func dialectOf(language syntax.Language) *dialect {
+	for i := range dialects {
+		if slices.Contains(dialects[i].languages, language) {
+			return &dialects[i]
+		}
+	}
+	return nil
+}
+
+// Header says where the file came from.
+func (d *draft) Header() string {
+	return plain(fmt.Sprintf("AUTO-GENERATED from %s, scenario %s.", d.request.Plan, d.request.Scenario))
+}
+
+// pickFile names the test after the function and the family's promise, with a number if that name is taken.
+func (d *draft) pickFile() {
+	name := append(d.nameWords(), strings.Fields(d.family.slug)...)
+	d.dialect.place(d, name)
+	for number := 2; d.taken(); number++ {
+		d.dialect.place(d, append(slices.Clip(name), fmt.Sprint(number)))
+	}
+}
+
+func (d *draft) taken() bool {
+	if slices.Contains(d.request.Taken, d.file) {
+		return true
+	}
+	if _, err := fs.Stat(d.head.FS, d.file); err == nil {
+		text, _ := d.head.Text(d.file) // A file that cannot be read is not ours.
+		return !strings.Contains(string(text), d.Header())
+	}
+	return d.home.Language == syntax.Go && goNames(d)[d.Name]
+}
+
+// Check returns the checker for the history, if this variant records one.
+func (d *draft) Check() string {
+	if d.family.name == concurrentCallers && !d.traits["counts"] {
+		return ""
+	}
+	return d.family.check
 }

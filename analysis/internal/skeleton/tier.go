@@ -14,7 +14,7 @@ type Tier struct {
 
 // Tiers lists the budgets; each number is greater than the one above it. DTPLAN_TIER picks one.
 var Tiers = []Tier{
-	{Name: "smoke", Operations: 100, Faults: 5, Seeds: 3, Duration: 10 * time.Second},
+	{Name: "smoke", Operations: 100, Faults: 5, Seeds: 3, Duration: 20 * time.Second},
 	{Name: "hardening", Operations: 1000, Faults: 25, Seeds: 10, Duration: time.Minute},
 	{Name: "release", Operations: 5000, Faults: 100, Seeds: 30, Duration: 5 * time.Minute},
 }

@@ -1,0 +1,103 @@
+package skeleton
+
+import (
+	"embed"
+	"slices"
+	"strings"
+	"text/template"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Marks that the template's functions leave for tidy. Neither can come from the project: plain drops them.
+const (
+	// sameIndent breaks a line, and keeps its indentation.
+	sameIndent = "\x01"
+	// nothing removes a line that holds nothing else.
+	nothing = "\x02"
+)
+
+// expand runs the templates twice, since the skip at the top names the holes that the rest turns out to have.
+func (d *draft) expand() (string, error) {
+	folder := "templates/" + d.dialect.templates + "/"
+	frame, err := template.New("frame.tmpl").Funcs(template.FuncMap{
+		"is":      func(trait string) bool { return d.traits[trait] },
+		"has":     func(slot string) bool { return d.guesses[slot] != "" },
+		"records": func() bool { return d.Check() != "" },
+		"family":  func() string { return d.family.name },
+		"tiers":   func() []Tier { return Tiers },
+		"typed":   d.typed,
+		"todo":    d.todo,
+		"code":    d.code,
+	}).ParseFS(templates, folder+"frame.tmpl", folder+d.family.name+".tmpl")
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	for range 2 {
+		text.Reset()
+		if err := frame.Execute(&text, d); err != nil {
+			return "", err
+		}
+	}
+	return tidy(text.String()), nil
+}
+
+// todo marks a hole, unless it is settled. The hole runs from here to the next blank line.
+func (d *draft) todo(hole string) string {
+	if d.settled[hole] {
+		return nothing
+	}
+	if !slices.Contains(d.Open, hole) {
+		d.Open = append(d.Open, hole)
+	}
+	return strings.Join(wrap(d.dialect.comment, "TODO("+hole+"): "+d.ask(hole)+"."), sameIndent)
+}
+
+// code gives the guess for a slot. The fallback stands in for none, and follows one that is only a comment.
+func (d *draft) code(slot, fallback string) string {
+	guess := d.guesses[slot]
+	lastLine := guess[strings.LastIndex(guess, "\n")+1:]
+	if guess == "" || strings.HasPrefix(lastLine, d.dialect.comment) {
+		guess = strings.Trim(guess+"\n"+fallback, "\n")
+	}
+	return nothing + strings.ReplaceAll(guess, "\n", sameIndent)
+}
+
+// typed gives a type annotation in the languages that share their templates with an untyped one.
+func (d *draft) typed(annotation string) string {
+	if d.traits["typed"] {
+		return annotation
+	}
+	return ""
+}
+
+// Skip is the reason for skipping. It holds none of the project's text.
+func (d *draft) Skip() string {
+	return "open holes: " + strings.Join(d.Open, ", ") + "; fill in each TODO, then remove this skip"
+}
+
+// Doc is the comment above the test.
+func (d *draft) Doc() string {
+	var lines []string
+	for _, part := range [][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Finding.Title}, {"Test: ", d.family.does}} {
+		if part[1] != "" {
+			lines = append(lines, wrap(d.dialect.comment, part[0]+strings.TrimSuffix(part[1], ".")+".")...)
+		}
+	}
+	lines = append(lines, d.dialect.comment+" Run: "+plain(d.run))
+	return strings.Join(lines, sameIndent)
+}
+
+func tidy(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == nothing {
+			continue
+		}
+		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		out.WriteString(strings.NewReplacer(sameIndent, "\n"+indent, nothing, "").Replace(line))
+	}
+	return strings.TrimSpace(out.String()) + "\n"
+}
