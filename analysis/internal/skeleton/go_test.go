@@ -1,0 +1,45 @@
+package skeleton
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+var goTestName = regexp.MustCompile(`(?m)^func (Test\w+)\(`)
+
+// The old language version holds the templates to what every module can compile.
+var goToolchain = toolchain{fixtures: "go", project: files{"go.mod": "module example.com/shop\n\ngo 1.13\n"}, run: runGo}
+
+func runGo(t *testing.T, dir string, skeletons []Skeleton) []outcome {
+	mustRun(t, dir, "go", "test", "-race", "-c", "-o", "shop.test")
+	return each(skeletons, func(written Skeleton) outcome {
+		name := goTestName.FindStringSubmatch(written.Source)[1]
+		output, ok := command(t, dir, "./shop.test", "-test.v", "-test.run=^"+name+"$")
+		switch {
+		case !ok:
+			return outcome{failed, output}
+		case strings.Contains(output, "--- PASS: "+name+" "):
+			return outcome{passed, output}
+		}
+		return outcome{skipped, output}
+	})
+}
+
+func TestGoSkeletonsCatchTheirBugs(t *testing.T) {
+	t.Parallel()
+	goToolchain.catches(t)
+}
+
+func TestGoFixturesCoverEveryFamily(t *testing.T) {
+	all, unedited := map[string]bool{}, map[string]bool{}
+	for _, f := range readFixtures(t, "go") {
+		if all[f.says["family"]] = true; f.says["holes"] == "" {
+			unedited[f.says["family"]] = true
+		}
+	}
+	assert.Len(t, all, len(families))
+	assert.Len(t, unedited, 5)
+}
