@@ -1,0 +1,208 @@
+package effect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// Program gives the effects of one tree's functions. It is not safe for concurrent use.
+type Program struct {
+	tree     *source.Tree
+	own      map[string]string
+	packages map[packageKey]*Package
+	folders  map[string]string
+}
+
+type packageKey struct {
+	dir      string
+	language syntax.Language
+}
+
+// NewProgram reads tree on demand. own maps the repository's own calls to effect kinds.
+func NewProgram(tree *source.Tree, own map[string]string) *Program {
+	return &Program{tree: tree, own: own, packages: map[packageKey]*Package{}, folders: map[string]string{}}
+}
+
+// Package is the source files of one folder and language, without tests.
+type Package struct {
+	Dir      string
+	Language syntax.Language
+	Files    []*syntax.File
+
+	program   *Program
+	library   *library
+	types     map[string]*syntax.Type
+	variables map[string]declaredVar
+	functions map[string][]*syntax.Func // by FullName
+	methods   map[string][]*syntax.Func // by Name
+	summaries map[*syntax.Func]*Summary
+	index     *index
+}
+
+type declaredVar struct {
+	*syntax.Var
+	file *syntax.File
+}
+
+// Package returns the package of a folder. One that cannot be listed is empty.
+func (p *Program) Package(dir string, language syntax.Language) *Package {
+	key := packageKey{dir, language}
+	if known := p.packages[key]; known != nil {
+		return known
+	}
+	files, _ := p.tree.Package(dir, language)
+	pkg := &Package{
+		Dir: dir, Language: language, Files: files, program: p, library: libraryFor(language, files),
+		types: map[string]*syntax.Type{}, variables: map[string]declaredVar{}, summaries: map[*syntax.Func]*Summary{},
+		functions: map[string][]*syntax.Func{}, methods: map[string][]*syntax.Func{},
+	}
+	for _, file := range files {
+		pkg.declare(file)
+	}
+	p.packages[key] = pkg
+	return pkg
+}
+
+func (p *Package) declare(file *syntax.File) {
+	for _, declared := range file.Types {
+		if p.types[declared.Name] == nil {
+			p.types[declared.Name] = declared
+		}
+	}
+	for i := range file.Vars {
+		p.variables[file.Vars[i].Name] = declaredVar{&file.Vars[i], file}
+	}
+	for _, f := range file.Funcs {
+		if f.Test || f.Body == nil {
+			continue
+		}
+		p.functions[f.FullName()] = append(p.functions[f.FullName()], f)
+		if f.Owner != "" {
+			p.methods[f.Name] = append(p.methods[f.Name], f)
+		}
+	}
+}
+
+// PackageOf returns the package that a file is in.
+func (p *Program) PackageOf(file *syntax.File) *Package {
+	return p.Package(path.Dir(file.Path), file.Language)
+}
+
+// Of returns a function's effects.
+func (p *Program) Of(f *syntax.Func) *Summary {
+	pkg := p.PackageOf(f.File)
+	if known := pkg.summaries[f]; known != nil {
+		return known
+	}
+	summary := &Summary{Func: f, Package: pkg, Locals: map[string]*Local{}}
+	pkg.summaries[f] = summary
+	summary.fill()
+	return summary
+}
+
+// Of returns the effects of a function of the same program.
+func (p *Package) Of(f *syntax.Func) *Summary { return p.program.Of(f) }
+
+// Type returns a type that the package declares, or nil.
+func (p *Package) Type(name string) *syntax.Type { return p.types[name] }
+
+// Variable returns a package-level variable or constant, or nil.
+func (p *Package) Variable(name string) *syntax.Var { return p.variables[name].Var }
+
+// Field returns the declaration of a Target, or nil.
+func (p *Package) Field(target string) *syntax.Var {
+	dot := strings.LastIndexByte(target, '.')
+	if dot < 0 {
+		return p.Variable(target)
+	}
+	_, field := p.field(p.types[target[:dot]], target[dot+1:], 0)
+	return field
+}
+
+// Methods returns the effects of a type's methods.
+func (p *Package) Methods(owner string) []*Summary { return p.indexed().methods[owner] }
+
+// Funcs returns the effects of every function that people wrote.
+func (p *Package) Funcs() []*Summary { return p.indexed().funcs }
+
+// Callers returns the calls of and references to a function.
+func (p *Package) Callers(f *syntax.Func) []*Effect { return p.indexed().callers[f] }
+
+// Uses returns the effects on a Target.
+func (p *Package) Uses(target string) []*Effect { return p.indexed().uses[target] }
+
+// Named returns the effects with a Name, whatever they act on.
+func (p *Package) Named(name string) []*Effect { return p.indexed().named[name] }
+
+// All returns the package's effects of one kind.
+func (p *Package) All(kind Kind) []*Effect { return p.indexed().kinds[kind] }
+
+type index struct {
+	funcs       []*Summary
+	methods     map[string][]*Summary
+	callers     map[*syntax.Func][]*Effect
+	uses, named map[string][]*Effect
+	kinds       map[Kind][]*Effect
+}
+
+func (p *Package) indexed() *index {
+	if p.index != nil {
+		return p.index
+	}
+	x := &index{
+		methods: map[string][]*Summary{}, callers: map[*syntax.Func][]*Effect{},
+		uses: map[string][]*Effect{}, named: map[string][]*Effect{}, kinds: map[Kind][]*Effect{},
+	}
+	for _, file := range p.Files {
+		for _, f := range file.Funcs {
+			if !file.Generated && !f.Test && f.Body != nil {
+				x.add(p.Of(f))
+			}
+		}
+	}
+	p.index = x
+	return x
+}
+
+func (x *index) add(s *Summary) {
+	x.funcs = append(x.funcs, s)
+	if owner := s.Func.Owner; owner != "" {
+		x.methods[owner] = append(x.methods[owner], s)
+	}
+	for _, e := range s.Effects {
+		x.kinds[e.Kind] = append(x.kinds[e.Kind], e)
+		if e.Callee != nil {
+			x.callers[e.Callee] = append(x.callers[e.Callee], e)
+		}
+		if e.Target != "" {
+			x.uses[e.Target] = append(x.uses[e.Target], e)
+		}
+		if e.Name != "" {
+			x.named[e.Name] = append(x.named[e.Name], e)
+		}
+	}
+}
+
+// function finds a function by its full name, as seen from a file.
+func (p *Package) function(name string, from *syntax.File, arguments int) *syntax.Func {
+	found := p.functions[name]
+	if p.Language == syntax.Java && len(found) > 1 {
+		// Overloads are told apart by their number of parameters, or not at all.
+		found = slices.DeleteFunc(slices.Clone(found), func(f *syntax.Func) bool { return len(f.Params) != arguments })
+		if len(found) != 1 {
+			return nil
+		}
+	}
+	if i := slices.IndexFunc(found, func(f *syntax.Func) bool { return f.File == from }); i >= 0 {
+		return found[i]
+	}
+	_, imported := from.Imports[name]
+	if len(found) > 0 && (p.Language == syntax.Go || imported || strings.Contains(name, ".")) {
+		return found[0]
+	}
+	return nil
+}
