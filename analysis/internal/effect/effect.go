@@ -70,6 +70,8 @@ const (
 	// Read and Store act on a field or a package-level variable.
 	Read  Kind = "read"
 	Store Kind = "store"
+	// Bind assigns to a local variable.
+	Bind  Kind = "bind"
 	Await Kind = "await"
 	// Guard tests a condition, which is its Node.
 	Guard  Kind = "guard"
@@ -141,6 +143,8 @@ type Effect struct {
 	Fresh bool
 
 	receiver typeRef
+	// qualified is a call's name under its full import path, where that is known.
+	qualified string
 }
 
 // Hold is a lock that is held.

@@ -14,7 +14,9 @@ type Program struct {
 	tree     *source.Tree
 	own      map[string]string
 	packages map[packageKey]*Package
-	folders  map[string]string
+	modules  map[string]module
+	// Local keeps calls from being followed into other packages.
+	Local bool
 }
 
 type packageKey struct {
@@ -24,7 +26,7 @@ type packageKey struct {
 
 // NewProgram reads tree on demand. own maps the repository's own calls to effect kinds.
 func NewProgram(tree *source.Tree, own map[string]string) *Program {
-	return &Program{tree: tree, own: own, packages: map[packageKey]*Package{}, folders: map[string]string{}}
+	return &Program{tree: tree, own: own, packages: map[packageKey]*Package{}, modules: map[string]module{}}
 }
 
 // Package is the source files of one folder and language, without tests.
@@ -41,6 +43,7 @@ type Package struct {
 	methods   map[string][]*syntax.Func // by Name
 	summaries map[*syntax.Func]*Summary
 	index     *index
+	memos     map[any]any
 }
 
 type declaredVar struct {
@@ -58,7 +61,7 @@ func (p *Program) Package(dir string, language syntax.Language) *Package {
 	pkg := &Package{
 		Dir: dir, Language: language, Files: files, program: p, library: libraryFor(language, files),
 		types: map[string]*syntax.Type{}, variables: map[string]declaredVar{}, summaries: map[*syntax.Func]*Summary{},
-		functions: map[string][]*syntax.Func{}, methods: map[string][]*syntax.Func{},
+		functions: map[string][]*syntax.Func{}, methods: map[string][]*syntax.Func{}, memos: map[any]any{},
 	}
 	for _, file := range files {
 		pkg.declare(file)
@@ -106,6 +109,19 @@ func (p *Program) Of(f *syntax.Func) *Summary {
 
 // Of returns the effects of a function of the same program.
 func (p *Package) Of(f *syntax.Func) *Summary { return p.program.Of(f) }
+
+// Program returns the program that the package is in.
+func (p *Package) Program() *Program { return p.program }
+
+// Memo computes a fact about a package once. The key's type keeps one kind of fact apart from another.
+func Memo[T any](p *Package, key any, compute func() T) T {
+	if known, ok := p.memos[key]; ok {
+		return known.(T)
+	}
+	value := compute()
+	p.memos[key] = value
+	return value
+}
 
 // Type returns a type that the package declares, or nil.
 func (p *Package) Type(name string) *syntax.Type { return p.types[name] }

@@ -130,6 +130,8 @@ func (w *walker) put(assign, target, value *syntax.Node, kind typeRef) {
 			return
 		}
 		w.declare(target, assign, value, kind)
+		bound := w.emit(Bind, assign)
+		bound.Subject, bound.Value = target, value
 	case assign.Text != "=":
 		w.store(assign, target, value, Adjust)
 	case value.Last() == "append" && value.Kid(1).String() == target.String():

@@ -1,0 +1,152 @@
+package rule
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// Words never cause a finding. They say which surface one is on, and how much is at stake there.
+
+type lexicon struct {
+	name          string
+	strong, words phrase.Set
+}
+
+var lexicons = sync.OnceValue(func() []lexicon {
+	var all []lexicon
+	for _, s := range catalog.Surfaces() {
+		all = append(all, lexicon{s.Name, phrase.NewSet(s.Strong...), phrase.NewSet(s.Words...)})
+	}
+	return all
+})
+
+// tally adds up how strongly identifiers point to each surface.
+type tally map[string]float64
+
+// add counts each word once, however often it occurs.
+func (t tally) add(weight float64, texts ...string) {
+	seen := map[string]bool{}
+	for _, text := range texts {
+		for _, word := range phrase.Words(text) {
+			if seen[word] {
+				continue
+			}
+			seen[word] = true
+			for _, l := range lexicons() {
+				if words := []string{word}; l.strong.In(words) {
+					t[l.name] += 3 * weight
+				} else if l.words.In(words) {
+					t[l.name] += weight
+				}
+			}
+		}
+	}
+}
+
+// leaning is the surface that some code is on, and how clearly.
+type leaning struct {
+	name  string
+	score float64
+}
+
+func (t tally) best() leaning {
+	var best leaning
+	for _, l := range lexicons() {
+		if t[l.name] > best.score {
+			best = leaning{l.name, t[l.name]}
+		}
+	}
+	return best
+}
+
+func identifiers(nodes []*syntax.Node) []string {
+	var names []string
+	for _, n := range nodes {
+		if n.Is(syntax.Name) || n.Is(syntax.Field) || n.Is(syntax.New) {
+			names = append(names, n.Text)
+		}
+	}
+	return names
+}
+
+// surfaceOfKind gives the surface that an effect is on, whatever it is called.
+var surfaceOfKind = map[effect.Kind]string{
+	effect.Lock: "concurrency", effect.ReadLock: "concurrency", effect.Spawn: "concurrency", effect.ConditionWait: "concurrency",
+	effect.Send: "concurrency", effect.Receive: "concurrency", effect.AtomicStore: "concurrency", effect.Wait: "concurrency",
+	effect.Write: "persistence", effect.Sync: "persistence", effect.Flush: "persistence", effect.Rename: "persistence",
+	effect.Begin: "persistence", effect.Commit: "persistence", effect.Rollback: "persistence", effect.Query: "persistence",
+	effect.Ack: "messaging", effect.Publish: "messaging", effect.CacheRead: "caching", effect.CacheWrite: "caching",
+	effect.Invalidate: "caching", effect.Renew: "leases", effect.Limit: "fairness", effect.Sort: "ordering",
+	effect.Acquire: "lifecycle", effect.Release: "lifecycle", effect.Connect: "lifecycle", effect.Signal: "concurrency",
+}
+
+// surfaceOf weighs a finding's subjects, then what changed, then the function and where it is. p may be nil.
+func surfaceOf(in *effect.Summary, p *change.Pair, subjects []string) leaning {
+	t := tally{}
+	t.add(1.5, subjects...)
+	t.add(2, in.Func.Name)
+	t.add(1, in.Func.Owner, in.Func.File.Path)
+	var whole []*syntax.Node
+	for n := range in.Func.Body.All() {
+		whole = append(whole, n)
+	}
+	t.add(0.25, identifiers(whole)...)
+	if p != nil {
+		var parts []*syntax.Node
+		for _, statements := range [][]*syntax.Node{p.Added, p.Removed} {
+			for _, statement := range statements {
+				parts = append(parts, change.Parts(statement)...)
+			}
+		}
+		t.add(1, identifiers(parts)...)
+		kinds := map[effect.Kind]bool{}
+		for _, e := range addedEffects(p) {
+			if surface := surfaceOfKind[e.Kind]; surface != "" && !kinds[e.Kind] {
+				kinds[e.Kind] = true
+				t[surface] += 1.5
+			}
+		}
+	}
+	return t.best()
+}
+
+// addedEffects returns the head's effects in statements that the change added.
+func addedEffects(p *change.Pair) []*effect.Effect { return effectsIn(p.Head, p.Added) }
+
+func effectsIn(in *effect.Summary, statements []*syntax.Node) []*effect.Effect {
+	if in == nil {
+		return nil
+	}
+	nodes := map[*syntax.Node]bool{}
+	for _, statement := range statements {
+		for _, part := range change.Parts(statement) {
+			nodes[part] = true
+		}
+	}
+	return in.Where(func(e *effect.Effect) bool { return nodes[e.Node] })
+}
+
+var (
+	auxiliaryPath = regexp.MustCompile(`(?i)(^|/)(examples?|samples?|demos?|docs?|scripts?|tools?|hack|bench\w*|mocks?|fakes?|e2e|integration|\w*test(s|ing|utils?)?|fixtures?)/|mock|fake`)
+	predicateName = regexp.MustCompile(`^_?(?i:is|has|can|should|needs?|must|may)[A-Z_]`)
+)
+
+// auxiliary reports whether a file is no part of what runs in production.
+func auxiliary(file string) bool { return auxiliaryPath.MatchString(file) }
+
+// named reports whether one of the words of an identifier or expression is in a set.
+func named(set phrase.Set, texts ...string) bool {
+	return set.In(phrase.Words(strings.Join(texts, " ")))
+}
+
+// mentions is named, over the identifiers of an expression and of the values of its locals.
+func mentions(set phrase.Set, in *effect.Summary, n *syntax.Node) bool {
+	return named(set, identifiers(in.Sources(n))...)
+}
