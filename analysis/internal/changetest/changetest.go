@@ -1,0 +1,116 @@
+// Package changetest reads changes for tests from text archives.
+//
+// Each file of an archive holds both sides: a line that starts with "-|" is only in the base, and one with "+|" only in
+// the head. A side with no lines lacks the file. The file named "want" holds the expected result.
+package changetest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/analysis/internal/source"
+)
+
+// Change is two versions of some files.
+type Change struct {
+	Name, Want string
+
+	path       string
+	base, head fstest.MapFS
+	changed    []string
+}
+
+// Load reads the archives in a folder.
+func Load(t testing.TB, folder string) []*Change {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(folder, "*.txtar"))
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	var changes []*Change
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		require.NoError(t, err)
+		c := &Change{Name: strings.TrimSuffix(filepath.Base(path), ".txtar"), path: path, base: fstest.MapFS{}, head: fstest.MapFS{}}
+		for _, file := range archive.Files {
+			if text := string(file.Data); file.Name == "want" {
+				c.Want = text
+			} else {
+				c.put(file.Name, side(text, "-|", "+|"), side(text, "+|", "-|"))
+			}
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// Of is a change to one file.
+func Of(file, before, after string) *Change {
+	c := &Change{base: fstest.MapFS{}, head: fstest.MapFS{}}
+	c.put(file, before, after)
+	return c
+}
+
+func side(text, own, other string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(line, other) {
+			out.WriteString(strings.TrimPrefix(line, own))
+		}
+	}
+	return out.String()
+}
+
+func (c *Change) put(file, before, after string) {
+	if before != "" {
+		c.base[file] = &fstest.MapFile{Data: []byte(before)}
+	}
+	if after != "" {
+		c.head[file] = &fstest.MapFile{Data: []byte(after)}
+	}
+	if before != after {
+		c.changed = append(c.changed, file)
+	}
+}
+
+// Open returns the two trees and the changed paths.
+func (c *Change) Open(t testing.TB) (before, after *source.Tree, paths []string) {
+	before, after = source.OpenPair(t.Context(), c.base, c.head, c.changed)
+	return before, after, c.changed
+}
+
+// Undone has the head on both sides, and still lists the paths.
+func (c *Change) Undone() *Change {
+	return &Change{base: c.head, head: c.head, changed: c.changed}
+}
+
+// SavedOnWindows gives the head's files a byte order mark and CR LF line ends.
+func (c *Change) SavedOnWindows() *Change {
+	head := fstest.MapFS{}
+	for name, file := range c.head {
+		head[name] = &fstest.MapFile{Data: []byte("\uFEFF" + strings.ReplaceAll(string(file.Data), "\n", "\r\n"))}
+	}
+	return &Change{base: c.base, head: head, changed: c.changed}
+}
+
+// Expect compares a result with the archive's, or on update saves it there.
+func (c *Change) Expect(t testing.TB, got string, update bool) {
+	t.Helper()
+	if !update {
+		require.Equal(t, c.Want, got)
+		return
+	}
+	archive, err := txtar.ParseFile(c.path)
+	require.NoError(t, err)
+	archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool { return file.Name == "want" })
+	if got != "" {
+		archive.Files = append(archive.Files, txtar.File{Name: "want", Data: []byte(got)})
+	}
+	require.NoError(t, os.WriteFile(c.path, txtar.Format(archive), 0o644))
+}

@@ -1,0 +1,237 @@
+package rollout
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var (
+	migrationFolder = regexp.MustCompile(`(?i)migrat|alembic|(^|/)(deltas?|changelogs?|upgrades?|evolutions)/`)
+	numberedFile    = regexp.MustCompile(`(?i)(^|/)v?\d[^/]*(/(up|migration))?\.sql$`)
+	undoFile        = regexp.MustCompile(`(?i:[/._-](down|undo|rollback|revert)([._-]\w+)?\.\w+$|/down/)|/U\d[^/]*__`)
+	// notRunOnce matches files that are applied again when they change, or that describe the whole schema.
+	notRunOnce = regexp.MustCompile(`/R__|(?i:(^|/)(schema|structure|current|latest)[^/]*\.sql$)`)
+	// A database inside the process has no second version running against it.
+	embeddedDatabase = regexp.MustCompile(`(?i)sqlite`)
+)
+
+func isMigration(file string) bool {
+	sql := extension(file) == ".sql" || extension(strings.TrimSuffix(file, path.Ext(file))) == ".sql"
+	if !sql && syntax.LanguageOf(file) == "" || undoFile.MatchString(file) || embeddedDatabase.MatchString(file) {
+		return false
+	}
+	return migrationFolder.MatchString(file) || numberedFile.MatchString(file)
+}
+
+func checkMigrations(c *change) {
+	// Steps that the base has too have only moved, as when migrations are renumbered or squashed.
+	known := map[step]bool{}
+	var steps []step
+	for _, file := range c.paths {
+		if !isMigration(file) {
+			continue
+		}
+		old, now := c.migration(file)
+		for _, s := range old {
+			s.line = 0
+			known[s] = true
+		}
+		for _, s := range now {
+			s.file = file
+			steps = append(steps, s)
+		}
+	}
+	steps = slices.DeleteFunc(steps, func(s step) bool {
+		s.file, s.line = "", 0
+		return known[s] || s.table == ""
+	})
+	judge := migrationJudge{change: c, online: map[string]*report.Evidence{}}
+	for _, s := range lasting(steps) {
+		judge.step(s)
+	}
+}
+
+// migration returns the steps of both sides of a file.
+func (c *change) migration(file string) (old, now []step) {
+	if syntax.LanguageOf(file) != "" {
+		if parsed, err := c.before.File(file); err == nil {
+			old = codeSteps(parsed)
+		}
+		if parsed, err := c.after.File(file); err == nil {
+			now = codeSteps(parsed)
+		}
+		return old, now
+	}
+	oldText, _ := c.text(c.before, file)
+	newText, _ := c.text(c.after, file)
+	before, after := scanSQL(oldText, 1), scanSQL(newText, 1)
+	if len(before) > 0 && numberedFile.MatchString(file) && !notRunOnce.MatchString(file) {
+		c.editedMigration(file, before, after)
+	}
+	return sqlSteps(before), sqlSteps(after)
+}
+
+func (c *change) editedMigration(file string, before, after []clause) {
+	ran := map[string]bool{}
+	for _, statement := range before {
+		ran[statement.canonical()] = true
+	}
+	for _, statement := range after {
+		changesSchema := statement.starts("create") || statement.starts("alter") || statement.starts("drop")
+		if !changesSchema || ran[statement.canonical()] {
+			continue
+		}
+		at := inHead(file, statement[0].line)
+		c.add(finding.Finding{
+			Rule: "migration-edited", Confidence: report.Medium, Weight: 40,
+			Title: fmt.Sprintf("Databases that already ran `%s` will not get this edit", path.Base(file)),
+			Detail: fmt.Sprintf("The statement at %s is new or changed, in a migration that the base already has. "+
+				"A migration runs once, so new and upgraded databases end up with different schemas.", cite(at)),
+			Trial:    "Migrate one database with the base and then the head, and another with the head alone; their schemas must be equal.",
+			Evidence: []report.Evidence{at},
+		})
+		return
+	}
+}
+
+// lasting leaves out the steps that the previous version cannot notice: those on what the change itself creates, and
+// removals that it makes good, as when a table is rebuilt or a view takes its place.
+func lasting(steps []step) []step {
+	type name struct{ table, column string }
+	nameOf := func(table, column string) name { return name{strings.ToLower(table), strings.ToLower(column)} }
+	created, defaulted := map[name]action{}, map[name]bool{}
+	for _, s := range steps {
+		switch own := nameOf(s.table, s.column); s.action {
+		case createTable, addColumn, addFilled, addRequired:
+			created[own], defaulted[own] = s.action, s.action == addFilled
+		case setDefault, dropDefault:
+			defaulted[own] = s.action == setDefault
+		case renameName:
+			if s.column == "" {
+				created[nameOf(s.to, "")] = s.action
+			} else {
+				created[nameOf(s.table, s.to)] = s.action
+			}
+		}
+	}
+	var kept []step
+	for _, s := range steps {
+		own := nameOf(s.table, s.column)
+		_, newTable := created[nameOf(s.table, "")]
+		how, newColumn := created[own]
+		switch {
+		case newTable:
+		case s.action == dropDefault && newColumn && how == addFilled, s.action == setRequired && newColumn && how == addColumn:
+			if !defaulted[own] {
+				kept = append(kept, s.as(addRequired, s.column))
+			}
+		case s.action == addRequired, s.action == setRequired:
+			if !defaulted[own] {
+				kept = append(kept, s)
+			}
+		case !newColumn:
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+// migrationJudge turns steps into findings.
+type migrationJudge struct {
+	*change
+	uses *mentions
+	// online holds, for each folder, an earlier migration that builds an index without blocking, or nil.
+	online map[string]*report.Evidence
+}
+
+func (j *migrationJudge) step(s step) {
+	at := inHead(s.file, s.line)
+	name := strings.TrimSuffix(s.table+"."+s.column, ".")
+	f := finding.Finding{
+		Rule: "migration-rejects-writes", Confidence: report.Low, Weight: 30, Evidence: []report.Evidence{at}, Subjects: []string{name},
+		Trial: fmt.Sprintf("Run the previous version's reads and writes of `%s` during and after the migration; none may fail.", s.table),
+	}
+	switch s.action {
+	case dropName, renameName:
+		j.removal(&f, s, name)
+	case addRequired:
+		f.Confidence, f.Weight = report.High, 60
+		f.Title = fmt.Sprintf("The previous version's inserts into `%s` fail for want of `%s`", s.table, s.column)
+		f.Detail = fmt.Sprintf("After %s, the new column `%s` is NOT NULL and has no default in the database. "+
+			"Instances that are not yet upgraded do not know it, and leave it out.", cite(at), name)
+	case setRequired:
+		f.Confidence = report.Medium
+		f.Title = fmt.Sprintf("A write that leaves `%s` empty now fails", name)
+		f.Detail = fmt.Sprintf("%s makes the existing column NOT NULL and sets no default, while the previous version is still writing.", cite(at))
+	case addUnique:
+		f.Title = fmt.Sprintf("Duplicates in `%s` now fail the migration or the write", s.table)
+		f.Detail = fmt.Sprintf("%s adds a unique constraint to an existing table, which the previous version wrote without it.", cite(at))
+	case changeType:
+		f.Rule, f.Confidence = "migration-locks-table", report.Medium
+		f.Title = fmt.Sprintf("Changing the type of `%s` can stall every query on `%s`", name, s.table)
+		f.Detail = fmt.Sprintf("%s takes an exclusive lock, and holds it while it rewrites the table unless the two types are stored alike.", cite(at))
+	case buildIndex:
+		f.Rule = "migration-locks-table"
+		f.Title = fmt.Sprintf("Writes to `%s` can wait until its new index is built", s.table)
+		f.Detail = fmt.Sprintf("%s indexes an existing table without `CONCURRENTLY`, which in PostgreSQL blocks writes.", cite(at))
+		if other := j.onlineIndex(path.Dir(s.file)); other != nil {
+			f.Confidence, f.Evidence = report.Medium, append(f.Evidence, *other)
+			f.Detail += fmt.Sprintf(" %s uses it.", cite(*other))
+		}
+	default:
+		return
+	}
+	j.add(f)
+}
+
+func (j *migrationJudge) removal(f *finding.Finding, s step, name string) {
+	f.Rule = "migration-removes-name"
+	f.Title = fmt.Sprintf("Any running version that uses `%s` fails once it is migrated away", name)
+	f.Detail = fmt.Sprintf("%s drops `%s`.", cite(f.Evidence[0]), name)
+	// A drop may end a removal that was spread over releases. A renaming cannot: one version has each name.
+	if s.action == renameName {
+		f.Confidence = report.Medium
+		f.Detail = fmt.Sprintf("%s renames `%s` to `%s` in one step, so the two names never exist together.", cite(f.Evidence[0]), name, s.to)
+	}
+	if j.uses == nil {
+		j.uses = j.removedMentions()
+	}
+	if use, ok := j.uses.find(s.table, s.column); ok {
+		f.Confidence, f.Weight, f.Evidence = report.High, 70, append(f.Evidence, use)
+		f.Title = fmt.Sprintf("Instances that are not yet upgraded fail once `%s` is gone", name)
+		f.Detail += fmt.Sprintf(" The previous version still uses it (%s); only this change stops that.", cite(use))
+	}
+}
+
+// onlineIndex looks for the project's habit in the latest migrations of a folder.
+func (j *migrationJudge) onlineIndex(folder string) *report.Evidence {
+	if found, ok := j.online[folder]; ok {
+		return found
+	}
+	j.online[folder] = nil
+	const latest = 40
+	entries, _ := fs.ReadDir(j.before.FS, folder) // A new folder has no habits.
+	for _, entry := range slices.Backward(entries[max(0, len(entries)-latest):]) {
+		file := path.Join(folder, entry.Name())
+		if extension(file) != ".sql" || !isMigration(file) {
+			continue
+		}
+		text, _ := j.before.Text(file) // Nor has a file that cannot be read.
+		for _, s := range sqlSteps(scanSQL(string(text), 1)) {
+			if s.action == buildIndexOnline {
+				found := inBase(file, s.line)
+				j.online[folder] = &found
+				return &found
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package rollout
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/analysis/internal/changetest"
+	"github.com/org/dtplan-action/internal/catalog"
+)
+
+var update = flag.Bool("update", false, "rewrite what the fixtures expect")
+
+func outcome(t testing.TB, c *changetest.Change) string {
+	findings, skipped := Check(c.Open(t))
+	var out strings.Builder
+	for _, f := range findings {
+		require.NotEmpty(t, catalog.RuleNamed(f.Rule).Name)
+		require.NotEmpty(t, catalog.SurfaceNamed(f.Surface).Name)
+		require.NotEmpty(t, f.Trial)
+		require.False(t, f.Evidence[0].Base)
+		fmt.Fprintf(&out, "%s %s %s %s:%d\n\t%s\n\t%s\n", f.Rule, f.Confidence, f.Surface, f.Evidence[0].File, f.Evidence[0].Line, f.Title, f.Detail)
+	}
+	for _, s := range skipped {
+		fmt.Fprintf(&out, "skipped %s: %s\n", s.File, s.Reason)
+	}
+	return out.String()
+}
+
+func TestFixtures(t *testing.T) {
+	for _, c := range changetest.Load(t, "testdata") {
+		t.Run(c.Name, func(t *testing.T) {
+			got := outcome(t, c)
+			c.Expect(t, got, *update)
+			require.Equal(t, strings.HasSuffix(c.Name, "-miss"), got == "")
+			require.Equal(t, got, outcome(t, c.SavedOnWindows()))
+			require.Empty(t, strings.Split(outcome(t, c.Undone()), "skipped")[0], "a change that changes nothing")
+		})
+	}
+}
+
+func TestEveryRuleHasAHit(t *testing.T) {
+	var hit []string
+	for _, c := range changetest.Load(t, "testdata") {
+		hit = append(hit, strings.Fields(c.Want)...)
+	}
+	rules, err := os.ReadFile(filepath.Join("..", "..", "..", "catalog", "rules", "rollout.yaml"))
+	require.NoError(t, err)
+	for line := range strings.Lines(string(rules)) {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "- name: "); ok {
+			require.True(t, slices.Contains(hit, name), name)
+		}
+	}
+}
+
+func fuzzFile(f *testing.F, file string, seeds ...string) {
+	for i, seed := range seeds {
+		f.Add(seed, seeds[(i+1)%len(seeds)])
+	}
+	f.Fuzz(func(t *testing.T, before, after string) {
+		outcome(t, changetest.Of(file, before, after))
+	})
+}
+
+func FuzzSQL(f *testing.F) {
+	fuzzFile(f, "migrations/1_a.sql", "ALTER TABLE {{.S}}.a ADD b int NOT NULL, DROP `c`; -- +goose Down\n",
+		`DO $$ BEGIN ALTER TABLE [a] RENAME "b" TO c; END $$; CREATE UNIQUE INDEX ON a (b); SELECT 'it\'s' /* x */`)
+}
+
+func FuzzProto(f *testing.F) {
+	fuzzFile(f, "a.proto", "message A { optional int32 a = 1; map<string, A> m = 2; reserved 3; }",
+		"message A { oneof o { string a = 1; } optional group G = 3 {} } enum E { Z = 0; } service S { rpc M(A) returns (stream A); }")
+}
+
+func FuzzYAMLSettings(f *testing.F) {
+	fuzzFile(f, "a.yaml", "a: {timeout: 5s, acks: all}\nl: [--retries=1, {name: x, value: 2}]", "a: &a {timeout: 1s, acks: 0}\nb: *a\n---\n{{ end }}")
+}
+
+func FuzzLineSettings(f *testing.F) {
+	fuzzFile(f, "a.conf", "[a]\nb {\n replicas = 3 # c\n}\ns = '''\n'''", "[a]\nb {\n replicas: 1;\n}\n}\nappendfsync no")
+}
