@@ -171,6 +171,9 @@ type Hygiene struct {
 	Base bool `json:"base,omitempty"`
 }
 
+// BinaryFile is the reason for which a file that holds no text is skipped.
+const BinaryFile = "binary file"
+
 // Skipped is a file that was not planned.
 type Skipped struct {
 	File   string `json:"file"`

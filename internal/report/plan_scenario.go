@@ -6,6 +6,7 @@ type Technique struct {
 	Title      string   `json:"title"`
 	Why        string   `json:"why"`
 	Hypotheses []string `json:"hypotheses"`
+	Scenarios  []string `json:"scenarios"`
 }
 
 // Scenario is a test that tries to prove hypotheses true.

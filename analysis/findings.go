@@ -1,0 +1,30 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/rule"
+	"github.com/org/dtplan-action/analysis/internal/scenario"
+	"github.com/org/dtplan-action/analysis/internal/silence"
+)
+
+// check runs every rule over the files.
+func (p *planner) check(paths []string) (rule.Result, error) {
+	input := rule.Input{Base: p.base, Head: p.head, Paths: paths, Effects: p.settings.Effects}
+	if p.Project {
+		return rule.Survey(p.ctx, input)
+	}
+	return rule.Check(p.ctx, input)
+}
+
+// sift drops the findings that the repository has asked not to hear, and ranks the rest.
+func (p *planner) sift(findings []finding.Finding) []finding.Finding {
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return slices.Contains(p.settings.Disable, f.Rule) || p.settings.Ignores(f.Evidence[0].File)
+	})
+	scenario.Order(findings)
+	left := silence.Apply(findings, p.base, p.head, p.plan.Files)
+	p.plan.Ignored, p.plan.Notes = left.Ignored, append(p.plan.Notes, left.Notes...)
+	return left.Findings
+}

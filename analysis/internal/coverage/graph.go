@@ -1,0 +1,108 @@
+package coverage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// graph says who calls whom in one folder.
+type graph struct {
+	byName  map[string][]*syntax.Func
+	callers map[*syntax.Func][]*syntax.Func
+	// fields maps a field's name to the types that it is declared with.
+	fields map[string][]string
+	// makers maps a type to the functions that return one.
+	makers map[string][]string
+}
+
+// Libraries have methods of these names too, so the name alone does not tell whose is called.
+var everyday = setOf(`get set put add remove delete close open read write start stop run next len size string error lock unlock wait done send reset clear
+	push pop append update load store init new flush sync name cancel join keys values items has contains apply call execute`)
+
+func isEveryday(name string) bool { return everyday[strings.ToLower(name)] }
+
+func (x *Index) graphOf(file *syntax.File) *graph {
+	if known := x.graphs[folderOf(file)]; known != nil {
+		return known
+	}
+	g := &graph{byName: map[string][]*syntax.Func{}, callers: map[*syntax.Func][]*syntax.Func{}, fields: map[string][]string{}, makers: map[string][]string{}}
+	x.graphs[folderOf(file)] = g
+	// A folder that cannot be listed has no callers to offer.
+	files, _ := x.head.Package(folderOf(file).dir, file.Language)
+	var funcs []*syntax.Func
+	for _, file := range files {
+		for _, declared := range file.Types {
+			for _, field := range declared.Fields {
+				g.fields[field.Name] = append(g.fields[field.Name], bareType(field.Type))
+			}
+		}
+		for _, f := range file.Funcs {
+			if f.Test || f.Body == nil {
+				continue
+			}
+			funcs, g.byName[calledAs(f)] = append(funcs, f), append(g.byName[calledAs(f)], f)
+			if len(f.Results) > 0 {
+				made := bareType(f.Results[0].Type)
+				g.makers[made] = append(g.makers[made], f.Name)
+			}
+		}
+	}
+	for _, f := range funcs {
+		g.link(f)
+	}
+	return g
+}
+
+func (g *graph) link(caller *syntax.Func) {
+	var callee *syntax.Node
+	for n := range caller.Body.All() {
+		name := n.Text
+		switch n.Kind {
+		case syntax.Call:
+			callee = n.Kid(0)
+			continue
+		case syntax.New:
+			name = bareType(name)
+		case syntax.Name, syntax.Field:
+		default:
+			continue
+		}
+		for _, f := range g.byName[name] {
+			known := g.callers[f]
+			if f != caller && (len(known) == 0 || known[len(known)-1] != caller) && g.means(n, n == callee, caller, f) {
+				g.callers[f] = append(known, caller)
+			}
+		}
+	}
+}
+
+// means reports whether a name in caller can stand for f.
+func (g *graph) means(n *syntax.Node, called bool, caller, f *syntax.Func) bool {
+	if n.Kind != syntax.Field {
+		return f.Owner == "" || f.Constructor || f.File.Language == syntax.Java && f.Owner == caller.Owner && called
+	}
+	receiver := n.Kid(0)
+	if receiver.Is(syntax.Name) && receiver.Text == caller.Self {
+		return f.Owner == caller.Owner || f.Owner != "" && called && !slices.ContainsFunc(g.byName[f.Name], func(own *syntax.Func) bool { return own.Owner == caller.Owner })
+	}
+	if _, imported := caller.File.Imports[receiver.Last()]; imported && receiver.Is(syntax.Name) {
+		return f.File.Language != syntax.Go && (f.Owner == receiver.Text || f.Owner == "" && moduleOf(f.File) == receiver.Text)
+	}
+	if f.Owner == "" || !called && g.fields[f.Name] != nil {
+		return false
+	}
+	return !isEveryday(f.Name) || slices.Contains(g.fields[receiver.Last()], f.Owner) || resembles(receiver.Last(), f.Owner)
+}
+
+// resembles reports whether a variable is named after a type.
+func resembles(variable, owner string) bool {
+	variable, owner = strings.ToLower(strings.Trim(variable, "_#")), strings.ToLower(owner)
+	return len(variable) > 2 && (strings.HasSuffix(owner, variable) || strings.Contains(variable, owner))
+}
+
+// Callers returns the functions in f's folder that call it or refer to it.
+func (x *Index) Callers(f *syntax.Func) []*syntax.Func {
+	return x.graphOf(f.File).callers[f]
+}

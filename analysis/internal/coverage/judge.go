@@ -1,0 +1,142 @@
+package coverage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// nearSteps is how many calls may lie between a test and a function that it is about.
+const nearSteps = 2
+
+// Question asks whether tests exercise a risk in a function.
+type Question struct {
+	// Peer, if set, must be reached by the same test.
+	Func, Peer *syntax.Func
+	// Trigger is what a test must do to meet the risk at all.
+	Trigger string
+	// Aim holds the phrases by which a test's name shows that it is meant for the risk.
+	Aim phrase.Set
+	// Subjects, if set, holds names of which the test must use one.
+	Subjects []string
+	// AnyAge lets a test from before the change settle the question. It cannot for a risk that the change brings in.
+	AnyAge bool
+}
+
+// Verdict is the answer to a Question.
+type Verdict struct {
+	Status, Gap, Text string
+	// Reaches holds the tests that the answer rests on, the best first.
+	Reaches []Reach
+}
+
+// How close a test comes to exercising a risk. Each grade includes those before it.
+const (
+	distant = iota
+	unchecked
+	untriggered
+	unaimed
+	aimed
+	settling
+)
+
+// Judge answers a question.
+func (x *Index) Judge(q Question) Verdict {
+	name := report.Code(q.Func.Name)
+	reaches := slices.DeleteFunc(slices.Clone(x.Reaching(q.Func)), func(r Reach) bool { return r.Test.skipped })
+	if len(reaches) == 0 {
+		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "No test was found that reaches " + name + "."}
+	}
+	grades, near := map[*Test]int{}, 0
+	for _, r := range reaches {
+		if grades[r.Test] = x.grade(r, q); r.Steps <= nearSteps {
+			near++
+		}
+	}
+	slices.SortStableFunc(reaches, func(a, b Reach) int { return cmp.Or(grades[b.Test]-grades[a.Test], rankOf(b.Test)-rankOf(a.Test)) })
+	best := reaches[0]
+	v := Verdict{Status: report.PartlyCovered, Gap: report.GapShallow, Reaches: reaches}
+	switch test := report.Code(best.Test.Name()); grades[best.Test] {
+	case distant:
+		v.Text = fmt.Sprintf("Tests reach %s only from afar, as through %s.", name, report.Code(best.Entry.Name))
+	case unchecked:
+		v.Gap, v.Text = report.GapWeakOracle, fmt.Sprintf("%s reaches %s, but no assertion was found in it.", test, name)
+	case untriggered:
+		v.Gap, v.Text = untriggeredText(q, test, near)
+	case unaimed:
+		v.Text = unaimedText(q, test, near)
+	case aimed:
+		v.Text = fmt.Sprintf("%s tries this kind of failure, but was written before this change.", test)
+		if q.AnyAge {
+			v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("%s tries this, but only with a few calls.", test)
+		}
+	case settling:
+		v.Status, v.Gap, v.Text = report.Covered, "", test+" exercises this."
+		if !q.AnyAge {
+			v.Text = test + ", in this change, exercises this risk."
+		}
+	}
+	return v
+}
+
+func rankOf(t *Test) int {
+	return map[bool]int{true: 1}[t.grown]
+}
+
+func (x *Index) grade(r Reach, q Question) int {
+	t := r.Test
+	switch {
+	case r.Steps > nearSteps:
+		return distant
+	case !t.has(asserts|golden) && (!t.has(concurrent) || q.Trigger != catalog.ByConcurrency):
+		// Under a race detector and a time-out, a concurrent test needs no assertion.
+		return unchecked
+	case q.Trigger == catalog.ByConcurrency && !t.has(concurrent), q.Trigger == catalog.ByFault && !t.has(faulty):
+		return untriggered
+	case !t.aimsAt(q), q.Peer != nil && !slices.ContainsFunc(x.Reaching(q.Peer), func(peer Reach) bool { return peer.Test == t && peer.Steps <= nearSteps }):
+		return unaimed
+	case q.AnyAge && q.Trigger == catalog.ByConcurrency && !t.has(large|generated), !q.AnyAge && !t.grown:
+		return aimed
+	}
+	return settling
+}
+
+func (t *Test) aimsAt(q Question) bool {
+	// That a test is named after the function says nothing of what it tries.
+	title := strings.Replace(t.Func.Name, q.Func.Name, " ", 1) + " . " + strings.Join(t.titles, " . ")
+	if !q.Aim.In(phrase.Words(title)) {
+		return false
+	}
+	return len(q.Subjects) == 0 || slices.ContainsFunc(q.Subjects, func(subject string) bool { return t.names[bareType(subject)] })
+}
+
+func untriggeredText(q Question, test string, count int) (gap, text string) {
+	name := report.Code(q.Func.Name)
+	one, many := "injects no fault", "none was seen to inject a fault"
+	gap = report.GapNoFault
+	if q.Trigger == catalog.ByConcurrency {
+		unit := map[syntax.Language]string{syntax.Go: "goroutine", syntax.Java: "thread"}[q.Func.File.Language]
+		gap, one, many = report.GapNoScale, "makes one call at a time", "each makes one call at a time"
+		if unit != "" {
+			one, many = "starts no second "+unit, "none starts a second "+unit
+		}
+	}
+	if count == 1 {
+		return gap, fmt.Sprintf("%s reaches %s, but %s.", test, name, one)
+	}
+	return gap, fmt.Sprintf("%d tests reach %s; %s.", count, name, many)
+}
+
+func unaimedText(q Question, test string, count int) string {
+	how := map[string]string{catalog.ByConcurrency: " with concurrency", catalog.ByFault: " with a fault"}[q.Trigger]
+	if count == 1 {
+		return fmt.Sprintf("The one test near %s is %s.", report.Code(q.Func.Name), test)
+	}
+	return fmt.Sprintf("The closest test is %s, which reaches %s%s.", test, report.Code(q.Func.Name), how)
+}

@@ -1,0 +1,46 @@
+package analysis
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/claim"
+	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+)
+
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+// documentPath names the plan after its first finding, and not after a commit or branch, so that it stays put from one
+// push to the next and is the same however the change was given.
+func (p *planner) documentPath(findings []finding.Finding) string {
+	const longestSlug = 60
+	name := "change"
+	switch {
+	case p.Project:
+		return claim.PlansFolder + "project.md"
+	case len(findings) > 0 && findings[0].Func != nil:
+		name = findings[0].Func.FullName() + " " + findings[0].Rule
+	case len(findings) > 0:
+		name = stemOf(findings[0].Evidence[0].File) + " " + findings[0].Rule
+	case len(p.plan.Files) > 0:
+		name += " to " + stemOf(p.plan.Files[0])
+	}
+	slug := notInSlug.ReplaceAllString(strings.Join(phrase.Words(name), "-"), "-")
+	slug = strings.Trim(slug[:min(len(slug), longestSlug)], "-")
+	// The plan of an earlier change keeps its name.
+	file := claim.PlansFolder + slug + ".md"
+	for number := 2; ; number++ {
+		if _, err := fs.Stat(p.Base, file); err != nil {
+			return file
+		}
+		file = fmt.Sprintf("%s%s-%d.md", claim.PlansFolder, slug, number)
+	}
+}
+
+func stemOf(file string) string {
+	return strings.TrimSuffix(path.Base(file), path.Ext(file))
+}

@@ -1,0 +1,142 @@
+package analysis
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/claim"
+	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// A quiet plan must not pass for a verdict on code in these.
+var unreadLanguages = map[string]string{
+	".c": "C", ".cc": "C++", ".cpp": "C++", ".cs": "C#", ".kt": "Kotlin", ".scala": "Scala", ".rb": "Ruby", ".php": "PHP",
+	".ex": "Elixir", ".erl": "Erlang", ".swift": "Swift", ".clj": "Clojure", ".zig": "Zig", ".hs": "Haskell",
+}
+
+func (p *planner) wanted(file string) bool {
+	return !source.Foreign(file) && !p.settings.Ignores(file) && !strings.HasPrefix(file, claim.PlansFolder)
+}
+
+func (p *planner) skip(file, reason string) {
+	p.plan.Skipped = append(p.plan.Skipped, report.Skipped{File: file, Reason: reason})
+}
+
+// selectChanged returns the changed files that are planned, and lists the others that their author would miss.
+func (p *planner) selectChanged() []string {
+	for _, file := range slices.Sorted(maps.Keys(p.Unread)) {
+		if p.wanted(file) {
+			p.skip(file, p.Unread[file])
+		}
+	}
+	paths := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(p.Paths))), func(file string) bool {
+		_, unread := p.Unread[file]
+		return unread || !p.wanted(file)
+	})
+	reasons := make([]string, len(paths))
+	p.each("", len(paths), func(i int) { reasons[i] = p.obstacle(paths[i]) })
+	var planned []string
+	for i, file := range paths {
+		switch reasons[i] {
+		case "":
+			planned = append(planned, file)
+		case nothingToPlan:
+		default:
+			p.skip(file, reasons[i])
+		}
+	}
+	return planned
+}
+
+const nothingToPlan = "-"
+
+// obstacle says why a changed file cannot be planned, or returns "".
+func (p *planner) obstacle(file string) string {
+	if language := unreadLanguages[strings.ToLower(path.Ext(file))]; language != "" {
+		return "dtplan does not read " + language
+	}
+	text, err := p.head.Text(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if _, err := fs.Stat(p.Base, file); errors.Is(err, fs.ErrNotExist) {
+			// A link or a submodule.
+			return nothingToPlan
+		}
+		return ""
+	case err != nil:
+		return reason(file, err)
+	case bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0:
+		return report.BinaryFile
+	case unfinishedSkeleton(text):
+		// Leaving it out gives the same plan after --write as before.
+		return nothingToPlan
+	case syntax.LanguageOf(file) != "":
+		if _, err := p.head.File(file); err != nil {
+			return reason(file, err)
+		}
+	}
+	return ""
+}
+
+func unfinishedSkeleton(text []byte) bool {
+	return bytes.Contains(text[:min(len(text), 1000)], []byte("AUTO-GENERATED from "+claim.PlansFolder)) && bytes.Contains(text, []byte("open holes: "))
+}
+
+// reason words an error without the file's name, which stands beside it.
+func reason(file string, err error) string {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	text, _, _ := strings.Cut(err.Error(), "\n")
+	if rest, found := strings.CutPrefix(text, file+":"); found && rest != "" && rest[0] != ' ' {
+		return "syntax error at " + rest
+	}
+	return strings.TrimPrefix(text, file+": ")
+}
+
+// listHead returns the head's own files, ignored ones included, since those may still hold tests and claims.
+func (p *planner) listHead() []string {
+	var files []string
+	// The function returns no error of its own.
+	_ = fs.WalkDir(p.Head, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && p.Project:
+			p.skip(name, reason(name, err))
+		case err != nil:
+		case entry.IsDir() && source.Foreign(name+"/"):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && !source.Foreign(name):
+			files = append(files, name)
+		}
+		return p.ctx.Err()
+	})
+	return files
+}
+
+// readProject parses the project's source files, tests included.
+func (p *planner) readProject(files []string) []*syntax.File {
+	names := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return syntax.LanguageOf(file) == "" || !p.wanted(file) })
+	p.each("Reading files", len(names), func(i int) { _, _ = p.head.File(names[i]) })
+	var parsed []*syntax.File
+	for _, name := range names {
+		if file, err := p.head.File(name); err != nil {
+			p.skip(name, reason(name, err))
+		} else {
+			parsed = append(parsed, file)
+		}
+	}
+	return parsed
+}
+
+func sortSkipped(skipped []report.Skipped) []report.Skipped {
+	slices.SortStableFunc(skipped, func(a, b report.Skipped) int { return cmp.Compare(a.File, b.File) })
+	return slices.CompactFunc(skipped, func(a, b report.Skipped) bool { return a.File == b.File })
+}
