@@ -3,6 +3,7 @@ package main
 import "github.com/spf13/cobra"
 
 var commands = []func(*console) *cobra.Command{
+	explainCommand,
 	planCommand,
 	serveCommand,
 	traceCommand,

@@ -98,7 +98,9 @@ func firstCode(lines []string) string {
 	return ""
 }
 
-func isArm(code string) bool { return strings.HasPrefix(code, "case ") || strings.HasPrefix(code, "default:") }
+func isArm(code string) bool {
+	return strings.HasPrefix(code, "case ") || strings.HasPrefix(code, "default:")
+}
 
 func (m *mender) addBraced(heading string, lines []string) {
 	first := firstCode(lines)

@@ -1,0 +1,43 @@
+package catalog
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestEveryRiskCanBePlanned(t *testing.T) {
+	for _, rule := range Rules() {
+		for _, surface := range Surfaces() {
+			risk, name := RiskOf(rule.Name, surface.Name), rule.Name+" on "+surface.Name
+			assert.NotEmpty(t, PitfallNamed(risk.Pitfall).Promises, "%s: pitfall %s", name, risk.Pitfall)
+			assert.NotEmpty(t, FamilyNamed(risk.Family).Name, "%s: family %s", name, risk.Family)
+			assert.NotEmpty(t, risk.Promise, name)
+			assert.NotEmpty(t, risk.Categories, name)
+			for _, category := range risk.Categories {
+				assert.NotEmpty(t, CategoryNamed(category).Name, "%s: category %s", name, category)
+			}
+		}
+	}
+}
+
+func TestFamiliesAndCategoriesNameWhatExists(t *testing.T) {
+	triggers := []string{ByConcurrency, ByFault, ByInput}
+	for _, family := range Families() {
+		assert.Contains(t, triggers, family.Trigger, family.Name)
+		assert.GreaterOrEqual(t, len(family.Techniques), 2, family.Name)
+		for _, name := range family.Techniques {
+			assert.NotEmpty(t, TechniqueNamed(name).Why, "%s: %s", family.Name, name)
+		}
+		for _, name := range family.Oracles {
+			assert.True(t, slices.ContainsFunc(Oracles(), func(o Oracle) bool { return o.Name == name }), "%s: %s", family.Name, name)
+		}
+	}
+	assert.Len(t, Categories(), 11)
+	for _, category := range Categories() {
+		assert.Contains(t, triggers, category.Trigger, category.Name)
+		assert.NotEmpty(t, SurfaceNamed(category.Surface).Name, category.Name)
+		assert.Positive(t, category.Gravity, category.Name)
+	}
+}
