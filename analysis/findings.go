@@ -13,6 +13,7 @@ import (
 func (p *planner) check(paths []string) (rule.Result, error) {
 	input := rule.Input{Base: p.base, Head: p.head, Paths: paths, Effects: p.settings.Effects}
 	if p.Project {
+		input.Progress = func(done, total int) { p.progress("Applying rules to folders", done, total) }
 		return rule.Survey(p.ctx, input)
 	}
 	return rule.Check(p.ctx, input)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/coverage"
-	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/model"
 	"github.com/org/dtplan-action/analysis/internal/rule"
 	"github.com/org/dtplan-action/analysis/internal/scenario"
@@ -138,17 +137,16 @@ func (p *planner) planProject() error {
 	for _, file := range sources {
 		paths = append(paths, file.Path)
 	}
-	const stage, steps = "Weighing rules, tests and claims", 3
-	p.progress(stage, 0, steps)
 	result, err := p.check(paths)
 	if err != nil {
 		return err
 	}
 	result.Findings = p.sift(result.Findings)
-	p.progress(stage, 1, steps)
+	const stage, steps = "Matching claims with tests", 2
+	p.progress(stage, 0, steps)
 	tests := coverage.NewIndex(p.head, paths)
 	p.plan.Inventory = tests.Inventory()
-	p.progress(stage, 2, steps)
+	p.progress(stage, 1, steps)
 	files = slices.DeleteFunc(files, func(file string) bool { return !p.wanted(file) && !config.MatchAny(p.settings.Claims, file) })
 	p.assemble(result, scenario.Input{Sources: sources, Claims: claim.Open(p.head, files, p.settings.Claims), Tests: tests}, factsOfProject)
 	p.progress(stage, steps, steps)
@@ -169,11 +167,7 @@ func (p *planner) assemble(result rule.Result, input scenario.Input, facts int) 
 			p.plan.Surfaces = append(p.plan.Surfaces, report.Surface{Name: surface.Name})
 		}
 	}
-	var funcs []*effect.Summary
-	for _, f := range result.Functions {
-		funcs = append(funcs, result.Program.Of(f))
-	}
-	if len(funcs) > 0 {
+	if funcs := result.Summaries; len(funcs) > 0 {
 		p.plan.Model, p.plan.MissingClaims = model.Describe(funcs, facts), model.Missing(funcs, p.plan.Claims)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/filetree"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/textfile"
 )
 
@@ -91,7 +92,7 @@ func (s series) unreadable() string {
 		case !fs.ValidPath(cmp.Or(step.Old, "x")) || !fs.ValidPath(cmp.Or(step.New, "x")) || step.Old == "." || step.New == ".":
 			return "its path lies outside the repository"
 		case step.binary:
-			return "binary file"
+			return report.BinaryFile
 		}
 	}
 	return ""

@@ -166,11 +166,13 @@ func (v planView) ignoredNote() string {
 // limitsNote keeps a partial plan from passing for a whole one.
 func (v planView) limitsNote() string {
 	notes := slices.Clone(v.Notes)
-	if len(v.Skipped) > 0 {
-		first := v.Skipped[0]
+	// Nobody expects a plan for an image.
+	skipped := slices.DeleteFunc(slices.Clone(v.Skipped), func(s report.Skipped) bool { return s.Reason == report.BinaryFile })
+	if len(skipped) > 0 {
+		first := skipped[0]
 		note := "Not planned: " + report.Code(first.File) + " (" + first.Reason + ")"
-		if len(v.Skipped) > 1 {
-			note += " and " + planCount(len(v.Skipped)-1, "other file")
+		if len(skipped) > 1 {
+			note += " and " + planCount(len(skipped)-1, "other file")
 		}
 		notes = append(notes, note+".")
 	}

@@ -217,7 +217,7 @@ func (v planView) gaps() string {
 
 func (v planView) techniques() string {
 	return planList(mapAll(v.Techniques, func(t report.Technique) string {
-		return "**" + escape(t.Title) + "**, for " + planIDs(t.Hypotheses) + ". " + prose(t.Why)
+		return "**" + escape(t.Title) + "**, for " + planIDs(t.Scenarios) + ". " + prose(t.Why)
 	}))
 }
 

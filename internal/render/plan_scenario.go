@@ -17,14 +17,17 @@ var skeletonLanguages = map[string]string{
 func labelled(label, markdown string) string { return "**" + label + ":** " + markdown }
 
 func (v planView) scenario(s report.Scenario, level string, withSkeleton bool) string {
-	text := fmt.Sprintf("%s %s · %s\n\nTries to prove %s, and so to refute %s. %s\n\n",
-		level, escape(s.ID), prose(s.Name), planIDs(s.Hypotheses), planIDs(s.Claims), prose(planSentence(s.Summary)))
+	aim := "Tries to refute " + planIDs(s.Claims)
+	if len(s.Hypotheses) > 0 {
+		aim = fmt.Sprintf("Tries to prove %s, and so to refute %s", planIDs(s.Hypotheses), planIDs(s.Claims))
+	}
+	text := fmt.Sprintf("%s %s · %s\n\n%s: %s\n\n", level, escape(s.ID), prose(s.Name), aim, prose(planSentence(planLower(s.Summary))))
 	target := code(s.TargetFile)
 	if s.Skeleton == "" {
 		target = "none, since " + prose(planSentence(s.NoSkeleton))
 	}
 	text += planList([]string{
-		labelled("Workload", prose(s.Workload)), labelled("Faults", prose(s.Faults)), labelled("Oracle", prose(s.Oracle)),
+		labelled("Family", code(s.Family)), labelled("Workload", prose(s.Workload)), labelled("Faults", prose(s.Faults)), labelled("Oracle", prose(s.Oracle)),
 		labelled("Observability", prose(s.Observability)), labelled("Target test file", target),
 	})
 	text += planTable("tier | operations | seconds | faults | seeds", s.Tiers, func(t report.Tier) []string {

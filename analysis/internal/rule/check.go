@@ -35,8 +35,8 @@ type Result struct {
 	// Surfaces names those of the findings.
 	Surfaces []string
 	Skipped  []report.Skipped
-	// Program holds the head's effects. Survey keeps none.
-	Program *effect.Program
+	// Summaries holds the effects of Functions.
+	Summaries []*effect.Summary
 }
 
 // Check applies every rule to a change.
@@ -46,7 +46,7 @@ func Check(ctx context.Context, input Input) (Result, error) {
 		return Result{}, err
 	}
 	s := newScan(c)
-	result := Result{Skipped: c.Skipped, Program: c.Head}
+	result := Result{Skipped: c.Skipped}
 	callers := s.callers()
 	for _, r := range rules {
 		var hazards []hazard
@@ -65,7 +65,7 @@ func Check(ctx context.Context, input Input) (Result, error) {
 	}
 	for _, p := range c.Pairs {
 		if p.Head != nil {
-			result.Functions = append(result.Functions, p.Head.Func)
+			result.Functions, result.Summaries = append(result.Functions, p.Head.Func), append(result.Summaries, p.Head)
 		}
 	}
 	result.rank()

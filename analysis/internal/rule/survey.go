@@ -54,6 +54,7 @@ func Survey(ctx context.Context, input Input) (Result, error) {
 	for _, part := range parts {
 		result.Findings = append(result.Findings, part.Findings...)
 		result.Functions = append(result.Functions, part.Functions...)
+		result.Summaries = append(result.Summaries, part.Summaries...)
 		result.Skipped = append(result.Skipped, part.Skipped...)
 	}
 	result.rank()
@@ -74,7 +75,7 @@ func surveyFolder(input Input, files []string) Result {
 			if file.Generated || f.Test || f.Body == nil {
 				continue
 			}
-			result.Functions = append(result.Functions, f)
+			result.Functions, result.Summaries = append(result.Functions, f), append(result.Summaries, program.Of(f))
 			for _, r := range rules {
 				if r.inspect == nil {
 					continue
