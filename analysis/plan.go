@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/coverage"
+	"github.com/org/dtplan-action/analysis/internal/hygiene"
 	"github.com/org/dtplan-action/analysis/internal/model"
 	"github.com/org/dtplan-action/analysis/internal/rule"
 	"github.com/org/dtplan-action/analysis/internal/scenario"
@@ -93,6 +94,7 @@ func (p *planner) planChange() error {
 	p.base, p.head = source.OpenPair(p.ctx, p.Base, p.Head, slices.AppendSeq(slices.Clone(p.Paths), maps.Keys(p.Unread)))
 	p.plan.Files = p.selectChanged()
 	p.plan.FileCount = len(p.plan.Files)
+	p.plan.Hygiene = hygiene.Check(p.base, p.head, p.plan.Files)
 	result, err := p.check(p.plan.Files)
 	if err != nil {
 		return err

@@ -91,7 +91,7 @@ func (c *change) editedMigration(file string, before, after []clause) {
 		}
 		at := inHead(file, statement[0].line)
 		c.add(finding.Finding{
-			Rule: "migration-edited", Confidence: report.Medium, Weight: 40,
+			Rule: "migration-edited", Confidence: report.Medium,
 			Title: fmt.Sprintf("Databases that already ran `%s` will not get this edit", path.Base(file)),
 			Detail: fmt.Sprintf("The statement at %s is new or changed, in a migration that the base already has. "+
 				"A migration runs once, so new and upgraded databases end up with different schemas.", cite(at)),
@@ -156,14 +156,14 @@ func (j *migrationJudge) step(s step) {
 	at := inHead(s.file, s.line)
 	name := strings.TrimSuffix(s.table+"."+s.column, ".")
 	f := finding.Finding{
-		Rule: "migration-rejects-writes", Confidence: report.Low, Weight: 30, Evidence: []report.Evidence{at}, Subjects: []string{name},
+		Rule: "migration-rejects-writes", Confidence: report.Low, Evidence: []report.Evidence{at}, Subjects: []string{name},
 		Trial: fmt.Sprintf("Run the previous version's reads and writes of `%s` during and after the migration; none may fail.", s.table),
 	}
 	switch s.action {
 	case dropName, renameName:
 		j.removal(&f, s, name)
 	case addRequired:
-		f.Confidence, f.Weight = report.High, 60
+		f.Confidence = report.High
 		f.Title = fmt.Sprintf("The previous version's inserts into `%s` fail for want of `%s`", s.table, s.column)
 		f.Detail = fmt.Sprintf("After %s, the new column `%s` is NOT NULL and has no default in the database. "+
 			"Instances that are not yet upgraded do not know it, and leave it out.", cite(at), name)
@@ -205,7 +205,7 @@ func (j *migrationJudge) removal(f *finding.Finding, s step, name string) {
 		j.uses = j.removedMentions()
 	}
 	if use, ok := j.uses.find(s.table, s.column); ok {
-		f.Confidence, f.Weight, f.Evidence = report.High, 70, append(f.Evidence, use)
+		f.Confidence, f.Evidence = report.High, append(f.Evidence, use)
 		f.Title = fmt.Sprintf("Instances that are not yet upgraded fail once `%s` is gone", name)
 		f.Detail += fmt.Sprintf(" The previous version still uses it (%s); only this change stops that.", cite(use))
 	}

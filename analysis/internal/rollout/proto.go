@@ -53,7 +53,7 @@ func (p protoPair) found(rule string, confidence report.Confidence, title, detai
 		trial = fmt.Sprintf("Call every method of `%s` from the previous version's client; each must be answered.", p.now.name)
 	}
 	p.add(finding.Finding{
-		Rule: rule, Confidence: confidence, Weight: 25 * confidence.Rank(), Title: title, Detail: detail, Trial: trial,
+		Rule: rule, Confidence: confidence, Title: title, Detail: detail, Trial: trial,
 		Evidence: evidence, Subjects: []string{p.now.name},
 	})
 }

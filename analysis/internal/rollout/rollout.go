@@ -24,6 +24,9 @@ var neverDeployed = regexp.MustCompile(
 	`(?i)(^|/)(tests?|__tests__|testing|e2e|integration([-_]?tests?)?|\w*fixtures?|examples?|samples?|demos?|docs?|bench(es|marks?)?)/` +
 		`|(^|[/._-])(tests?|example|sample)[._-][^/]*$`)
 
+// weights ranks these findings among those of the rules for code.
+var weights = map[report.Confidence]int{report.Low: 25, report.Medium: 52, report.High: 80}
+
 // change is what the checks read, and what they have found.
 type change struct {
 	before, after *source.Tree
@@ -47,17 +50,12 @@ func Check(before, after *source.Tree, paths []string) ([]finding.Finding, []rep
 	return c.findings, c.skipped
 }
 
-// Reads reports whether Check has a use for a file that is not source code.
-func Reads(file string) bool {
-	return extension(file) == ".sql" || extension(file) == ".proto" || settingsReader(file) != nil
-}
-
 // add keeps the first finding of each title: one change is often made once for each database or environment.
 func (c *change) add(f finding.Finding) {
 	if c.titles[f.Title] {
 		return
 	}
-	c.titles[f.Title] = true
+	c.titles[f.Title], f.Weight = true, weights[f.Confidence]
 	if f.Surface == "" {
 		f.Surface = catalog.RuleNamed(f.Rule).Surface
 	}
@@ -75,7 +73,7 @@ func (c *change) text(tree *source.Tree, file string) (string, bool) {
 
 func (c *change) skip(file string, err error) {
 	if last := len(c.skipped) - 1; last < 0 || c.skipped[last].File != file {
-		c.skipped = append(c.skipped, report.Skipped{File: file, Reason: err.Error()})
+		c.skipped = append(c.skipped, report.Skipped{File: file, Reason: strings.Replace(err.Error(), file+":", "line ", 1)})
 	}
 }
 

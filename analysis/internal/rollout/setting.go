@@ -108,7 +108,7 @@ func (c *change) edit(e edit) {
 		}
 		at := inHead(e.file, e.line)
 		f := finding.Finding{
-			Rule: rule.rule, Confidence: report.Low, Weight: 35, Evidence: []report.Evidence{at}, Subjects: []string{e.key},
+			Rule: rule.rule, Confidence: report.Low, Evidence: []report.Evidence{at}, Subjects: []string{e.key},
 			Detail: fmt.Sprintf("`%s` goes from `%s` to `%s` (%s).", e.name(), e.old, e.value, cite(at)),
 		}
 		if e.old == "" {
@@ -134,6 +134,6 @@ func (e edit) sibling(keys *regexp.Regexp) (setting, bool) {
 // against raises a finding that another setting makes certain.
 func (e edit) against(other setting, f *finding.Finding, title string) {
 	at := inHead(e.file, other.line)
-	f.Confidence, f.Weight, f.Title, f.Evidence = report.High, 65, title, append(f.Evidence, at)
+	f.Confidence, f.Title, f.Evidence = report.High, title, append(f.Evidence, at)
 	f.Detail += fmt.Sprintf(" `%s` is `%s` (%s).", other.name(), other.value, cite(at))
 }

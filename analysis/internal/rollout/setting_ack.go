@@ -61,7 +61,7 @@ func isOn(value string) bool {
 func judgeAcknowledgement(e edit, f *finding.Finding) bool {
 	matched := acknowledgementKeys.FindStringSubmatch(e.folded())[1:]
 	l := ladders[slices.IndexFunc(matched, func(group string) bool { return group != "" })]
-	f.Surface, f.Title, f.Weight = l.surface, l.title, 65
+	f.Surface, f.Title = l.surface, l.title
 	f.Trial = "Kill the process or its leader under load; afterwards everything that was acknowledged must be there exactly once."
 	is := l.rung(e.value)
 	if e.old == "" {

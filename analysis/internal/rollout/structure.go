@@ -166,7 +166,7 @@ func (f *folder) found(rule string, file *syntax.File, typeName string, at, befo
 		return
 	}
 	result := finding.Finding{
-		Rule: rule, Confidence: report.Low, Weight: 45, Title: title, Detail: detail,
+		Rule: rule, Confidence: report.Low, Title: title, Detail: detail,
 		Trial:    fmt.Sprintf("Decode a `%s` that the previous version encoded, and the reverse; every value must keep its meaning.", typeName),
 		Evidence: []report.Evidence{at, before}, Subjects: []string{typeName},
 	}

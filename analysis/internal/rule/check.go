@@ -9,6 +9,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/rollout"
 	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
@@ -68,6 +69,8 @@ func Check(ctx context.Context, input Input) (Result, error) {
 			result.Functions, result.Summaries = append(result.Functions, p.Head.Func), append(result.Summaries, p.Head)
 		}
 	}
+	deployed, unread := rollout.Check(input.Base, input.Head, input.Paths)
+	result.Findings, result.Skipped = append(result.Findings, deployed...), slices.Concat(result.Skipped, unread)
 	result.rank()
 	return result, nil
 }
