@@ -22,14 +22,66 @@ import (
 )
 
 // openAPI checks requests against GitHub's description of its API.
+// An operation is loaded when it is first called: loading all of them would dominate each test binary's time.
 type openAPI struct {
-	doc *openapi3.T
+	Paths      map[string]map[string]json.RawMessage
+	Components map[string]map[string]json.RawMessage
+
+	mu sync.Mutex
+	// routes is keyed by "METHOD /template".
+	routes map[string]*routers.Route
 }
 
 var sharedOpenAPI = sync.OnceValues(func() (*openAPI, error) {
-	doc, err := openapi3.NewLoader().LoadFromFile(openAPIPath())
-	return &openAPI{doc}, err
+	data, err := os.ReadFile(openAPIPath())
+	if err != nil {
+		return nil, err
+	}
+	description := &openAPI{routes: map[string]*routers.Route{}}
+	return description, json.Unmarshal(data, description)
 })
+
+var reference = regexp.MustCompile(`"#/components/(\w+)/([^"/]+)"`)
+
+// load parses one operation without its responses, and the components that it refers to.
+func (o *openAPI) load(method, template string) (*routers.Route, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if route := o.routes[method+" "+template]; route != nil {
+		return route, nil
+	}
+	var operation struct {
+		Parameters  json.RawMessage `json:"parameters,omitempty"`
+		RequestBody json.RawMessage `json:"requestBody,omitempty"`
+	}
+	if err := json.Unmarshal(o.Paths[template][strings.ToLower(method)], &operation); err != nil {
+		return nil, err
+	}
+	components := map[string]map[string]json.RawMessage{}
+	for pending := []json.RawMessage{operation.Parameters, operation.RequestBody}; len(pending) > 0; pending = pending[1:] {
+		for _, match := range reference.FindAllStringSubmatch(string(pending[0]), -1) {
+			kind, name := match[1], match[2]
+			if components[kind] == nil {
+				components[kind] = map[string]json.RawMessage{}
+			}
+			if components[kind][name] == nil {
+				components[kind][name] = o.Components[kind][name]
+				pending = append(pending, o.Components[kind][name])
+			}
+		}
+	}
+	data, err := json.Marshal(Object{"openapi": "3.0.3", "components": components, "paths": Object{template: Object{strings.ToLower(method): operation}}})
+	if err != nil {
+		return nil, err
+	}
+	doc, err := openapi3.NewLoader().LoadFromData(data)
+	if err != nil {
+		return nil, err
+	}
+	item := doc.Paths.Value(template)
+	o.routes[method+" "+template] = &routers.Route{Spec: doc, Path: template, PathItem: item, Method: method, Operation: item.GetOperation(method)}
+	return o.routes[method+" "+template], nil
+}
 
 // openAPIPath is where .ci/tools.d/github puts the description.
 func openAPIPath() string {
@@ -52,14 +104,14 @@ func loadOpenAPI(t testing.TB) *openAPI {
 var lastTakesRest = regexp.MustCompile(`/\{(path|ref|basehead|tree_sha)\}$`)
 
 // route finds the operation with the most literal segments. The library's routers choke on GitHub's overlapping paths.
-func (o *openAPI) route(r *http.Request) (best *routers.Route, parameters map[string]string) {
-	for template, item := range o.doc.Paths.Map() {
-		operation := item.GetOperation(r.Method)
-		if operation == nil {
+func (o *openAPI) route(r *http.Request) (best string, parameters map[string]string) {
+	method, depth := strings.ToLower(r.Method), strings.Count(r.URL.Path, "/")
+	for template, operations := range o.Paths {
+		if strings.Count(template, "/") > depth || operations[method] == nil {
 			continue
 		}
-		if found, ok := matchPath(template, r.URL.Path); ok && (best == nil || len(found) < len(parameters)) {
-			best, parameters = &routers.Route{Spec: o.doc, Path: template, PathItem: item, Method: r.Method, Operation: operation}, found
+		if found, ok := matchPath(template, r.URL.Path); ok && (best == "" || len(found) < len(parameters)) {
+			best, parameters = template, found
 		}
 	}
 	return best, parameters
@@ -83,13 +135,17 @@ func matchPath(template, path string) (map[string]string, bool) {
 }
 
 func (o *openAPI) check(r *http.Request, body []byte) error {
-	route, parameters := o.route(r)
-	if route == nil {
+	template, parameters := o.route(r)
+	if template == "" {
 		return errors.New("no such operation")
+	}
+	route, err := o.load(r.Method, template)
+	if err != nil {
+		return err
 	}
 	request := r.Clone(r.Context())
 	request.Body = io.NopCloser(bytes.NewReader(body))
-	err := openapi3filter.ValidateRequest(r.Context(), &openapi3filter.RequestValidationInput{
+	err = openapi3filter.ValidateRequest(r.Context(), &openapi3filter.RequestValidationInput{
 		Request: request, PathParams: parameters, Route: route,
 		Options: &openapi3filter.Options{SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
 	})
