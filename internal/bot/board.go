@@ -13,8 +13,8 @@ type board struct {
 	Legs []Leg `json:"legs"`
 }
 
-// PassedAgain is the note on a failure whose job passed when it was started again.
-const PassedAgain = "It passed when the job ran again on the same code, so it is a flake."
+// passedAgainNote is the note on a failure whose job passed when it was started again.
+const passedAgainNote = "It passed when the job ran again on the same code, so it is a flake."
 
 // record takes in a leg's result at the pull request's present head. Results may come twice, and out of order.
 func (b *board) record(leg Leg) {
@@ -31,7 +31,9 @@ func (b *board) record(leg Leg) {
 	if !known && leg.failed() {
 		b.Legs = append(b.Legs, leg)
 	}
-	slices.SortStableFunc(b.Legs, func(x, y Leg) int { return cmp.Or(cmp.Compare(x.Workflow, y.Workflow), cmp.Compare(x.label(), y.label())) })
+	slices.SortStableFunc(b.Legs, func(x, y Leg) int {
+		return cmp.Or(cmp.Compare(x.Workflow, y.Workflow), cmp.Compare(x.label(), y.label()))
+	})
 }
 
 func sameJob(a, b Leg) bool {
@@ -59,18 +61,18 @@ func passedAgain(leg Leg, attempt int) Leg {
 	trace := *leg.Trace
 	trace.Results = slices.Clone(trace.Results)
 	for i := range trace.Results {
-		MarkFlaky(&trace.Results[i])
+		markFlaky(&trace.Results[i])
 	}
 	leg.Trace, leg.Attempt = &trace, attempt
 	return leg
 }
 
-// MarkFlaky records that a failure's job passed when it was started again.
-func MarkFlaky(r *report.TraceResult) {
-	if slices.Contains(r.Notes, PassedAgain) {
+// markFlaky records that a failure's job passed when it was started again.
+func markFlaky(r *report.TraceResult) {
+	if slices.Contains(r.Notes, passedAgainNote) {
 		return
 	}
-	r.Notes = append(slices.Clone(r.Notes), PassedAgain)
+	r.Notes = append(slices.Clone(r.Notes), passedAgainNote)
 	if r.Verdict != report.VerdictFlaky {
 		// What was said of the old verdict no longer holds.
 		r.Verdict, r.Proven, r.Summary, r.Base = report.VerdictFlaky, false, "it failed, then passed on the same code", nil

@@ -23,6 +23,7 @@ type command struct {
 var commands = []command{
 	{[]string{"/plan"}, planCommand},
 	{[]string{"/trace", "/test-trace"}, traceCommand},
+	{[]string{"/chaos-experiment"}, chaosCommand},
 }
 
 // request is one use of a command, and what has come of it.

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -44,23 +45,28 @@ func (l Leg) label() string {
 // that the job stays red when /trace starts it again, whatever its tests then do.
 func (l Leg) LogLine(rerun bool) string {
 	line := fmt.Sprintf("dtplan: tests failed in job %q", l.Name)
+	if l.Step != "" {
+		line += ", step " + l.Step
+	}
 	if rerun {
 		line += "; /trace can run it again"
 	}
 	return line
 }
 
-var logLine = regexp.MustCompile(`dtplan: tests failed in job ("(?:[^"\\\n]|\\.){0,500}")(; /trace can run it again)?`)
+var logLine = regexp.MustCompile(`dtplan: tests failed in job ("(?:[^"\\\n]|\\.){0,500}")(?:, step (\w{1,40}))?(; /trace can run it again)?`)
 
 // readLogLine finds LogLine in a job's log, and returns what came before dtplan's own output.
-func readLogLine(log []byte) (tests []byte, name string, rerun bool) {
-	match := logLine.FindSubmatchIndex(log)
+func readLogLine(log []byte) (tests []byte, leg Leg, rerun bool) {
+	match := logLine.FindSubmatch(log)
 	if match == nil {
-		return log, "", false
+		return log, leg, false
 	}
 	// A name that cannot be read counts as none.
-	name, _ = strconv.Unquote(string(log[match[2]:match[3]]))
-	return log[:match[0]], name, match[4] >= 0
+	leg.Name, _ = strconv.Unquote(string(match[1]))
+	leg.Step = string(match[2])
+	tests, _, _ = bytes.Cut(log, match[0])
+	return tests, leg, match[3] != nil
 }
 
 var queueBranch = regexp.MustCompile(`^(?:refs/heads/)?gh-readonly-queue/.+/pr-(\d{1,9})-[0-9a-f]+$`)

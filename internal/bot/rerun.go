@@ -1,7 +1,9 @@
 package bot
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,6 +22,8 @@ type Rerun struct {
 	Attempt int    `json:"attempt"`
 	Job     int64  `json:"job"`
 	Leg     string `json:"leg"`
+	// Step is empty to mean any of the job's.
+	Step string `json:"step,omitempty"`
 	// Failure is the one to look into should every test pass this time.
 	Failure report.TraceResult `json:"failure"`
 }
@@ -36,16 +40,42 @@ func (b *Bot) RerunOf(ctx context.Context, number int, leg Leg, actor string) (*
 		if !strings.HasPrefix(comment.Body, "<!-- dtplan:") || !comment.Bot && comment.Author != actor {
 			continue
 		}
-		if r := readState[rerunState](text(comment)).Rerun; r != nil && r.Run == leg.Run && r.Attempt == leg.Attempt && r.Leg == leg.Name {
+		r := readState[rerunState](text(comment)).Rerun
+		if r != nil && r.Run == leg.Run && r.Attempt == leg.Attempt && r.Leg == leg.Name && cmp.Or(r.Step, leg.Step) == leg.Step {
 			return r, nil
 		}
 	}
 	return nil, err
 }
 
+// AfterPassingRerun reports a failure whose job passed when it was started again. hunted is what a search in that one
+// test then found, which counts only if it is the same failure.
+func AfterPassingRerun(failure report.TraceResult, hunted []report.TraceResult) []report.TraceResult {
+	for _, r := range hunted {
+		switch {
+		case r.Package != failure.Package || r.Test != failure.Test:
+		case r.Proven && (signature(r) == signature(failure) || samePlace(r.Symptom.Place, failure.Symptom.Place)):
+			r.Provoked = false
+			failure = r
+		default:
+			failure.Tried, failure.Untried, failure.Runs, failure.Seconds = r.Tried, r.Untried, r.Runs, r.Seconds
+		}
+	}
+	if failure.Verdict == "" {
+		return nil
+	}
+	markFlaky(&failure)
+	return []report.TraceResult{failure}
+}
+
+// samePlace allows for a log, which may give a file without its folder.
+func samePlace(traced, logged *report.Place) bool {
+	return traced != nil && logged != nil && traced.Line == logged.Line && path.Base(traced.File) == path.Base(logged.File)
+}
+
 // startTrace leaves the request in a comment, and only then starts the job, which must find it.
 func (b *Bot) startTrace(ctx context.Context, s sticky, run github.Run, logged loggedJob, test string) (github.Comment, error) {
-	request := &Rerun{Run: run.ID, Attempt: run.Attempt + 1, Job: logged.job.ID, Leg: logged.Name}
+	request := &Rerun{Run: run.ID, Attempt: run.Attempt + 1, Job: logged.job.ID, Leg: logged.Name, Step: logged.Step}
 	if results := slim(logged.Trace, 2).Results; len(results) > 0 {
 		request.Failure = results[max(0, indexOfTest(results, test))]
 	}

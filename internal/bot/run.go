@@ -171,8 +171,9 @@ func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob
 		if err != nil {
 			return nil, err
 		}
-		log, name, rerun := readLogLine(log)
-		logged.Name, logged.Attempt, logged.rerun = render.Clip(cmp.Or(name, job.Name), maxName), job.Attempt, rerun
+		log, told, rerun := readLogLine(log)
+		logged.Name, logged.Step = render.Clip(cmp.Or(told.Name, job.Name), maxName), told.Step
+		logged.Attempt, logged.rerun = job.Attempt, rerun
 		return log, nil
 	})
 	if github.IsNotFound(err) || errors.Is(err, textfile.ErrTooLarge) {

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -119,9 +120,11 @@ func (b *Bot) editInTurn(ctx context.Context, s sticky, comment github.Comment, 
 // lock takes a turn at editing a comment. GitHub has no conditional edit, but it tells only one of an account's
 // callers that a reaction is new, and reactions notify nobody.
 func (b *Bot) lock(ctx context.Context, commentID int64) (unlock func(), err error) {
-	const pause, patience = 500 * time.Millisecond, 20
+	const patience = 20 * time.Second
 	var holder int64
-	for waited := 0; ; waited++ {
+	var waited time.Duration
+	// Pauses grow, so that a large matrix stays under the limit on writes.
+	for pause := time.Second / 2; ; pause = min(2*pause, 8*time.Second) {
 		id, mine, err := b.GitHub.React(ctx, b.Repo, commentID, "eyes")
 		if err != nil {
 			// Editing out of turn risks one leg's result; not editing would lose it for sure.
@@ -131,15 +134,16 @@ func (b *Bot) lock(ctx context.Context, commentID int64) (unlock func(), err err
 			holder, waited = id, 0
 		}
 		// A turn that lasts this long belongs to a job that was killed.
-		if mine || waited == patience {
+		if mine || waited >= patience {
 			return func() {
 				if err := b.GitHub.Unreact(context.WithoutCancel(ctx), b.Repo, commentID, id); err != nil {
 					b.warn("removing a reaction: %v", err)
 				}
 			}, nil
 		}
-		if err := b.GitHub.Wait(ctx, pause); err != nil {
+		if err := b.GitHub.Wait(ctx, pause+rand.N(pause)); err != nil {
 			return nil, err
 		}
+		waited += pause
 	}
 }

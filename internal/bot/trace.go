@@ -23,6 +23,12 @@ func (b *Bot) PublishLeg(ctx context.Context, push Push, settings config.Config,
 	return b.publishLegs(ctx, pr, settings, []Leg{leg}, nil)
 }
 
+// HasTrace reports whether a pull request seems to have a trace comment. It costs a green job one request.
+func (b *Bot) HasTrace(ctx context.Context, number int) (bool, error) {
+	comments, err := b.GitHub.Comments(ctx, b.Repo, number)
+	return slices.ContainsFunc(comments, func(c github.Comment) bool { return hasMarker(c.Body, "trace") }), err
+}
+
 // publishLegs records legs, after whatever first does to the board.
 func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings config.Config, legs []Leg, first func(*board)) (Outcome, error) {
 	out := Outcome{PullRequest: pr}

@@ -36,13 +36,18 @@ func PullRequestTrace(t *report.Trace, links Links, head string, notes TraceNote
 			code(planCommit(notes.Earlier)), code(planCommit(head)), strings.Join(mapAll(notes.Awaited, code), ", "))
 	}
 	out.WriteString(TraceComment(t, links, TraceOptions{Claimed: notes.Claimed}))
-	for _, flake := range notes.Tracked {
-		fmt.Fprintf(&out, "\n%s is a known flake, tracked in [issue %d](%s).\n", code(flake.Test), flake.Number, flake.URL)
-	}
+	out.WriteString(KnownFlakes(notes.Tracked))
 	if notes.Cut {
 		out.WriteString("\nDetails were left out to fit. The summary of each failed job has its whole trace.\n")
 	}
 	return out.String()
+}
+
+// KnownFlakes links tests to their tracking issues.
+func KnownFlakes(flakes []TrackedFlake) string {
+	return strings.Join(mapAll(flakes, func(flake TrackedFlake) string {
+		return fmt.Sprintf("\n%s is a known flake, tracked in [issue %d](%s).\n", code(flake.Test), flake.Number, flake.URL)
+	}), "")
 }
 
 // TraceStarted answers a request for a trace that has started a job again.
