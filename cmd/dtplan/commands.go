@@ -7,5 +7,6 @@ var commands = []func(*console) *cobra.Command{
 	planCommand,
 	serveCommand,
 	traceCommand,
+	actionCommand,
 	versionCommand,
 }

@@ -1,0 +1,57 @@
+name: dtplan
+description: Plans tests for risky changes and traces failed tests to a proven cause. Silent when there is nothing to say.
+branding:
+  icon: crosshair
+  color: purple
+
+inputs:
+  mode:
+    description: auto (the event and the other inputs decide), plan, trace or report.
+    default: auto
+  github-token:
+    description: The token for reading the pull request and posting. With a read-only one, results go to the job summary.
+    default: ${{ github.token }}
+  run:
+    description: The test command. The step runs it, keeps its exit status and traces what fails. With "from", it only says how the tests were run.
+  from:
+    description: Logs, "go test -json" output or JUnit XML of an earlier step, one path or pattern a line.
+  budget:
+    description: The longest that a trace may take, as in 90s or 3m. With 0, failures are reported at once and traced on /trace.
+    default: 3m
+  working-directory:
+    description: Where "run" runs and "from" is found, relative to the workspace.
+    default: .
+
+outputs:
+  plan-path:
+    description: The plan, as a JSON file. Empty if none was made.
+    value: ${{ steps.dtplan.outputs.plan-path }}
+  trace-path:
+    description: The trace, as a JSON file. Upload it for mode report or the App to post.
+    value: ${{ steps.dtplan.outputs.trace-path }}
+  comment-url:
+    description: The address of the comment. Empty if there is none.
+    value: ${{ steps.dtplan.outputs.comment-url }}
+  quiet:
+    description: '"true" if the plan has no risk worth a comment, or no test failed; otherwise "false".'
+    value: ${{ steps.dtplan.outputs.quiet }}
+  verdict:
+    description: The gravest verdict of the trace (build-failed, broken, flaky, not-reproduced, not-run). Empty if nothing failed.
+    value: ${{ steps.dtplan.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    - id: dtplan
+      shell: bash
+      # Inputs go through the environment, never into the script's text.
+      env:
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_RUN: ${{ inputs.run }}
+        INPUT_FROM: ${{ inputs.from }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        DTPLAN_MATRIX: ${{ toJSON(matrix) }}
+        DTPLAN_JOB_STATUS: ${{ job.status }}
+      run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"

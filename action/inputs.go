@@ -1,0 +1,83 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/suggest"
+	"github.com/org/dtplan-action/internal/trace"
+)
+
+const (
+	modeAuto   = "auto"
+	modePlan   = "plan"
+	modeTrace  = "trace"
+	modeReport = "report"
+)
+
+var modes = []string{modeAuto, modePlan, modeTrace, modeReport}
+
+// inputs holds the step's "with:" block, checked.
+type inputs struct {
+	// mode is never auto.
+	mode      string
+	token     string
+	run, from string
+	// budget is 0 to leave the trace until it is asked for.
+	budget    time.Duration
+	directory string
+}
+
+func readInputs(w *workflow, event github.Event) (inputs, error) {
+	in := inputs{token: w.input("github-token"), run: w.input("run"), from: w.input("from"), budget: trace.DefaultBudget}
+	var err error
+	if in.mode, err = chooseMode(strings.ToLower(cmp.Or(w.input("mode"), modeAuto)), in.run != "" || in.from != "", event); err != nil {
+		return in, err
+	}
+	if budget := w.input("budget"); budget != "" {
+		if in.budget, err = time.ParseDuration(budget); err != nil || in.budget < 0 {
+			return in, fmt.Errorf("input budget: %q is not a duration; write one like 90s or 3m", budget)
+		}
+	}
+	if in.directory = w.input("working-directory"); !filepath.IsAbs(in.directory) {
+		in.directory = filepath.Join(cmp.Or(w.getenv("GITHUB_WORKSPACE"), "."), in.directory)
+	}
+	if info, err := os.Stat(in.directory); in.mode == modeTrace && (err != nil || !info.IsDir()) {
+		return in, fmt.Errorf("input working-directory: %s is not a folder; give one relative to the workspace", in.directory)
+	}
+	return in, nil
+}
+
+func chooseMode(mode string, hasTests bool, event github.Event) (string, error) {
+	switch {
+	case !slices.Contains(modes, mode):
+		return "", fmt.Errorf("input mode: unknown mode %q; %s", mode, suggest.Hint(mode, modes))
+	case hasTests && (mode == modePlan || mode == modeReport):
+		return "", fmt.Errorf(`mode %s runs no tests, so it takes neither "run" nor "from"; remove the mode, or give the tests a step of their own`, mode)
+	case hasTests && privileged(event):
+		return "", fmt.Errorf(`dtplan runs no tests on the event %s, which would give a pull request's code secrets and a write token; `+
+			`run them on pull_request, and post with mode report`, event.Name)
+	case hasTests:
+		return modeTrace, nil
+	case mode == modeTrace && event.Name != "issue_comment":
+		return "", errors.New(`mode trace needs "run" (the test command) or "from" (the log or report of a failed step)`)
+	case mode == modeReport && event.Run == nil && event.Name != "issue_comment":
+		return "", fmt.Errorf(`mode report follows another workflow, so it needs the event workflow_run, not %s; "dtplan init" writes such a workflow`, event.Name)
+	case mode != modePlan && event.Run != nil:
+		return modeReport, nil
+	}
+	return modePlan, nil
+}
+
+// privileged reports whether a pull request can start this event, and get more with it than its own CI run has.
+func privileged(event github.Event) bool {
+	return event.Name == "pull_request_target" || event.Name == "issue_comment" ||
+		event.Run != nil && (strings.HasPrefix(event.Run.Event, "pull_request") || event.Run.HeadRepo != event.Repo.String())
+}

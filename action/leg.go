@@ -1,0 +1,54 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/org/dtplan-action/internal/bot"
+	"github.com/org/dtplan-action/internal/render"
+)
+
+// leg says which job this is.
+func (s *step) leg(ctx context.Context) bot.Leg {
+	commit, _ := s.checkout.head(ctx)
+	tests := sha256.Sum256(fmt.Append(nil, []string{s.run, s.from, s.input("working-directory")}))
+	return bot.Leg{
+		Workflow: s.getenv("GITHUB_WORKFLOW"), Name: legName(cmp.Or(s.getenv("GITHUB_JOB"), "tests"), s.getenv("DTPLAN_MATRIX")),
+		Step: fmt.Sprintf("%x", tests[:4]), Queue: s.event.MergeGroup != nil, Commit: cmp.Or(commit, s.getenv("GITHUB_SHA")),
+		Run: s.number("GITHUB_RUN_ID"), Attempt: int(max(1, s.number("GITHUB_RUN_ATTEMPT"))),
+	}
+}
+
+// legName spells a job as GitHub does, as in "test (ubuntu-latest, 1.26)". matrix is JSON.
+func legName(job, matrix string) string {
+	// YAML includes JSON, and its nodes keep the order of the keys.
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(matrix), &document) != nil {
+		return job
+	}
+	values := strings.Join(scalars(&document), ", ")
+	if values == "" {
+		return job
+	}
+	if short := render.Clip(values, 100); short != values {
+		values = fmt.Sprintf("%s %.4x", short, sha256.Sum256([]byte(values)))
+	}
+	return job + " (" + values + ")"
+}
+
+func scalars(node *yaml.Node) (values []string) {
+	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Value != "" {
+		return []string{node.Value}
+	}
+	for i, child := range node.Content {
+		if node.Kind != yaml.MappingNode || i%2 == 1 {
+			values = append(values, scalars(child)...)
+		}
+	}
+	return values
+}
