@@ -7,6 +7,7 @@ var commands = []func(*console) *cobra.Command{
 	planCommand,
 	serveCommand,
 	traceCommand,
+	initCommand,
 	actionCommand,
 	versionCommand,
 }

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/setup"
+	"github.com/org/dtplan-action/internal/trace"
+)
+
+func initCommand(c *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write the GitHub workflows that suit this repository",
+		Long: `Write the GitHub workflows that suit this repository. No file is overwritten.
+
+Where workflows run tests already, the lines to add to them go to standard output, as a patch.`,
+		Example: `  dtplan init
+  dtplan init | git apply`,
+		Args: cobra.NoArgs,
+	}
+	app := cmd.Flags().Bool("app", false, "the GitHub App plans and posts here, so set up only the tests")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		// A link in the repository must not lead the new files out of it.
+		root, err := os.OpenRoot(trace.Root(dir))
+		if err != nil {
+			return badInput(err)
+		}
+		defer root.Close()
+		proposal, err := setup.Propose(root.FS(), *app)
+		if err != nil {
+			return badInput(err)
+		}
+		return badInput(carryOut(c, root, proposal))
+	}
+	return cmd
+}
+
+func carryOut(c *console, root *os.Root, proposal setup.Proposal) error {
+	say := func(format string, args ...any) { fmt.Fprintln(c.stderr, render.LogText(fmt.Sprintf(format, args...))) }
+	say("Languages: %s.", cmp.Or(strings.Join(proposal.Languages, ", "), "none found"))
+	for _, file := range proposal.Files {
+		if err := createNew(root, file); errors.Is(err, fs.ErrExist) {
+			say("Kept %s, which exists.", file.Path)
+		} else if err != nil {
+			return err
+		} else {
+			say("Wrote %s. It %s.", file.Path, file.Purpose)
+		}
+	}
+	for _, note := range proposal.Notes {
+		say("%s", note)
+	}
+	if proposal.Patch != "" {
+		say(`This patch has your test steps trace what fails. To apply it, run "dtplan init | git apply" in %s.`, root.Name())
+	}
+	_, err := fmt.Fprint(c.stdout, proposal.Patch)
+	return err
+}
+
+func createNew(root *os.Root, file setup.File) error {
+	if err := root.MkdirAll(path.Dir(file.Path), 0o755); err != nil {
+		// Not wrapped: a file in the folder's place is no workflow that exists.
+		return fmt.Errorf("%s cannot be made a folder: %s", path.Dir(file.Path), err.Error())
+	}
+	out, err := root.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteString(file.Text)
+	if err = errors.Join(err, out.Close()); err != nil {
+		// Half a workflow would be kept by the next run.
+		return errors.Join(err, root.Remove(file.Path))
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package setup proposes the workflows that bring dtplan into a repository. It writes nothing itself.
+package setup
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/org/dtplan-action/internal/config"
+)
+
+const (
+	actionRef   = "org/dtplan-action@v1"
+	uploadRef   = "actions/upload-artifact@v7"
+	workflowDir = ".github/workflows"
+
+	planFile, planName = workflowDir + "/dtplan.yml", "dtplan"
+	testFile, testName = workflowDir + "/dtplan-test.yml", "Tests"
+	reportFile         = workflowDir + "/dtplan-report.yml"
+)
+
+// Proposal is what a repository needs.
+type Proposal struct {
+	Languages []string
+	// Files may exist already, and must then be left alone.
+	Files []File
+	// Patch is a unified diff that makes existing test steps use the Action, or empty.
+	Patch string
+	// Notes holds sentences on what is left to the user.
+	Notes []string
+}
+
+// File is a workflow to write.
+type File struct {
+	Path, Text string
+	// Purpose completes "It ...".
+	Purpose string
+}
+
+// Propose looks at a repository. With app, the GitHub App does the planning and posting, so only tests need a workflow.
+func Propose(tree fs.FS, app bool) (Proposal, error) {
+	settings, err := config.Load(tree)
+	if err != nil {
+		return Proposal{}, err
+	}
+	var p Proposal
+	var jobs []testJob
+	p.Languages, jobs = detect(tree, settings)
+	existing := p.readWorkflows(tree)
+	watched := p.patchTests(existing, app)
+	switch {
+	case slices.ContainsFunc(existing, func(w *workflow) bool { return len(w.tests) > 0 }):
+	case len(jobs) > 0:
+		watched = append(watched, testName)
+		p.add(testFile, "test.yml", "runs the tests with a read-only token, and traces what fails", map[string]any{"Name": testName, "Jobs": jobs, "Issues": settings.TrackingIssues})
+	default:
+		p.note("No tests of go test, pytest, Jest, Vitest or cargo test were found, so nothing is traced.")
+	}
+	if app {
+		return p, nil
+	}
+	p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName})
+	p.add(reportFile, "report.yml", "posts for forks and read-only jobs, and answers commands, once it is on the default branch",
+		map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Issues": settings.TrackingIssues})
+	p.checkWatched(existing, watched)
+	return p, nil
+}
+
+func (p *Proposal) note(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+// patchTests fills in the patch, and returns the names of the workflows whose results are to be posted.
+func (p *Proposal) patchTests(existing []*workflow, app bool) (watched []string) {
+	for _, w := range existing {
+		if w.runsOnPullRequests() && (len(w.tests) > 0 || w.callsTestsOf(existing)) && !slices.Contains(watched, w.name) {
+			watched = append(watched, w.name)
+		}
+		patch, notes := w.patch(app)
+		p.Patch, p.Notes = p.Patch+patch, append(p.Notes, notes...)
+	}
+	return watched
+}
+
+// checkWatched tells what an earlier reporting workflow, which is never overwritten, has come to lack.
+func (p *Proposal) checkWatched(existing []*workflow, watched []string) {
+	for _, w := range existing {
+		if w.path != reportFile {
+			continue
+		}
+		for _, name := range watched {
+			if !slices.Contains(words(child(w.root, "on", "workflow_run", "workflows")), literalPattern(name)) {
+				p.note("%s: add %s to on.workflow_run.workflows, or its failures are not posted.", w.path, scalar(literalPattern(name)))
+			}
+		}
+	}
+}
+
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = template.Must(template.New("").Delims("[[", "]]").Funcs(template.FuncMap{
+	"action": func() string { return actionRef }, "upload": func() string { return uploadRef }, "scalar": scalar, "pattern": literalPattern,
+}).ParseFS(templateFiles, "templates/*"))
+
+func (p *Proposal) add(path, name, purpose string, data map[string]any) {
+	var text strings.Builder
+	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
+		panic(err)
+	}
+	// A Windows checkout of dtplan's source may have changed the templates' line ends.
+	p.Files = append(p.Files, File{Path: path, Text: strings.ReplaceAll(text.String(), "\r\n", "\n"), Purpose: purpose})
+}
+
+var plainScalar = regexp.MustCompile(`^[A-Za-z][\w./-]*(?: [\w./=-]+)*$`)
+
+// scalar spells text as one YAML string.
+func scalar(text string) string {
+	if plainScalar.MatchString(text) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)) {
+		return text
+	}
+	// Go's escapes are all YAML's too.
+	return fmt.Sprintf("%q", text)
+}
+
+var patternCharacter = regexp.MustCompile(`[*?+!\[\]\\]`)
+
+// literalPattern escapes a workflow's name for a list in which GitHub reads patterns.
+func literalPattern(name string) string { return patternCharacter.ReplaceAllString(name, `\$0`) }

@@ -1,0 +1,51 @@
+# These jobs can write, so they check nothing out and run none of a pull request's code.
+name: dtplan report
+on:
+  workflow_run:
+    workflows:
+[[- range .Watched]]
+      - [[scalar (pattern .)]]
+[[- end]]
+    types: [completed]
+  issue_comment:
+    types: [created]
+permissions: {}
+jobs:
+  report:
+    # The workflow [[.Plan]] posts for itself, except for forks and Dependabot.
+    if: >-
+      [[if .Issues]]github.event_name == 'workflow_run'[[else]]contains(fromJSON('["pull_request", "merge_group"]'), github.event.workflow_run.event)[[end]] &&
+      (github.event.workflow_run.name != '[[.Plan]]' ||
+      github.event.workflow_run.head_repository.full_name != github.repository ||
+      github.event.workflow_run.actor.login == 'dependabot[bot]')
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      actions: read
+      contents: read
+[[- if .Issues]]
+      issues: write
+[[- end]]
+      pull-requests: write
+    steps:
+      - uses: [[action]]
+        with:
+          mode: report
+
+  command:
+    if: >-
+      github.event.issue.pull_request &&
+      (contains(github.event.comment.body, '/plan') || contains(github.event.comment.body, '/chaos-experiment') ||
+      contains(github.event.comment.body, '/trace') || contains(github.event.comment.body, '/test-trace')) &&
+      github.event.comment.user.type != 'Bot'
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      actions: write # /trace starts a failed job again
+      contents: read
+[[- if .Issues]]
+      issues: write
+[[- end]]
+      pull-requests: write
+    steps:
+      - uses: [[action]]
