@@ -67,9 +67,12 @@ func (q *Queue) sweep(ctx context.Context) error {
 		} else if held {
 			continue
 		}
-		// A turn that was only about to take the lock finds itself replaced, and does nothing.
-		err := q.store.Transact(ctx, func(tx *sql.Tx) error {
+		err := q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 			if same, err := owns(ctx, tx, at, job); !same {
+				return err
+			}
+			// Only now is the answer sure: a turn that takes the lock later finds itself replaced, and does nothing.
+			if held, err := q.store.Locks.Held(ctx, at.lock()); err != nil || held {
 				return err
 			}
 			return q.nextTurn(ctx, tx, at)

@@ -147,7 +147,7 @@ func (q *Queue) addChores(ctx context.Context) error {
 
 // Deliver stores a delivery's id with its task, or neither. It reports false for an id that it has seen.
 func (q *Queue) Deliver(ctx context.Context, guid string, task Task) (fresh bool, err error) {
-	err = q.store.Transact(ctx, func(tx *sql.Tx) error {
+	err = q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		result, err := tx.ExecContext(ctx,
 			`INSERT INTO dtplan_delivery (guid, received_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, guid, time.Now().UnixMilli())
 		if err != nil {
@@ -171,7 +171,7 @@ func (q *Queue) Delivered(ctx context.Context, guid string) (bool, error) {
 
 // Add stores a task.
 func (q *Queue) Add(ctx context.Context, task Task) error {
-	return q.store.Transact(ctx, func(tx *sql.Tx) error { return q.add(ctx, tx, task) })
+	return q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error { return q.add(ctx, tx, task) })
 }
 
 func (q *Queue) add(ctx context.Context, tx *sql.Tx, task Task) error {
@@ -198,15 +198,6 @@ func (q *Queue) add(ctx context.Context, tx *sql.Tx, task Task) error {
 		return err
 	}
 	return q.nextTurn(ctx, tx, at)
-}
-
-// Replacement returns the payload that has replaced a running task's, or "". The task will run again with it.
-func (q *Queue) Replacement(ctx context.Context, task Task) (string, error) {
-	var payload string
-	err := q.store.QueryRowContext(ctx,
-		`SELECT coalesce(max(payload), '') FROM dtplan_task WHERE installation = $1 AND name = $2 AND version <> $3`,
-		task.Installation, task.Name, task.version).Scan(&payload)
-	return payload, err
 }
 
 // Depth counts the tasks that are waiting or running, on all replicas.

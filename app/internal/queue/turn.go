@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// MaxAttempts spans about a day at the usual backoff, which outlasts an outage of GitHub.
-	MaxAttempts = 100
+	// maxAttempts spans about a day at the usual backoff, which outlasts an outage of GitHub.
+	maxAttempts = 100
 	maxBackoff  = 20 * time.Minute
 
 	taskTimeout   = 15 * time.Minute
@@ -58,7 +58,7 @@ func (q *Queue) takeTurn(ctx context.Context, job *river.Job[lane]) error {
 
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
 		defer cancel()
-		err = q.store.Transact(ctx, func(tx *sql.Tx) error {
+		err = q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 			if mine, err := owns(ctx, tx, at, job.ID); !mine {
 				return err
 			}
@@ -75,7 +75,7 @@ func (q *Queue) takeTurn(ctx context.Context, job *river.Job[lane]) error {
 // claim takes a lane's oldest ready task. The attempt counts from here, so a task that kills the server is given up too.
 func (q *Queue) claim(ctx context.Context, at lane, job int64) (task Task, found bool, err error) {
 	task = Task{Installation: at.Installation, lane: at.Number}
-	err = q.store.Transact(ctx, func(tx *sql.Tx) error {
+	err = q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		if mine, err := owns(ctx, tx, at, job); !mine {
 			return err
 		}
@@ -95,7 +95,7 @@ func (q *Queue) claim(ctx context.Context, at lane, job int64) (task Task, found
 }
 
 func (q *Queue) run(ctx context.Context, task Task) (err error) {
-	if task.Attempt > MaxAttempts {
+	if task.Attempt > maxAttempts {
 		return errors.New("the server stopped during the last attempt")
 	}
 	defer func() {
@@ -114,7 +114,7 @@ func judge(task Task, err error) Outcome {
 		return Done
 	case errors.As(err, new(Pause)):
 		return Paused
-	case errors.As(err, new(final)), task.Attempt >= MaxAttempts:
+	case errors.As(err, new(final)), task.Attempt >= maxAttempts:
 		return Abandoned
 	}
 	return Retried

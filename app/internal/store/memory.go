@@ -29,11 +29,10 @@ func (m Memory) Note(ctx context.Context, name string) (string, error) {
 
 // SetNote replaces a note.
 func (m Memory) SetNote(ctx context.Context, name, value string, now time.Time) error {
-	_, err := m.store.ExecContext(ctx, `
+	return m.store.write(ctx, `
 		INSERT INTO dtplan_note (installation, repository, name, value, noted_at) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (installation, repository, name) DO UPDATE SET value = excluded.value, noted_at = excluded.noted_at`,
 		m.installation, m.repository, name, value, now.UnixMilli())
-	return err
 }
 
 // Failure is a test's failure on a pull request. Repeats on one pull request are one failure.
@@ -47,13 +46,12 @@ type Failure struct {
 
 // Remember records a failure. A proven cause outlives later failures that have none.
 func (m Memory) Remember(ctx context.Context, f Failure) error {
-	_, err := m.store.ExecContext(ctx, `
+	return m.store.write(ctx, `
 		INSERT INTO dtplan_failure AS old (installation, repository, package, test, pull, cause, failed_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (installation, repository, package, test, pull) DO UPDATE SET
 		  cause = CASE WHEN excluded.cause = '' THEN old.cause ELSE excluded.cause END,
 		  failed_at = CASE WHEN excluded.failed_at > old.failed_at THEN excluded.failed_at ELSE old.failed_at END`,
 		m.installation, m.repository, storable(f.Package), storable(f.Test), f.Pull, storable(f.Cause), f.At.UnixMilli())
-	return err
 }
 
 // Failures returns a test's failures, the latest first.
@@ -94,7 +92,7 @@ func (s *Store) Forget(ctx context.Context, installation int64) error {
 }
 
 func (s *Store) erase(ctx context.Context, tables []string, condition string, args ...any) error {
-	return s.Transact(ctx, func(tx *sql.Tx) error {
+	return s.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		for _, table := range tables {
 			if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE `+condition, args...); err != nil {
 				return err

@@ -51,7 +51,7 @@ func (s *Store) apply(ctx context.Context, file string, version int) error {
 	if err != nil {
 		return err
 	}
-	return s.Transact(ctx, func(tx *sql.Tx) error {
+	return s.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, string(script)); err != nil {
 			return err
 		}

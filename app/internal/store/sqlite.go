@@ -18,6 +18,9 @@ func openSQLite(path string) (*Store, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a directory; name a file in it", path)
+	}
 	owner := flock.New(path + ".lock")
 	if locked, err := owner.TryLock(); err != nil {
 		return nil, err
@@ -33,14 +36,17 @@ func openSQLite(path string) (*Store, error) {
 	}
 	file.Close()
 	// FULL syncs each commit, so an acknowledged delivery survives a power cut.
-	const options = "?_journal_mode=WAL&_synchronous=FULL&_busy_timeout=10000&_txlock=immediate&_secure_delete=on"
+	const options = "?_journal_mode=WAL&_synchronous=FULL&_busy_timeout=10000&_txlock=immediate&_secure_delete=on&_stmt_cache_size=64"
 	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(filepath.ToSlash(path))+options)
 	if err != nil {
 		release()
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	return &Store{DB: db, Driver: riversqlite.New(db), Locks: &localLocks{held: map[string]chan struct{}{}}, release: release}, nil
+	return &Store{
+		DB: db, Driver: riversqlite.New(db), Locks: &localLocks{held: map[string]chan struct{}{}},
+		batcher: &batcher{db: db, writer: make(chan struct{}, 1)}, release: release,
+	}, nil
 }
 
 // localLocks live in memory, which is enough because one process owns the file.

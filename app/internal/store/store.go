@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/riverqueue/river/riverdriver"
@@ -21,6 +22,7 @@ type Store struct {
 	// Locks are shared by every replica.
 	Locks Locks
 
+	batcher *batcher
 	release func()
 }
 
@@ -32,11 +34,15 @@ type Locks interface {
 	Held(ctx context.Context, name string) (bool, error)
 }
 
+var keywords = regexp.MustCompile(`(?i)(^|[ ;])(host|dbname|password)=`)
+
 // Open opens a file path or a postgres:// URL, and migrates it. Up to holders locks may be held at once.
 func Open(ctx context.Context, address string, holders int) (*Store, error) {
 	var s *Store
 	var err error
 	switch scheme, _, isURL := strings.Cut(address, "://"); {
+	case !isURL && keywords.MatchString(address):
+		err = errors.New("this looks like a list of PostgreSQL keywords; give a postgres:// URL")
 	case !isURL:
 		s, err = openSQLite(address)
 	case scheme == "postgres" || scheme == "postgresql":
@@ -60,16 +66,26 @@ func (s *Store) Close() error {
 }
 
 // Transact runs work in a transaction, and commits it unless work fails.
-func (s *Store) Transact(ctx context.Context, work func(*sql.Tx) error) error {
+func (s *Store) Transact(ctx context.Context, work func(context.Context, *sql.Tx) error) error {
+	if s.batcher != nil {
+		return s.batcher.transact(ctx, work)
+	}
 	tx, err := s.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit.
-	if err := work(tx); err != nil {
+	if err := work(ctx, tx); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+func (s *Store) write(ctx context.Context, statement string, args ...any) error {
+	return s.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	})
 }
 
 // Value returns a value that belongs to the App as a whole, or "".
