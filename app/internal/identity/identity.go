@@ -64,11 +64,21 @@ func (a *App) signer() *ghinstallation.AppsTransport {
 	return signer
 }
 
+func (a *App) tokens(installation int64) *ghinstallation.Transport {
+	tokens := ghinstallation.NewFromAppsTransport(a.signer(), installation)
+	// Without options the request's body is null, which GitHub's description of its API does not allow.
+	allocate(&tokens.InstallationTokenOptions)
+	return tokens
+}
+
+// allocate spares naming a type of the go-github version that ghinstallation brings.
+func allocate[T any](pointer **T) { *pointer = new(T) }
+
 // Installation returns a client that acts for one installation. Its token is kept until it expires.
 func (a *App) Installation(ctx context.Context, id int64) (*github.Client, error) {
 	a.mu.Lock()
 	if a.installations[id] == nil {
-		a.installations[id] = &installation{connect: func() *ghinstallation.Transport { return ghinstallation.NewFromAppsTransport(a.signer(), id) }}
+		a.installations[id] = &installation{connect: func() *ghinstallation.Transport { return a.tokens(id) }}
 	}
 	options := a.options
 	options.Transport, options.Login = a.installations[id], a.login

@@ -4,6 +4,7 @@ import (
 	"crypto/rsa"
 	"encoding/base64"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -19,13 +20,18 @@ type Credentials struct {
 	WebhookSecret string `json:"webhook_secret"`
 }
 
-// Key parses the private key. It may be PEM, PEM with \n for its line ends, or PEM in base64: the forms that fit in a variable.
+var pemBlock = regexp.MustCompile(`(-----BEGIN [A-Z ]+-----)([^-]*)(-----END [A-Z ]+-----)`)
+
+// Key parses the private key. It may be PEM, PEM with \n or spaces for its line ends, or PEM in base64: the forms that fit in a variable.
 func (c Credentials) Key() (*rsa.PrivateKey, error) {
 	text := strings.Trim(c.PrivateKey, " \t\r\n\"'")
 	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
 		text = string(textfile.Decode(decoded))
 	}
-	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(strings.NewReplacer(`\r`, "", `\n`, "\n").Replace(text)))
+	if block := pemBlock.FindStringSubmatch(strings.NewReplacer(`\r`, "", `\n`, "\n").Replace(text)); block != nil {
+		text = block[1] + "\n" + strings.Join(strings.Fields(block[2]), "") + "\n" + block[3]
+	}
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(text))
 	if err != nil {
 		return nil, errors.New(`not an RSA private key; use the .pem file from "Generate a private key" on the App's settings page`)
 	}

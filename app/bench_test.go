@@ -1,0 +1,158 @@
+package app
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/app/internal/pgtest"
+	"github.com/org/dtplan-action/internal/githubtest"
+)
+
+// BenchmarkDeliveries pushes to 50 pull requests of 5 installations, while the server plans as fast as it can.
+// Give it a count, as in -benchtime 4000x.
+func BenchmarkDeliveries(b *testing.B) {
+	for _, database := range []string{"sqlite", "postgres"} {
+		for name, send := range map[string]func(*testing.B, *replica, func() hook){"paced": paced, "flat-out": flatOut} {
+			b.Run(database+"/"+name, func(b *testing.B) {
+				address := scratchDatabase(b)
+				if database == "postgres" {
+					address = pgtest.Start(b, "fsync=on")
+				}
+				w := newWorld(b, githubtest.NewUnchecked(b), address)
+				push, server := pusher(w), w.start()
+				server.settle()
+				before := server.metric("process_cpu_seconds_total")
+				b.ResetTimer()
+				send(b, server, push)
+				b.StopTimer()
+				b.ReportMetric((server.metric("process_cpu_seconds_total")-before)*1000/float64(b.N), "cpu-ms/op")
+				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "deliveries/s")
+				b.ReportMetric(server.metric("dtplan_parsers_total")/b.Elapsed().Seconds(), "plans/s")
+				server.settle()
+				reportMemory(b, server)
+			})
+		}
+	}
+}
+
+// pusher returns a function that pushes to the next pull request.
+func pusher(w *world) func() hook {
+	var repos []*githubtest.Repo
+	var pulls []*githubtest.Pull
+	for i := range 50 {
+		repos = append(repos, w.install(fmt.Sprint("acme/repo", i), int64(10+i%5)))
+		pulls = append(pulls, openRisky(repos[i], githubtest.Pull{}))
+	}
+	// GitHub's own payloads have some 25 kB, most of it addresses.
+	padding := map[string]string{}
+	for i := range 250 {
+		padding[fmt.Sprint("field_url_", i)] = "https://github.test/" + strings.Repeat("x", 55)
+	}
+	encoded, err := json.Marshal(padding)
+	require.NoError(w.t, err)
+	turn := 0
+	return func() hook {
+		turn = (turn + 1) % len(pulls)
+		pull := pulls[turn]
+		pull.Push(repos[turn].Commit(pull.Head, files{"hub/hub.go": riskyHub + "// " + w.guid() + "\n"}))
+		return hook{w.guid(), "pull_request", fmt.Appendf(nil, `{"padding": %s, %s`, encoded, pull.Event("synchronize")[1:])}
+	}
+}
+
+// paced sends 200 a second whatever the server does, and counts from when each was due.
+// A server that does nothing gets a request at the same moment, which shows the machine's own share of the wait.
+func paced(b *testing.B, server *replica, push func() hook) {
+	idle := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
+	defer idle.Close()
+	waits := map[string][]time.Duration{server.url: make([]time.Duration, b.N), idle.URL: make([]time.Duration, b.N)}
+	var senders sync.WaitGroup
+	start := time.Now()
+	for i := range b.N {
+		h, due := push(), start.Add(time.Duration(i)*time.Second/200)
+		time.Sleep(time.Until(due))
+		for url, took := range waits {
+			senders.Go(func() {
+				assert.Equal(b, http.StatusAccepted, server.post(url, h, server.app.WebhookSecret))
+				took[i] = time.Since(due)
+			})
+		}
+	}
+	senders.Wait()
+	percentile := func(url string, p int) float64 {
+		return slices.Sorted(slices.Values(waits[url]))[b.N*p/100].Seconds() * 1000
+	}
+	b.ReportMetric(percentile(server.url, 50), "p50-ms")
+	b.ReportMetric(percentile(server.url, 99), "p99-ms")
+	b.ReportMetric(percentile(idle.URL, 99), "idle-p99-ms")
+}
+
+func flatOut(b *testing.B, server *replica, push func() hook) {
+	hooks := make(chan hook)
+	var senders sync.WaitGroup
+	for range 32 {
+		senders.Go(func() {
+			for h := range hooks {
+				assert.Equal(b, http.StatusAccepted, server.post(server.url, h, server.app.WebhookSecret))
+			}
+		})
+	}
+	for range b.N {
+		hooks <- push()
+	}
+	close(hooks)
+	senders.Wait()
+}
+
+func reportMemory(b *testing.B, server *replica) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.cmd.Process.Pid))
+	if err != nil {
+		return
+	}
+	var kilobytes float64
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(peak, &kilobytes)
+	require.NoError(b, err)
+	b.ReportMetric(kilobytes*1024/1e6, "server-MB")
+	b.ReportMetric(server.metric("dtplan_parser_memory_bytes_sum")/server.metric("dtplan_parser_memory_bytes_count")/1e6, "parser-MB")
+}
+
+// BenchmarkRequests counts the requests for one plan, with its comment and check run, in a repository of 1,000 files.
+func BenchmarkRequests(b *testing.B) {
+	w := newWorld(b, githubtest.NewUnchecked(b), scratchDatabase(b))
+	server, many := w.start(), files{}
+	for i := range 1000 {
+		dir := []string{"hub", fmt.Sprint("pkg", i/20)}[min(i/20, 1)]
+		many[fmt.Sprintf("%s/f%d.go", dir, i)] = fmt.Sprintf("package %s\n\nfunc f%d() {}\n", dir, i)
+	}
+	counts := map[string]int{}
+	count := func(name string, event []byte) {
+		before := len(w.github.Requests("/repos/"))
+		server.send("pull_request", event)
+		counts[name] += len(w.github.Requests("/repos/")) - before
+	}
+	for i := range b.N {
+		repo := w.install(fmt.Sprint("acme/large", i), 1)
+		base := repo.Commit(repo.Branches["main"], many)
+		w.github.Locked(func() { repo.Branches["main"] = base })
+		pull := openRisky(repo, githubtest.Pull{})
+		count("requests/first-plan", pull.Event("opened"))
+		pull.Push(repo.Commit(pull.Head, files{"hub/hub.go": riskyHub + "// Reworded.\n"}))
+		count("requests/next-push", pull.Event("synchronize"))
+		count("requests/quiet-pull", repo.Open(githubtest.Pull{Head: repo.Commit(base, files{"README.md": "# The hub\n"})}).Event("opened"))
+	}
+	for name, sum := range counts {
+		b.ReportMetric(float64(sum)/float64(b.N), name)
+	}
+	reportMemory(b, server)
+}
