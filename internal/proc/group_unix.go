@@ -13,7 +13,7 @@ func isolate(cmd *exec.Cmd) {
 }
 
 func interrupt(p *os.Process) error {
-	if syscall.Kill(-p.Pid, syscall.SIGTERM) != nil {
+	if signalGroup(p.Pid, syscall.SIGTERM) != nil {
 		return os.ErrProcessDone
 	}
 	return nil
@@ -21,7 +21,15 @@ func interrupt(p *os.Process) error {
 
 func kill(p *os.Process) {
 	// This fails only when the group is already empty.
-	_ = syscall.Kill(-p.Pid, syscall.SIGKILL)
+	_ = signalGroup(p.Pid, syscall.SIGKILL)
+}
+
+// signalGroup refuses the ids that kill(2) takes to mean this process's own group, or every process.
+func signalGroup(id int, signal syscall.Signal) error {
+	if id <= 1 {
+		return syscall.EINVAL
+	}
+	return syscall.Kill(-id, signal)
 }
 
 func status(state *os.ProcessState) int {

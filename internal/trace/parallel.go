@@ -61,9 +61,10 @@ func (q *inquiry) interference() *finding {
 	found.Culprits, q.result.Polluters = culprits, culprits
 	q.findPassingWrite(found)
 	q.refused = false
-	if q.can(runner.CanRace) {
+	// State that fails it with nothing else running would do so under a lock too. Otherwise a data race between the
+	// two is the earlier cause.
+	if len(found.State) == 0 && q.can(runner.CanRace) {
 		q.allow(0.05)
-		// A data race between the two is the earlier cause.
 		if raced := q.detect(q.together("", culprits), 3); raced != nil {
 			raced.Culprits, raced.State = culprits, found.State
 			return raced

@@ -3,7 +3,10 @@ package all
 
 import (
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang"
 )
 
 // Runners are asked in this order whether a log, report or test name is theirs.
-var Runners = []runner.Runner{}
+var Runners = []runner.Runner{
+	golang.Runner,
+}

@@ -1,0 +1,326 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// fixer makes the patches for one diagnosis.
+type fixer struct {
+	*suite
+	runner.Diagnosis
+	ctx     context.Context
+	set     *token.FileSet
+	sources []*source
+	checked map[string]*types.Info
+	exports map[string]string
+	patches []runner.Patch
+}
+
+// fixes offer patches for a cause. Each returns why it has none, if it knows.
+var fixes = map[string]func(*fixer) (blocker string){
+	report.CausePolluter:      (*fixer).restoreState,
+	report.CauseNonIdempotent: (*fixer).restoreState,
+	report.CauseBrittle:       (*fixer).copySetUp,
+	report.CauseIteration:     (*fixer).sortIteration,
+	report.CauseSeed:          (*fixer).seedGenerator,
+	report.CauseClock:         (*fixer).pinClock,
+	report.CauseTimezone:      (*fixer).pinZone,
+	report.CauseAsyncWait:     (*fixer).awaitCondition,
+	report.CauseRace:          (*fixer).configureBeforeStart,
+	report.CauseParallel:      (*fixer).runSerially,
+	report.CausePort:          (*fixer).bindAnyPort,
+	report.CauseTimeout:       because("how long the work may take is for its owner to say; lengthen the deadline, or use a fake clock"),
+	report.CauseLeak:          because(stopGoroutine),
+	report.CauseNetwork:       because("serve the reply from `httptest.NewServer`, or put the test behind a build tag"),
+}
+
+const stopGoroutine = "the goroutine needs a way to be stopped, and the test must wait for it in `t.Cleanup`"
+
+func because(blocker string) func(*fixer) string { return func(*fixer) string { return blocker } }
+
+func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
+	fix := fixes[d.Cause]
+	if fix == nil {
+		return nil, ""
+	}
+	f := &fixer{suite: s, Diagnosis: d, ctx: ctx, set: token.NewFileSet(), checked: map[string]*types.Info{}}
+	for _, name := range s.ownFiles() {
+		if file, err := s.parse(f.set, name); err == nil {
+			f.sources = append(f.sources, file)
+		}
+	}
+	if blocker := fix(f); len(f.patches) == 0 {
+		return nil, blocker
+	}
+	return f.patches, ""
+}
+
+// allows reports whether the module may use what a Go release brought.
+func (f *fixer) allows(release string) bool {
+	return f.pkg.Module != nil && f.pkg.Module.GoVersion != "" && atLeast("go"+f.pkg.Module.GoVersion, release)
+}
+
+func (f *fixer) source(name string) *source {
+	if i := slices.IndexFunc(f.sources, func(s *source) bool { return s.name == name }); i >= 0 {
+		return f.sources[i]
+	}
+	return nil
+}
+
+// packageOf returns the files that are compiled together with one.
+func (f *fixer) packageOf(file *source) []*source {
+	return slices.DeleteFunc(slices.Clone(f.sources), func(other *source) bool { return !file.isBeside(other) })
+}
+
+func (s *source) isBeside(other *source) bool {
+	return path.Dir(s.name) == path.Dir(other.name) && s.file.Name.Name == other.file.Name.Name
+}
+
+// types checks a file's package. What cannot be imported is left without a type.
+func (f *fixer) types(file *source) *types.Info {
+	key := path.Dir(file.name) + " " + file.file.Name.Name
+	if f.checked[key] != nil {
+		return f.checked[key]
+	}
+	if f.exports == nil {
+		f.exports = map[string]string{}
+		packages, _ := f.call.list(f.ctx, "-export", "-deps", "-test", "-race="+strconv.FormatBool(f.call.race), f.pkg.ImportPath)
+		for _, p := range packages {
+			f.exports[p.ImportPath] = p.Export
+		}
+	}
+	var files []*ast.File
+	for _, each := range f.packageOf(file) {
+		files = append(files, each.file)
+	}
+	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+	config := types.Config{Error: func(error) {}, FakeImportC: true,
+		Importer: importer.ForCompiler(f.set, "gc", func(path string) (io.ReadCloser, error) { return os.Open(f.exports[path]) })}
+	_, _ = config.Check(file.file.Name.Name, f.set, files, info)
+	f.checked[key] = info
+	return info
+}
+
+// function is a top-level function.
+type function struct {
+	*source
+	*ast.FuncDecl
+}
+
+func (f *fixer) functions() []function {
+	var all []function
+	for _, file := range f.sources {
+		for _, decl := range file.file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
+				all = append(all, function{file, fn})
+			}
+		}
+	}
+	return all
+}
+
+// test returns the function of a test, or of the top-level test above a subtest. A suite's method counts as a test.
+func (f *fixer) test(name string) (found function, ok bool) {
+	for _, fn := range f.functions() {
+		switch {
+		case !fn.isTest():
+		case fn.Recv != nil && name == topLevel(name)+"/"+fn.Name.Name:
+			return fn, true
+		case fn.Recv == nil && fn.Name.Name == topLevel(name):
+			found, ok = fn, true
+		}
+	}
+	return found, ok
+}
+
+// located is a statement, with what holds it.
+type located struct {
+	*source
+	ast.Stmt
+	// block holds it and its neighbours. fn is the top-level function, and inner the nearest one's type and body.
+	block []ast.Stmt
+	fn    *ast.FuncDecl
+	inner *ast.FuncLit
+}
+
+// statementAt returns the innermost statement of a block that spans a line.
+func (f *fixer) statementAt(place report.Place) (found located, ok bool) {
+	file := f.source(place.File)
+	if file == nil {
+		return found, false
+	}
+	var fn *ast.FuncDecl
+	ast.PreorderStack(file.file, nil, func(node ast.Node, parents []ast.Node) bool {
+		if file.line(node.Pos()) > place.Line || file.line(node.End()) < place.Line || ok && file.line(found.Pos()) == place.Line {
+			return false
+		}
+		if decl, is := node.(*ast.FuncDecl); is {
+			fn = decl
+		}
+		if statement, is := node.(ast.Stmt); is && fn != nil && statementsOf(parents[len(parents)-1]) != nil {
+			found, ok = located{file, statement, statementsOf(parents[len(parents)-1]), fn, &ast.FuncLit{Type: fn.Type, Body: fn.Body}}, true
+			for _, parent := range parents {
+				if literal, is := parent.(*ast.FuncLit); is {
+					found.inner = literal
+				}
+			}
+		}
+		return true
+	})
+	return found, ok
+}
+
+func statementsOf(node ast.Node) []ast.Stmt {
+	switch node := node.(type) {
+	case *ast.BlockStmt:
+		return node.List
+	case *ast.CaseClause:
+		return node.Body
+	case *ast.CommClause:
+		return node.Body
+	}
+	return nil
+}
+
+func (l located) following() []ast.Stmt { return l.block[slices.Index(l.block, l.Stmt)+1:] }
+
+// callOf returns the first call, beneath a node, of a function of an imported package.
+func (s *source) callOf(node ast.Node, names ...string) *ast.CallExpr {
+	for each := range ast.Preorder(node) {
+		if call, ok := each.(*ast.CallExpr); ok && slices.Contains(names, s.qualified(call.Fun)) {
+			return call
+		}
+	}
+	return nil
+}
+
+// handle returns how a function spells its *testing.T, or "".
+func (s *source) handle(signature *ast.FuncType) string {
+	for _, field := range signature.Params.List {
+		typ := field.Type
+		if pointer, ok := typ.(*ast.StarExpr); ok {
+			typ = pointer.X
+		}
+		if name := s.qualified(typ); (name == "testing.T" || name == "testing.TB") && len(field.Names) > 0 && field.Names[0].Name != "_" {
+			return field.Names[0].Name
+		}
+	}
+	return ""
+}
+
+// draft is a patch in the making.
+type draft struct {
+	splices map[*source][]splice
+	imports map[*source][]string
+}
+
+func newDraft() *draft { return &draft{map[*source][]splice{}, map[*source][]string{}} }
+
+func (d *draft) replace(file *source, node ast.Node, text string) {
+	d.splices[file] = append(d.splices[file], splice{file.offset(node.Pos()), file.offset(node.End()), text})
+}
+
+// lineEnd returns the offset at which a position's line ends, so that what is added does not take its comment.
+func (s *source) lineEnd(pos token.Pos) int {
+	return s.offset(pos) + len(bytes.TrimRight(bytes.SplitN(s.text[s.offset(pos):], []byte("\n"), 2)[0], "\r"))
+}
+
+func (d *draft) addAfter(file *source, pos token.Pos, lines string) {
+	at := file.offset(pos)
+	if rest := bytes.TrimSpace(file.text[at:file.lineEnd(pos)]); len(rest) == 0 || bytes.HasPrefix(rest, []byte("//")) {
+		at = file.lineEnd(pos)
+	} else {
+		lines += "\n"
+	}
+	d.splices[file] = append(d.splices[file], splice{at, at, "\n" + lines})
+}
+
+// addAtStart puts a paragraph first in a test, though after any t.Parallel.
+func (d *draft) addAtStart(fn function, lines string) {
+	if parallel := parallelCall(fn); parallel != nil {
+		d.addAfter(fn.source, parallel.End(), "\n"+lines+"\n")
+		return
+	}
+	d.addAfter(fn.source, fn.Body.Lbrace+1, lines+"\n")
+}
+
+// use returns a file's name for a package, which it imports if need be.
+func (d *draft) use(file *source, importPath string) string {
+	for name, imported := range file.imports {
+		if imported == importPath && name != "_" && name != "." {
+			return name
+		}
+	}
+	d.imports[file] = append(d.imports[file], importPath)
+	return path.Base(importPath)
+}
+
+// offer adds a draft to the patches, formatted, unless it does not parse.
+func (f *fixer) offer(d *draft, summary string, args ...any) {
+	patch := runner.Patch{Summary: fmt.Sprintf(summary, args...), Files: map[string][]byte{}}
+	for file, splices := range d.splices {
+		edited, err := parseSource(token.NewFileSet(), file.name, applySplices(file.text, splices), f.names)
+		if err != nil {
+			return
+		}
+		for _, importPath := range d.imports[file] {
+			astutil.AddImport(edited.set, edited.file, importPath)
+		}
+		for name, importPath := range file.imports {
+			if file.mentions(file.file, name) && !edited.mentions(edited.file, name) {
+				astutil.DeleteImport(edited.set, edited.file, importPath)
+			}
+		}
+		var out bytes.Buffer
+		if format.Node(&out, edited.set, edited.file) != nil {
+			return
+		}
+		patch.Files[file.name] = keepUntouched(file.text, out.Bytes())
+	}
+	if len(patch.Files) > 0 {
+		f.patches = append(f.patches, patch)
+	}
+}
+
+// mentions reports whether a name occurs beneath a node.
+func (s *source) mentions(node ast.Node, name string) bool {
+	for each := range ast.Preorder(node) {
+		if ident, ok := each.(*ast.Ident); ok && ident.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// freshName returns a name that a function does not use yet.
+func (s *source) freshName(fn ast.Node, name string) string {
+	for n, base := 2, name; s.mentions(fn, name); n++ {
+		name = base + strconv.Itoa(n)
+	}
+	return name
+}
+
+// later returns a statement that runs another as the test ends.
+func (f *fixer) later(handle, statement string) string {
+	if handle != "" && f.allows("go1.14") {
+		return fmt.Sprintf("%s.Cleanup(func() { %s })", handle, statement)
+	}
+	return fmt.Sprintf("defer func() { %s }()", statement)
+}

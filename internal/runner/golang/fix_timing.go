@@ -1,0 +1,192 @@
+package golang
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// awaitCondition replaces a sleep with a wait for what the test asserts next. The assertion stays as it is.
+func (f *fixer) awaitCondition() string {
+	const byHand = "wait on a channel or a `sync.WaitGroup` that the work signals, instead of sleeping"
+	if len(f.Sites) == 0 {
+		return byHand
+	}
+	at, ok := f.statementAt(f.Sites[0].Place)
+	if _, plain := at.Stmt.(*ast.ExprStmt); !ok || !plain {
+		return byHand
+	}
+	unmet := f.unmetAfter(at)
+	// A bare variable cannot be polled without a data race.
+	if !strings.Contains(strings.ReplaceAll(unmet, "len(", ""), "(") {
+		return byHand
+	}
+	d := newDraft()
+	time, deadline := d.use(at.source, "time"), at.freshName(at.inner.Body, "deadline")
+	loop := fmt.Sprintf("for %[1]s := %[2]s.Now().Add(5 * %[2]s.Second); %[3]s && %[2]s.Now().Before(%[1]s); {\n%[2]s.Sleep(%[2]s.Millisecond)\n}", deadline, time, unmet)
+	// The comment beside a sleep speaks of the sleep.
+	end := at.offset(at.End())
+	if strings.HasPrefix(strings.TrimSpace(string(at.text[end:at.lineEnd(at.End())])), "//") {
+		end = at.lineEnd(at.End())
+	}
+	d.splices[at.source] = []splice{{at.offset(at.Pos()), end, loop}}
+	f.offer(d, "wait until the asserted condition holds, for up to five seconds, instead of sleeping")
+	return byHand
+}
+
+// unmetAfter spells the condition under which the first check after a statement fails, with its variables written out.
+func (f *fixer) unmetAfter(at located) string {
+	values := map[string]string{}
+	define := func(statement ast.Stmt) bool {
+		assign, ok := statement.(*ast.AssignStmt)
+		if !ok || len(assign.Lhs) != len(assign.Rhs) {
+			return false
+		}
+		for i, target := range assign.Lhs {
+			values[at.spell(target)] = at.inlined(assign.Rhs[i], values, true)
+		}
+		return true
+	}
+	for _, statement := range at.following() {
+		switch statement := statement.(type) {
+		case *ast.IfStmt:
+			if statement.Init != nil && !define(statement.Init) || !complains(statement.Body) {
+				return ""
+			}
+			or, isOr := statement.Cond.(*ast.BinaryExpr)
+			return at.inlined(statement.Cond, values, isOr && or.Op == token.LOR)
+		case *ast.ExprStmt:
+			return f.unmetAssertion(at.source, statement.X, values)
+		}
+		if !define(statement) {
+			return ""
+		}
+	}
+	return ""
+}
+
+func (f *fixer) unmetAssertion(file *source, expr ast.Expr, values map[string]string) string {
+	call, ok := expr.(*ast.CallExpr)
+	if !ok || !strings.HasPrefix(file.qualified(call.Fun), "github.com/stretchr/testify/") || len(call.Args) < 2 {
+		return ""
+	}
+	arg := func(i int) string { return file.inlined(call.Args[min(i, len(call.Args)-1)], values, true) }
+	switch strings.TrimSuffix(lastName(call.Fun), "f") {
+	case "Equal":
+		return arg(2) + " != " + arg(1)
+	case "Len":
+		return "len(" + arg(1) + ") != " + arg(2)
+	case "True":
+		return "!" + arg(1)
+	case "False":
+		return arg(1)
+	}
+	return ""
+}
+
+// inlined spells an expression with names replaced by their values. As an operand it gets the parentheses it needs.
+func (s *source) inlined(expr ast.Expr, values map[string]string, operand bool) string {
+	var splices []splice
+	start := s.offset(expr.Pos())
+	ast.PreorderStack(expr, nil, func(node ast.Node, parents []ast.Node) bool {
+		if ident, ok := node.(*ast.Ident); ok && ident.Obj != nil && values[ident.Name] != "" {
+			splices = append(splices, splice{s.offset(ident.Pos()) - start, s.offset(ident.End()) - start, values[ident.Name]})
+		}
+		return true
+	})
+	text := string(applySplices([]byte(s.spell(expr)), splices))
+	if _, binary := expr.(*ast.BinaryExpr); binary && operand {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+func complains(body *ast.BlockStmt) bool {
+	for node := range ast.Preorder(body) {
+		if call, ok := node.(*ast.CallExpr); ok && slices.Contains([]string{"Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow"}, lastName(call.Fun)) {
+			return true
+		}
+	}
+	return false
+}
+
+// parallelCall returns a test's own t.Parallel().
+func parallelCall(test function) ast.Stmt {
+	for _, statement := range test.Body.List {
+		if test.spell(statement) == test.handle(test.Type)+".Parallel()" {
+			return statement
+		}
+	}
+	return nil
+}
+
+// runSerially takes the tests that change shared state out of the parallel ones.
+func (f *fixer) runSerially() string {
+	var tests []function
+	for _, name := range f.Culprits {
+		if test, ok := f.test(name); ok {
+			tests = append(tests, test)
+		}
+	}
+	reason := "it upsets " + topLevel(f.Test)
+	if len(f.State) > 0 && len(tests) > 0 {
+		reason = "it changes " + bareName(f.State[0].Name) + ", which other tests use"
+		if alike := f.testsLike(tests[0], f.State[0], false); len(alike) > 0 {
+			tests = alike
+		}
+	}
+	d := newDraft()
+	var names []string
+	for _, test := range tests {
+		if call := parallelCall(test); call != nil {
+			d.replace(test.source, call, "// Not parallel: "+reason+".")
+			names = append(names, report.Code(test.Name.Name))
+		}
+	}
+	f.offer(d, "take `t.Parallel` out of %s", strings.Join(names, ", "))
+	return "give each subtest state of its own, or take `t.Parallel` out of them"
+}
+
+// configureBeforeStart mends the one race that is plainly the test's: setting up a test server that is already running.
+func (f *fixer) configureBeforeStart() string {
+	if len(f.Sites) == 0 {
+		return ""
+	}
+	for _, site := range f.Sites {
+		if !isTestPlace(site.Place) {
+			return "the race is in product code, at " + report.Code(spellPlace(site.Place)) + "; a change to the test would only hide it"
+		}
+	}
+	const byHand = "guard both accesses with one mutex, or order them with a channel"
+	write, ok := f.statementAt(f.Sites[0].Place)
+	if !ok {
+		return byHand
+	}
+	for i, statement := range write.block {
+		assign, ok := statement.(*ast.AssignStmt)
+		start := write.callOf(statement, "net/http/httptest.NewServer", "net/http/httptest.NewTLSServer")
+		if !ok || start == nil {
+			continue
+		}
+		server := write.spell(assign.Lhs[0])
+		configures := func(s ast.Stmt) bool { return strings.HasPrefix(write.spell(s), server+".Config.") }
+		if !configures(write.Stmt) {
+			continue
+		}
+		last := write.Stmt
+		for _, later := range write.block[i:] {
+			if configures(later) {
+				last = later
+			}
+		}
+		d := newDraft()
+		d.replace(write.source, start.Fun.(*ast.SelectorExpr).Sel, "NewUnstartedServer")
+		d.addAfter(write.source, last.End(), server+".Start"+strings.TrimSuffix(strings.TrimPrefix(lastName(start.Fun), "New"), "Server")+"()")
+		f.offer(d, "start the test server after it is configured")
+	}
+	return byHand
+}

@@ -1,0 +1,143 @@
+package hook
+
+import (
+	"math/rand"
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// The functions of this file are called from the patched standard library.
+
+var (
+	draws, seeds uint64
+	clockShift   int64
+)
+
+// MapOffset returns the slot at which a walk over a map starts.
+func MapOffset(natural uint64) uint64 {
+	pin := request.Iteration
+	if pin == nil {
+		return natural
+	}
+	value := pin.Value
+	if request.Probe["iteration"] || len(pin.Places) > 0 {
+		s := stack()
+		if !s.ours {
+			note(Event{Kind: "iteration", Stack: s.places})
+		}
+		if len(pin.Places) > 0 && (len(s.places) == 0 || !pin.Places[s.places[0]]) {
+			value = pin.Else
+		}
+	}
+	// A small map has eight slots, and so eight orders.
+	if value < 8 {
+		return uint64(value)
+	}
+	return mix(uint64(value))
+}
+
+// Draw returns the next value of the generators that seed themselves.
+func Draw(natural uint64) uint64 {
+	if request.Random == nil {
+		return natural
+	}
+	n := atomic.AddUint64(&draws, 1)
+	if request.Probe["random"] && sampled(n) {
+		note(Event{Kind: "random", Stack: stack().places})
+	}
+	return mix(mix(uint64(request.Random.Value)+1) + n*0x9e3779b97f4a7c15)
+}
+
+// Seed replaces a seed that was read from the clock, and leaves a constant alone.
+func Seed(natural int64) int64 {
+	if request.Random == nil {
+		return natural
+	}
+	now := time.Now().Unix()
+	for unit := int64(1); unit <= 1e9; unit *= 1000 {
+		if age := now - natural/unit; age > -3600 && age < 3600 {
+			note(Event{Kind: "random", Stack: stack().places})
+			return int64(mix(mix(uint64(request.Random.Value)+1)+atomic.AddUint64(&seeds, 1)) >> 33)
+		}
+	}
+	return natural
+}
+
+// SetClock makes the wall clock read as the request says.
+func SetClock() {
+	if !request.Clock.IsZero() {
+		atomic.AddInt64(&clockShift, request.Clock.UnixNano()-time.Now().UnixNano())
+	}
+}
+
+// ClockShift returns the nanoseconds to add to the wall clock.
+func ClockShift() int64 {
+	if request.Probe["clock"] {
+		// The standard library reads the clock for its time-outs and logs, which a shift does not upset.
+		if s := stack(); len(s.via) == 1 || len(s.via) > 1 && strings.Contains(s.via[1], "/") && strings.Contains(strings.Split(s.via[1], "/")[0], ".") {
+			note(Event{Kind: "clock", Stack: s.places})
+		}
+	}
+	return atomic.LoadInt64(&clockShift)
+}
+
+// LocalZone hears of each use of the local time zone.
+func LocalZone() {
+	if request.Probe["zone"] {
+		note(Event{Kind: "zone", Stack: stack().places})
+	}
+}
+
+// PortTaken reports whether listening on an address must fail.
+func PortTaken(address string) bool {
+	port, _ := strconv.Atoi(address[strings.LastIndexByte(address, ':')+1:])
+	if port == 0 {
+		return false
+	}
+	note(Event{Kind: "listen", Stack: stack().places, Port: port})
+	return port == request.BusyPort
+}
+
+// Unreachable reports whether a call to a host, or the look-up of its name, must fail.
+func Unreachable(host string) bool {
+	if isLoopback(host) {
+		return false
+	}
+	if request.Probe["dial"] {
+		// An HTTP client dials on a goroutine of its own, where no line of the repository shows.
+		emit(Event{Kind: "dial", Stack: stack().places, Name: host})
+	}
+	return request.Offline
+}
+
+func isLoopback(host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	switch host {
+	case "", "<nil>", "localhost", "::1", "::", "0.0.0.0":
+		return true
+	}
+	return strings.HasSuffix(host, ".localhost") || strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == ""
+}
+
+// SelfTest, if it was asked for, reports what a sound patch makes the same in every process, and ends this one.
+func SelfTest() {
+	if !request.SelfTest {
+		return
+	}
+	byNumber, byText := map[int]bool{}, map[string]int{}
+	for i := 0; i < 3000; i++ {
+		byNumber[i], byText[strconv.Itoa(i)] = true, i
+	}
+	digest, sound := uint64(0), len(byNumber) == 3000 && len(byText) == 3000
+	for text, i := range byText {
+		sound = sound && byNumber[i] && byText[text] == i
+		digest = mix(digest + uint64(i))
+	}
+	if shift := time.Now().Unix() - request.Clock.Unix(); sound && shift >= 0 && shift < 3600 {
+		emit(Event{Kind: EventSelfTest, Name: strconv.FormatUint(digest, 16) + " " + strconv.Itoa(rand.New(rand.NewSource(time.Now().UnixNano())).Int())})
+	}
+	os.Exit(0)
+}

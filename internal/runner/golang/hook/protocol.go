@@ -1,0 +1,75 @@
+// Package hook runs inside a user's test binary, into whose standard library an overlay puts it as "testing/dtplan".
+// It does nothing unless it is given a Request. The user's toolchain compiles it, so it keeps to Go 1.18.
+package hook
+
+import "time"
+
+// RequestVariable names the environment variable that holds the path of the Request.
+const RequestVariable = "DTPLAN_GO_REQUEST"
+
+// Boundary is printed on a line of its own before each group, and after the last.
+const Boundary = "\x16=== DTPLAN"
+
+// Request says what to do in one process. A place is "FILE:LINE", with the file's path from Root.
+type Request struct {
+	// Events is the file to which each Event is added, as a line of JSON.
+	Events string
+	// Root is the repository's root, and Dirs are the directories of its packages.
+	Root string
+	Dirs map[string]bool
+	// Groups run one after the other.
+	Groups []Group
+
+	Watch, Follow bool
+	Reset         []string
+	Keep          int
+
+	Probe             map[string]bool
+	Iteration, Random *Pin
+	Clock             time.Time
+	Delay, Stretch    *Pause
+	Jitter            int64
+	BusyPort          int
+	Offline           bool
+
+	// SelfTest asks for a check of the patched runtime instead of any tests.
+	SelfTest bool
+}
+
+// Group is a set of top-level tests, and the -run pattern that picks among their subtests.
+type Group struct {
+	Tests   []string
+	Pattern string
+}
+
+// Pin makes a source of randomness repeatable. If there are Places, only those get Value, and the rest Else.
+type Pin struct {
+	Value, Else int64
+	Places      map[string]bool
+}
+
+// Pause adds time at a place.
+type Pause struct {
+	Place string
+	For   time.Duration
+}
+
+// The kinds of event, besides the kinds of site.
+const (
+	EventChange   = "change"
+	EventWrite    = "write"
+	EventCreate   = "create"
+	EventSelfTest = "self-test"
+)
+
+// Event is something that the process saw.
+type Event struct {
+	Kind string
+	// Name is that of a piece of state, a file or a host. StateKind says what kind of state.
+	Name      string `json:",omitempty"`
+	StateKind string `json:",omitempty"`
+	// Stack holds the places in the repository that led here, innermost first.
+	Stack    []string      `json:",omitempty"`
+	Duration time.Duration `json:",omitempty"`
+	Port     int           `json:",omitempty"`
+}

@@ -1,0 +1,141 @@
+package hook
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// The functions of this file are called from the user's own code, once it is instrumented.
+
+var (
+	stepping bool
+	hits     sync.Map
+	jitters  uint64
+	delays   int32
+)
+
+// mostDelays keeps a delay in a busy loop from adding up without end.
+const mostDelays = 20
+
+// Enter comes before the first statement of a function, a loop's body or a select's case.
+func Enter(place string) {
+	if stepping {
+		step(place, true)
+	}
+}
+
+// Step comes before any other statement.
+func Step(place string) {
+	if stepping {
+		step(place, false)
+	}
+}
+
+// After follows a simple statement.
+func After(place string) {
+	if stepping && request.Follow && sampled(hit("after "+place)) {
+		follower.check(place, place)
+	}
+}
+
+func step(place string, first bool) {
+	n := hit(place)
+	if request.Follow && sampled(n) {
+		follower.check("", place)
+	}
+	if request.Jitter != 0 && n <= 3 {
+		if dice := mix(uint64(request.Jitter)<<32 + atomic.AddUint64(&jitters, 1)); dice%4 == 0 {
+			time.Sleep(time.Duration(dice>>8%2000) * time.Microsecond)
+		}
+	}
+	if first && request.Probe["work"] && sampled(n) {
+		// Holding up a goroutine's outermost function holds up all that it calls.
+		if s := stack(); !s.inTest && len(s.places) == 1 {
+			note(Event{Kind: "work", Stack: []string{place}})
+		}
+	}
+	if delay := request.Delay; first && delay != nil && delay.Place == place && !stack().inTest && atomic.AddInt32(&delays, 1) <= mostDelays {
+		time.Sleep(delay.For)
+	}
+}
+
+func hit(place string) uint64 {
+	count, known := hits.Load(place)
+	if !known {
+		count, _ = hits.LoadOrStore(place, new(uint64))
+	}
+	return atomic.AddUint64(count.(*uint64), 1)
+}
+
+// sampled thins out the costly work in hot code, in the same way in every run.
+func sampled(n uint64) bool { return n <= 64 || n&(n-1) == 0 }
+
+// Wait wraps the length of a sleep or a deadline.
+func Wait(kind, place string, length time.Duration) time.Duration {
+	stretch := request.Stretch != nil && request.Stretch.Place == place
+	if !stretch && !request.Probe[kind] {
+		return length
+	}
+	s := stack()
+	if kind == "sleep" && !s.inTest {
+		return length
+	}
+	note(Event{Kind: kind, Stack: append([]string{place}, s.places...), Duration: length})
+	if stretch {
+		length += request.Stretch.For
+	}
+	return length
+}
+
+// mostWrites bounds what is reported of state that changes all the time.
+const mostWrites = 2000
+
+// writeFollower finds the statements that change state, by comparing it between them.
+type writeFollower struct {
+	sync.Mutex
+	now, kept *moment
+	writes    int
+	// last is the statement that began or ended most lately.
+	last string
+}
+
+var follower writeFollower
+
+func (f *writeFollower) begin() {
+	f.Lock()
+	defer f.Unlock()
+	f.now = capture(request.Reset)
+}
+
+// end returns the state as it was after Request.Keep writes.
+func (f *writeFollower) end() *moment {
+	f.check("", "")
+	f.Lock()
+	defer f.Unlock()
+	f.now = nil
+	return f.kept
+}
+
+// check puts any change down to the statement that has just ended or, without one, to the last that began.
+func (f *writeFollower) check(ended, place string) {
+	f.Lock()
+	defer f.Unlock()
+	if ended == "" {
+		ended = f.last
+	}
+	if f.last = place; f.now == nil || f.writes >= mostWrites {
+		return
+	}
+	for _, change := range f.now.changes() {
+		f.now.update(change)
+		change.Kind, change.Stack = EventWrite, []string{ended}
+		if places := stack().places; len(places) > 1 {
+			change.Stack = append(change.Stack, places[1:]...)
+		}
+		emit(change)
+		if f.writes++; f.writes == request.Keep {
+			f.kept = capture(request.Reset)
+		}
+	}
+}

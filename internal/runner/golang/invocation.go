@@ -1,0 +1,282 @@
+package golang
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// invocation is one call of "go test", taken apart.
+type invocation struct {
+	program, dir string
+	env          []string
+	packages     []string
+	// build holds flags for the compiler, as -name=value, and test those of the testing package, by name.
+	build []string
+	test  map[string]string
+	// extra holds the test binary's own arguments.
+	extra []string
+	race  bool
+	// exec is the program under which the binary runs, and overlay the user's own.
+	exec, overlay string
+}
+
+type flagUse int
+
+const (
+	dropped flagUse = iota
+	forBuild
+	forTest
+)
+
+// goFlags says what becomes of each flag of "go test", and whether it takes a value. Coverage is dropped because the
+// compiler then ignores overlays, and -trimpath because stacks must name real files.
+var goFlags = func() map[string]goFlag {
+	flags := map[string]goFlag{}
+	add := func(use flagUse, valued bool, names string) {
+		for name := range strings.FieldsSeq(names) {
+			flags[name] = goFlag{use, valued}
+		}
+	}
+	add(dropped, false, "a n x v work json c i cover failfast fullpath benchmem trimpath buildvcs modcacherw artifacts")
+	add(dropped, true, "p o vet count shuffle list bench benchtime fuzz fuzztime fuzzminimizetime covermode coverpkg coverprofile outputdir trace "+
+		"cpuprofile memprofile memprofilerate blockprofile blockprofilerate mutexprofile mutexprofilefraction")
+	add(forBuild, false, "race msan asan linkshared")
+	add(forBuild, true, "C tags mod modfile gcflags ldflags asmflags gccgoflags compiler buildmode installsuffix pgo pkgdir toolexec exec overlay")
+	add(forTest, false, "short")
+	add(forTest, true, "run skip timeout parallel cpu")
+	return flags
+}()
+
+type goFlag struct {
+	use    flagUse
+	valued bool
+}
+
+// invocations returns the calls of "go test" that CI made: as recorded, or else as its command spells them.
+func invocations(ctx context.Context, target runner.Target) []invocation {
+	var found []invocation
+	for _, call := range target.Calls {
+		found = append(found, readCall(call.Args, call.Dir, call.Env)...)
+	}
+	if len(found) > 0 || len(target.Command) == 0 {
+		return found
+	}
+	reader := commandReader{ctx: ctx}
+	reader.command(target.Command, target.Dir, target.Env)
+	return reader.found
+}
+
+// readCall returns nothing for a call that runs no tests.
+func readCall(args []string, dir string, env []string) []invocation {
+	call := invocation{program: "go", dir: dir, env: env, test: map[string]string{}}
+	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
+	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(filepath.Base(arg), "gotestsum") }); i >= 0 && i <= 2 {
+		args = gotestsumArgs(args[i+1:])
+	} else if name == "go" || strings.HasPrefix(name, "go1.") {
+		call.program, args = args[0], args[1:]
+		if len(args) > 2 && args[0] == "-C" {
+			call.set("C", args[1])
+			args = args[2:]
+		}
+		if len(args) == 0 || args[0] != "test" {
+			return nil
+		}
+		args = args[1:]
+	} else {
+		return nil
+	}
+	// The go command applies GOFLAGS itself, but the test binary never sees them.
+	for flag := range strings.FieldsSeq(proc.Getenv(env, "GOFLAGS")) {
+		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); goFlags[name].use == forTest || name == "race" {
+			call.readArgs([]string{flag})
+		}
+	}
+	call.readArgs(args)
+	return []invocation{call}
+}
+
+func gotestsumArgs(args []string) []string {
+	own, rest := args, []string(nil)
+	if i := slices.Index(args, "--"); i >= 0 {
+		own, rest = args[:i], args[i+1:]
+	}
+	for i, arg := range own {
+		if packages, ok := strings.CutPrefix(arg, "--packages="); ok {
+			return append(strings.Fields(packages), rest...)
+		} else if arg == "--packages" && i+1 < len(own) {
+			return append(strings.Fields(own[i+1]), rest...)
+		}
+	}
+	if len(rest) == 0 {
+		return []string{"./..."}
+	}
+	return rest
+}
+
+func (call *invocation) readArgs(args []string) {
+	for i := 0; i < len(args); i++ {
+		name, value, hasValue := strings.Cut(strings.TrimPrefix(strings.TrimLeft(args[i], "-"), "test."), "=")
+		flag, known := goFlags[name]
+		switch {
+		case !strings.HasPrefix(args[i], "-") && len(call.extra) == 0:
+			call.packages = append(call.packages, args[i])
+		case args[i] == "-args" || args[i] == "--args":
+			call.extra = append(call.extra, args[i+1:]...)
+			return
+		case !known || !strings.HasPrefix(args[i], "-"):
+			call.extra = append(call.extra, args[i])
+		default:
+			if !hasValue && flag.valued && i+1 < len(args) {
+				i++
+				value = args[i]
+			} else if !hasValue {
+				value = "true"
+			}
+			call.set(name, value)
+		}
+	}
+}
+
+func (call *invocation) set(name, value string) {
+	switch use := goFlags[name].use; {
+	case name == "C":
+		call.dir = within(call.dir, value)
+	case name == "race":
+		call.race = value != "false"
+	case name == "exec":
+		call.exec = value
+	case name == "overlay":
+		call.overlay = value
+	case use == forBuild:
+		call.build = append(call.build, "-"+name+"="+value)
+	case use == forTest:
+		call.test[name] = value
+	}
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// commandReader finds the calls of "go test" in a command that was not run here.
+type commandReader struct {
+	ctx   context.Context
+	found []invocation
+	depth int
+}
+
+func (r *commandReader) command(args []string, dir string, env []string) {
+	for len(args) > 0 && (args[0] == "env" || args[0] == "exec" || strings.Contains(args[0], "=")) {
+		if strings.Contains(args[0], "=") {
+			env = append(slices.Clip(env), args[0])
+		}
+		args = args[1:]
+	}
+	if len(args) == 0 || r.depth > 3 {
+		return
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+	switch name, last := filepath.Base(args[0]), args[len(args)-1]; {
+	case (name == "sh" || name == "bash") && slices.Contains(args, "-c"):
+		r.script(last, dir, env)
+	case name == "sh" || name == "bash":
+		r.scriptFile(within(dir, last), dir, env)
+	case name == "make":
+		// With -n, make prints its recipes instead of running them.
+		if ran, err := proc.Run(r.ctx, proc.Command{Args: append([]string{args[0], "-n"}, args[1:]...), Dir: dir, Env: env, Limit: 20 * time.Second}); err == nil {
+			for line := range strings.Lines(strings.ReplaceAll(string(ran.Output), "\\\n", " ")) {
+				r.script(line, dir, env)
+			}
+		}
+	default:
+		calls := readCall(args, dir, env)
+		if r.found = append(r.found, calls...); len(calls) == 0 && name != args[0] {
+			r.scriptFile(within(dir, args[0]), dir, env)
+		}
+	}
+}
+
+func (r *commandReader) scriptFile(path, dir string, env []string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
+		text, _ := os.ReadFile(path)
+		r.script(string(text), dir, env)
+	}
+}
+
+// script runs nothing: a command substitution, which is nearly always a list of packages, reads as "./...".
+func (r *commandReader) script(text, dir string, env []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return
+	}
+	config := func() *expand.Config {
+		return &expand.Config{Env: expand.ListEnviron(env...), CmdSubst: func(w io.Writer, _ *syntax.CmdSubst) error {
+			_, err := io.WriteString(w, "./...")
+			return err
+		}}
+	}
+	assigned := func(assigns []*syntax.Assign) []string {
+		changed := slices.Clip(env)
+		for _, assign := range assigns {
+			if assign.Name == nil || assign.Value == nil || runsCommand(assign.Value) {
+				continue
+			}
+			if value, err := expand.Literal(config(), assign.Value); err == nil {
+				changed = append(changed, assign.Name.Value+"="+value)
+			}
+		}
+		return changed
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subshell:
+			for _, statement := range node.Stmts {
+				r.script(text[statement.Pos().Offset():statement.End().Offset()], dir, env)
+			}
+			return false
+		case *syntax.DeclClause:
+			env = assigned(node.Args)
+		case *syntax.CallExpr:
+			words := slices.DeleteFunc(slices.Clone(node.Args), func(word *syntax.Word) bool { return hasNode[*syntax.ProcSubst](word) })
+			switch args, _ := expand.Fields(config(), words...); {
+			case len(node.Args) == 0:
+				env = assigned(node.Assigns)
+			case len(args) == 2 && args[0] == "cd":
+				if info, err := os.Stat(within(dir, args[1])); err == nil && info.IsDir() {
+					dir = within(dir, args[1])
+				}
+			default:
+				r.command(args, dir, assigned(node.Assigns))
+			}
+		}
+		return true
+	})
+}
+
+func runsCommand(word *syntax.Word) bool {
+	return hasNode[*syntax.CmdSubst](word) || hasNode[*syntax.ProcSubst](word)
+}
+
+func hasNode[T syntax.Node](root syntax.Node) (found bool) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		_, is := node.(T)
+		found = found || is
+		return !found
+	})
+	return found
+}

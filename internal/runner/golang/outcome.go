@@ -1,0 +1,178 @@
+package golang
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/hook"
+)
+
+const boundary = "\n" + hook.Boundary + "\n"
+
+// outcome reads the output of each group by itself, since one test may run in several.
+func (s *suite) outcome(ran proc.Result, groups [][]string) runner.Outcome {
+	outcome := runner.Outcome{Elapsed: ran.Elapsed}
+	parts := strings.Split(string(ran.Output), boundary)
+	failed := false
+	for i, part := range parts {
+		t := newTranscript()
+		for line := range strings.SplitSeq(runner.StripColor(part), "\n") {
+			t.read(strings.TrimSuffix(line, "\r"))
+		}
+		if i == len(parts)-1 {
+			if ran.TimedOut && t.crash == nil {
+				t.read("panic: test timed out, and had to be killed")
+			}
+			t.finish(ran.Status != 0 && (!failed || t.crash != nil || len(t.runs) > 0))
+			outcome.Outside = s.located(t.outside)
+		}
+		if i > 0 && i <= len(groups) {
+			outcome.Results = append(outcome.Results, s.results(t, groups[i-1])...)
+		}
+		failed = failed || slices.ContainsFunc(t.runs, func(run *testRun) bool { return run.status == runner.Failed })
+	}
+	return outcome
+}
+
+func (s *suite) results(t *transcript, tests []string) []runner.Result {
+	s.learn(t.runs, tests)
+	asked := map[string]bool{}
+	for _, test := range tests {
+		asked[test] = true
+	}
+	var results []runner.Result
+	for _, run := range t.runs {
+		if !asked[run.name] || !run.announced || run.status == runner.NotRun {
+			continue
+		}
+		result := runner.Result{Test: run.name, Status: run.status, Parallel: run.parallel}
+		for above := run.parent; above != nil; above = above.parent {
+			result.Parallel = result.Parallel || above.parallel
+		}
+		if run.status == runner.Failed {
+			failed := run.firstFailed()
+			if result.Failure = s.located(failed.failure(s.isLog)); failed != run {
+				result.Part = failed.name
+			}
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+// located gives a failure's places from the repository's root. A message names only its file.
+func (s *suite) located(failure runner.Failure) runner.Failure {
+	locate := func(places []report.Place) []report.Place {
+		places = slices.Clone(places)
+		for i := range places {
+			places[i].File = s.locateFile(places[i].File)
+		}
+		return places
+	}
+	failure.Places, failure.Race = locate(failure.Places), locate(failure.Race)
+	return failure
+}
+
+func (s *suite) locateFile(file string) string {
+	if strings.Contains(file, "/") {
+		return s.relative(file)
+	}
+	if near := path.Join(s.relative(s.pkg.Dir), file); s.line(report.Place{File: near, Line: 1}) != "" {
+		return near
+	}
+	for _, own := range s.ownFiles() {
+		if path.Base(own) == file {
+			return own
+		}
+	}
+	return file
+}
+
+// line returns the text at a place of the repository, or "".
+func (s *suite) line(place report.Place) string {
+	lines, known := s.lines[place.File]
+	if !known {
+		text, _ := s.read(place.File)
+		lines = strings.SplitAfter(string(text), "\n")
+		s.lines[place.File] = lines
+	}
+	if place.Line < 1 || place.Line > len(lines) {
+		return ""
+	}
+	return lines[place.Line-1]
+}
+
+var logCall = regexp.MustCompile(`^\s*\w+\.Logf?\(`)
+
+func (s *suite) isLog(place report.Place) bool {
+	return logCall.MatchString(s.line(report.Place{File: s.locateFile(place.File), Line: place.Line}))
+}
+
+func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
+	for _, event := range events {
+		stack := readPlaces(event.Stack)
+		switch event.Kind {
+		case hook.EventCreate, hook.EventSelfTest:
+		case hook.EventChange:
+			outcome.Changes = append(outcome.Changes, runner.Change{Name: event.Name, Kind: event.StateKind, Write: s.write(event, stack)})
+		case hook.EventWrite:
+			outcome.Writes = append(outcome.Writes, s.write(event, stack))
+		default:
+			site := runner.Site{Kind: runner.SiteKind(event.Kind), Call: outermostTest(stack), Duration: event.Duration, Port: event.Port, Host: event.Name}
+			// All draws share one stream, so no line can be given a stream of its own.
+			site.Fixed = site.Kind == runner.SiteRandom
+			if len(stack) > 0 {
+				site.Place = stack[0]
+			}
+			outcome.Sites = append(outcome.Sites, site)
+		}
+	}
+}
+
+func readPlaces(spelled []string) []report.Place {
+	var places []report.Place
+	for _, text := range spelled {
+		if colon := strings.LastIndexByte(text, ':'); colon > 0 {
+			line, _ := strconv.Atoi(text[colon+1:])
+			places = append(places, report.Place{File: text[:colon], Line: line})
+		}
+	}
+	return places
+}
+
+func outermostTest(stack []report.Place) report.Place {
+	for _, place := range slices.Backward(stack) {
+		if isTestPlace(place) {
+			return place
+		}
+	}
+	return report.Place{}
+}
+
+// write picks the line to show for a change. One that reaches the variable through a pointer, deep in some method,
+// says less than the nearest line that names the variable or belongs to a test.
+func (s *suite) write(event hook.Event, stack []report.Place) runner.Write {
+	write := runner.Write{State: event.Name, Call: outermostTest(stack)}
+	if len(stack) == 0 {
+		return write
+	}
+	write.Place = stack[0]
+	if event.StateKind == runner.StateVariable {
+		named := regexp.MustCompile(`\b` + regexp.QuoteMeta(bareName(event.Name)) + `\b`)
+		if i := slices.IndexFunc(stack, func(p report.Place) bool { return isTestPlace(p) || named.MatchString(s.line(p)) }); i >= 0 {
+			write.Place = stack[i]
+		}
+	}
+	return write
+}
+
+// bareName drops the package from a variable's name.
+func bareName(state string) string {
+	return strings.TrimRight(state[strings.IndexByte(state, '.')+1:], "'")
+}
