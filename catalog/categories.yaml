@@ -1,6 +1,7 @@
 # How a sentence is known for a promise, and of which category. Where two fit equally, the earlier one wins.
 # A phrase matches whole words, in any case and with any punctuation between them; a trailing * matches any ending.
-# One of "promises" is enough by itself. One of "topics" also needs a word such as never, always or guarantees.
+# One of "promises" is enough by itself. One of "terms" must be said of something ("reads are linearizable").
+# One of "topics" needs a word such as never, always or guarantees.
 # In a project's plan, a test covers a claim if its name has one of "tests" and it meets the "trigger" of families.yaml.
 # "gravity" ranks the gaps, and "surface" lends its stock experiment.
 - name: boundary
@@ -9,18 +10,19 @@
   surface: tenancy
   trigger: input
   tests: [tenant*, cross org*, other org*, isolat*, unauthori*, denied, forbidden, permission*]
-  promises: [tenant isolat*, tenants are isolated, isolated per tenant, scoped to the tenant, scoped to a tenant, scoped by tenant, scoped per tenant,
-    tenant scoped, only see its own, only sees its own, only see their own, only access their own]
-  topics: [tenant*, another customer*, other customer*, another user s, other users, another account*, other account*, another organi*, other organi*,
-    across namespaces, another namespace*, other namespace*, another workspace*, other workspace*, unauthori*]
+  promises: [tenant isolat*, tenants are isolated, isolated per tenant, scoped to the tenant, scoped to a tenant, scoped by tenant,
+    scoped per tenant, tenant scoped, only see its own, only sees its own, only see their own, only access their own]
+  topics: [tenant*, another customer*, other customer*, another user s, other users, another account*, other account*, another organi*,
+    other organi*, across namespaces, another namespace*, other namespace*, another workspace*, other workspace*, unauthori*]
 - name: fairness
   summary: Capacity is shared, so that one caller cannot crowd out the others.
   gravity: 3
   surface: fairness
   trigger: concurrency
   tests: [starv*, fair*, noisy, flood*, throttl*, limit*, quota*]
-  promises: [fair share, fairly between, fairly among, fairly across, served fairly, scheduled fairly, shared fairly, fair queu*, fair schedul*,
-    starvation free, without starving, no starvation, is rate limited, are rate limited]
+  promises: [fair share, fairly between, fairly among, fairly across, served fairly, scheduled fairly, shared fairly, starvation free,
+    without starving, no starvation, is rate limited, are rate limited]
+  terms: [fair queu*, fair schedul*]
   topics: [starv*, fair, fairly, fairness, noisy, monopoli*, quota*, rate limit*, throttl*, crowd out, its share]
 - name: idempotency
   summary: Doing something twice has the effect of doing it once.
@@ -28,31 +30,37 @@
   surface: idempotency
   trigger: input
   tests: [idempot*, duplicat*, dedup*, twice, once, double, redeliver*, replay*, again, multiple times]
-  promises: [idempotent, idempotently, exactly once, at most once, no duplicate*, without duplicat*, is deduplicated, are deduplicated, safe to retry,
-    safely retried, safely be retried, safe to call multiple times, safe to call more than once, safe to call twice, safe to repeat, duplicates are ignored,
-    duplicates are dropped]
-  topics: [twice, duplicat*, dedup*, more than once, only once, double charg*, double count*, double appl*, double spend*, idempotency, same request]
+  promises: [idempotently, no duplicate*, without duplicat*, is deduplicated, are deduplicated, safe to retry, safely retried,
+    safely be retried, safe to call multiple times, safe to call more than once, safe to call twice, safe to repeat, duplicates are ignored,
+    duplicates are dropped, is a no op if, are no ops, twice is safe]
+  terms: [idempotent, exactly once, at most once]
+  topics: [twice, duplicat*, dedup*, more than once, only once, double charg*, double count*, double appl*, double spend*, idempotency,
+    same request]
 - name: durability
   summary: What was acknowledged survives a crash.
   gravity: 5
   surface: persistence
   trigger: fault
   tests: [crash*, restart*, reopen*, recover*, kill*, surviv*, durab*, lost, loss, power, redeliver*, sync*]
-  promises: [is durable, are durable, durably, crash safe, crash consistent, at least once, no data loss, without data loss, without losing, zero data loss,
-    survive a crash, survives a crash, survive crashes, survives crashes, survive a restart, survives a restart, survive restarts, survives restarts, survive a power, survives a power, survive power, survives power, survive process, survives process, persisted before,
-    synced before, fsynced before, on disk before, to disk before, to disk when, on disk when, to stable storage]
-  topics: [durab*, crash*, lost, lose, loses, losing, data loss, persist*, fsync*, synced, flushed, on disk, to disk, power fail*, power loss, surviv*, dropped, drops]
+  promises: [is durable, are durable, durably, no data loss, without data loss, without losing, zero data loss, survive a crash,
+    survives a crash, survive crashes, survives crashes, survive a restart, survives a restart, survive restarts, survives restarts,
+    survive a power, survives a power, survive power, survives power, survive process, survives process, persisted before, synced before,
+    fsynced before, on disk before, to disk before, to disk when, on disk when, to stable storage]
+  terms: [at least once, crash safe, crash consistent]
+  topics: [durab*, crash*, lost, lose, loses, losing, data loss, persist*, fsync*, synced, flushed, on disk, to disk, power fail*,
+    power loss, surviv*, dropped, drops]
 - name: ordering
   summary: Things are seen in a stated order.
   gravity: 3
   surface: ordering
   trigger: input
   tests: [order, ordered, ordering, reorder*, fifo, sort*, monotonic*, shuffl*, sequen*]
-  promises: [fifo, first in first out, total order*, totally ordered, strictly ordered, strictly increasing, monotonically, delivered in order, processed in order,
-    applied in order, arrive in order, arrives in order, executed in order, handled in order, run in order, returned in order, in the order they, in the order in which,
-    in the order that they, in the same order, preserve order*, preserves order*, preserve the order*, preserves the order*, order is preserved, ordering is preserved, in publish order,
-    in sorted order, in ascending order, in insertion order, sorted by, ordered by]
-  topics: [out of order, reorder*, ordered, ordering, in order, monotonic*, backwards, backward in, regress, regresses, overtak*, sorted, decreas*]
+  promises: [totally ordered, strictly ordered, delivered in order, processed in order, applied in order, arrive in order, arrives in order,
+    executed in order, handled in order, run in order, returned in order, in the order they, in the order in which, in the order that they,
+    in the same order, preserve order*, preserves order*, preserve the order*, preserves the order*, order is preserved,
+    ordering is preserved, in publish order, in sorted order, in ascending order, in insertion order]
+  terms: [fifo, first in first out, total order*, monotonically, strictly increasing, sorted by, ordered by]
+  topics: [out of order, reorder*, ordered, ordering, monotonic*, backwards, backward in, regress, regresses, overtak*, sorted, decreas*]
 - name: membership
   summary: Members agree on who belongs, and on who does what.
   gravity: 4
@@ -60,49 +68,56 @@
   trigger: fault
   tests: [rebalanc*, join*, leave*, leaving, churn*, member*, peer*]
   promises: [exactly one member, exactly one owner, exactly one consumer, without losing quorum]
-  topics: [membership, member, members, rebalanc*, join the cluster, joins the cluster, leave the cluster, leaves the cluster, join the group, joins the group, leave the group, leaves the group, the ring,
-    decommission*, peer, peers, removed node*, new node*]
+  topics: [membership, member, members, rebalanc*, join the cluster, joins the cluster, leave the cluster, leaves the cluster,
+    join the group, joins the group, leave the group, leaves the group, the ring, decommission*, removed node*, new node*]
 - name: isolation
   summary: Concurrent operations do not see or spoil each other's unfinished work.
   gravity: 3
   surface: concurrency
   trigger: concurrency
   tests: [concurren*, parallel*, race, races, racing, thread safe, atomic*, isolat*, contention]
-  promises: [safe for concurrent, safe for use by multiple, safe for simultaneous, safe to call concurrently, safe to use concurrently, safe to call from multiple,
-    safe to use from multiple, safe to call from any, safe to share, thread safe, threadsafe, goroutine safe, concurrency safe, concurrent safe, race free,
-    be called concurrently, be used concurrently, snapshot isolation, is serializable, are serializable, strictly serializable, strict serializab*, is atomic, are atomic,
-    atomically, all or nothing, acid transaction*, acid compliant, in one transaction, in a single transaction, mutual exclusion]
-  topics: [concurrent*, race, races, isolat*, uncommitted, partial write*, partially, half written, torn, interleav*, lost update*, simultaneous*, transaction*]
+  promises: [safe for concurrent, safe for use by multiple, safe for simultaneous, safe to call concurrently, safe to use concurrently,
+    safe to call from multiple, safe to use from multiple, safe to call from any, safe to share, be called concurrently,
+    be used concurrently, is serializable, are serializable, strictly serializable, strict serializab*, is atomic, are atomic, atomically,
+    all or nothing, acid compliant, in one transaction, in a single transaction]
+  terms: [thread safe, threadsafe, goroutine safe, concurrency safe, concurrent safe, race free, snapshot isolation, acid transaction*,
+    mutual exclusion]
+  topics: [concurrent*, races, uncommitted, partial write*, partially, half written, torn, interleav*, lost update*, simultaneous*,
+    isolated]
 - name: liveness
   summary: Something good does happen; nothing waits for ever.
   gravity: 2
   surface: concurrency
   trigger: input
   tests: [deadlock*, block*, nonblocking, hang*, stall*, slow, stuck, cancel*, timeout*, times out, retr*, reconnect*, eventual*]
-  promises: [non blocking, nonblocking, without blocking, deadlock free, lock free, wait free, will eventually, is eventually, are eventually, returns immediately,
-    returns at once, returns promptly, automatically retr*, retried automatically, automatically reconnect*, reconnects automatically, gives up after, retried up to,
-    retries up to, retried at most, retries at most, until the context is, or the context is, or ctx is, until ctx is]
-  topics: [block, blocks, blocked, blocking, deadlock*, hang, hangs, stall*, stuck, forever, for ever, indefinitely, progress, eventually, delivered, retried, retries,
-    retry, elected, time out, times out, terminat*, wait, waits, slow, gets a reply, get a reply, answered, a response]
+  promises: [without blocking, deadlock free, will eventually, is eventually, are eventually, returns immediately, returns at once,
+    returns promptly, automatically retr*, retried automatically, automatically reconnect*, reconnects automatically, gives up after,
+    retried up to, retries up to, retried at most, retries at most, until the context is, or the context is, or ctx is, until ctx is]
+  terms: [non blocking, nonblocking, lock free, wait free]
+  topics: [block, blocks, blocked, deadlock*, hang, hangs, stall*, stuck, forever, for ever, indefinitely, progress, eventually, delivered,
+    retried, retries, retry, elected, terminat*, slow, gets a reply, get a reply, answered]
 - name: safety
   summary: Something bad never happens.
   gravity: 4
   surface: consensus
   trigger: input
   tests: [lineariz*, consisten*, stale, invariant*, partition*, split brain, corrupt*, converg*, quorum, expir*, never, invalidat*, leader*]
-  promises: [linearizab*, strongly consistent, strong consistency, sequentially consistent, at most one leader, only one leader, exactly one leader, one leader at a time,
-    at most one holder, only one holder, one holder at a time, one worker at a time, one process at a time, one owner at a time, read your writes,
-    read your own writes, read after write, is invalidated, are invalidated]
-  topics: [stale, consisten*, inconsisten*, corrupt*, diverg*, converg*, split brain, two leaders, quorum, majority, leader, overwrit*, negative, overdraw*, oversell*, oversold,
-    latest, up to date, most recent, old value, committed, lease, leases, expired, at a time, at the same time, invalidat*, replica*, invariant]
+  promises: [sequentially consistent, at most one leader, only one leader, exactly one leader, one leader at a time, at most one holder,
+    only one holder, one holder at a time, one worker at a time, one process at a time, one owner at a time, read your own writes,
+    is invalidated, are invalidated, can be the leader at a time, only one can]
+  terms: [linearizab*, strongly consistent, strong consistency, read after write, read your writes]
+  topics: [stale, consisten*, inconsisten*, corrupt*, diverg*, converg*, split brain, two leaders, quorum, majority, overwrit*, negative,
+    overdraw*, oversell*, oversold, latest, up to date, most recent, old value, leases, expired, invalidat*, invariant, replicas, holder,
+    holders, hold a lease, holds a lease, hold the lease, holds the lease, same lease, one leader]
 - name: performance
   summary: Latency, throughput or memory stay within a bound.
   gravity: 1
   surface: fairness
   trigger: input
   tests: [latenc*, throughput, bounded, alloc*, load, perf*, memory]
-  promises: [p99, p95, p999, 99th percentile, sub millisecond, bounded memory, constant memory, constant time, scales linearly, requests per second, messages per second,
+  promises: [99th percentile, sub millisecond, bounded memory, constant memory, scales linearly, requests per second, messages per second,
     writes per second, ops per second, operations per second]
+  terms: [p99, p95, p999, constant time]
   topics: [latenc*, throughput, milliseconds, unbounded, bounded, memory use, memory usage, backpressure, back pressure]
 - name: operational
   summary: The system can be started, stopped, upgraded and watched without harm.
@@ -110,8 +125,8 @@
   surface: lifecycle
   trigger: input
   tests: [upgrad*, downgrad*, compat*, migrat*, shutdown, graceful*, leak*, drain*, close*, stop*, wait*]
-  promises: [zero downtime, without downtime, no downtime, rolling upgrade*, rolling restart*, rolling deploy*, backward compatible, backwards compatible,
-    forward compatible, wire compatible, shuts down gracefully, gracefully shuts, gracefully stops, graceful shutdown, waits for all, waits for in flight,
-    releases all, stops all, closes all]
-  topics: [upgrad*, downgrad*, compatib*, migrat*, roll back, rolled back, older version*, old version*, previous version*, older client*, old client*, shutdown, shut down, shuts down,
-    leak*, drain*, released, cleaned up, left running]
+  promises: [zero downtime, without downtime, no downtime, backward compatible, backwards compatible, forward compatible, wire compatible,
+    shuts down gracefully, gracefully shuts, gracefully stops, waits for all, waits for in flight, releases all, stops all, closes all]
+  terms: [rolling upgrade*, rolling restart*, rolling deploy*, graceful shutdown]
+  topics: [upgrad*, downgrad*, compatib*, roll back, rolled back, older version*, old version*, previous version*, older client*,
+    old client*, shutdown, shut down, shuts down, leak*, drain*, released, cleaned up, left running, migration, migrations]

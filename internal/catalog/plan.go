@@ -8,8 +8,8 @@ import (
 // Category is a kind of claim.
 type Category struct {
 	Name, Summary string
-	// Promises are phrases that make a sentence a claim. Topics do so only beside a word such as never.
-	Promises, Topics []string
+	// Promises are phrases that make a sentence a claim. Terms do so after a word such as is, and Topics beside one such as never.
+	Promises, Terms, Topics []string
 	// Trigger is what a test of such a claim must do, and Tests holds the phrases of its name.
 	Trigger string
 	Tests   []string

@@ -76,7 +76,7 @@ func (l Linker) AtStake(claims []Claim, subject Subject, risk catalog.Risk) []Cl
 	var found []Claim
 	scores := map[string]int{}
 	for _, c := range claims {
-		hits := len(topic.Find(c.words))
+		hits := len(topic.Find(c.prose))
 		// One word of the topic may be chance, unless the claim is also of a kind that this risk breaks.
 		if hits == 0 || hits == 1 && !slices.Contains(risk.Categories, c.Category) {
 			continue

@@ -22,7 +22,7 @@ var (
 	htmlTag      = regexp.MustCompile(`</?(?i:a|b|i|p|em|strong|br|li|ul|ol|img|div|span|sub|sup|td|tr|th|h\d|details|summary)\b[^<>]*>`)
 	emphasis     = regexp.MustCompile(`(^|[\s(])[*_]{1,3}([^\s*_](?:[^*]*?[^\s*_])?)[*_]{1,3}($|[\s.,;:!?)])`)
 	abbreviation = regexp.MustCompile(`(?i)\b(e\.g|i\.e|etc|vs|cf|approx)\.$`)
-	markup       = strings.NewReplacer("``", "`", "<code>", "`", "</code>", "`", "**", "")
+	markup       = strings.NewReplacer("``", "`", "<code>", "`", "</code>", "`", "**", "", "[`", "`", "`]", "`")
 )
 
 // proseReader walks Markdown, reStructuredText, plain text or a comment line by line. The three differ little in what

@@ -19,7 +19,7 @@ var (
 	docsFolder = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|design|designs|adrs?|rfcs?|specs?|architecture|guides?|website|manual)/`)
 	// These tell of the past, of process or of other software.
 	noPromises = regexp.MustCompile(`(?i)(^|/)(\.|(change|release|history|news|contribut|code.of.conduct|licen[cs]e|notice|authors|maintainers|governance|security|todo|roadmap|` +
-		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|examples?/|postmortem|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
+		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|examples?/|postmortem|tests?/|tools?/|hack/|contrib/|scripts?/|bench|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
 )
 
 // IsDocument reports whether, by its path, a file is a README or a page of the project's documentation.

@@ -26,6 +26,8 @@ type Test struct {
 	Changed bool
 
 	facts
+	// own leaves out the helpers.
+	own *facts
 	// grown marks a test that is new, or has gained more than a new argument or name.
 	grown   bool
 	skipped bool
@@ -103,7 +105,7 @@ var setUps = []string{"beforeEach", "beforeAll", "before", "setUp", "setup", "se
 
 func (x *Index) add(f *syntax.Func, helpers map[string][]*syntax.Func) {
 	own := x.factsOf(f)
-	t := &Test{Func: f, skipped: skips(f), facts: facts{calls: map[string]bool{}, names: map[string]bool{}, titles: own.titles}}
+	t := &Test{Func: f, own: own, skipped: skips(f), facts: facts{calls: map[string]bool{}, names: map[string]bool{}, titles: own.titles}}
 	queue, seen := []*syntax.Func{f}, map[*syntax.Func]bool{}
 	visit := func(helper *syntax.Func) {
 		if !seen[helper] {

@@ -12,9 +12,6 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-// nearSteps is how many calls may lie between a test and a function that it is about.
-const nearSteps = 2
-
 // Question asks whether tests exercise a risk in a function.
 type Question struct {
 	// Peer, if set, must be reached by the same test.
@@ -55,16 +52,18 @@ func (x *Index) Judge(q Question) Verdict {
 	}
 	grades, near := map[*Test]int{}, 0
 	for _, r := range reaches {
-		if grades[r.Test] = x.grade(r, q); r.Steps <= nearSteps {
+		if grades[r.Test] = x.grade(r, q); r.near(q.Func) {
 			near++
 		}
 	}
-	slices.SortStableFunc(reaches, func(a, b Reach) int { return cmp.Or(grades[b.Test]-grades[a.Test], rankOf(b.Test)-rankOf(a.Test)) })
+	slices.SortStableFunc(reaches, func(a, b Reach) int {
+		return cmp.Or(grades[b.Test]-grades[a.Test], b.affinity(q.Func)-a.affinity(q.Func))
+	})
 	best := reaches[0]
 	v := Verdict{Status: report.PartlyCovered, Gap: report.GapShallow, Reaches: reaches}
 	switch test := report.Code(best.Test.Name()); grades[best.Test] {
 	case distant:
-		v.Text = fmt.Sprintf("Tests reach %s only from afar, as through %s.", name, report.Code(best.Entry.Name))
+		v.Text = distantText(name, best)
 	case unchecked:
 		v.Gap, v.Text = report.GapWeakOracle, fmt.Sprintf("%s reaches %s, but no assertion was found in it.", test, name)
 	case untriggered:
@@ -85,21 +84,33 @@ func (x *Index) Judge(q Question) Verdict {
 	return v
 }
 
-func rankOf(t *Test) int {
-	return map[bool]int{true: 1}[t.grown]
+// near reports whether the test is about f, or only passes through it on its way to something else.
+func (r Reach) near(f *syntax.Func) bool {
+	own := r.Test.own.calls[calledAs(r.Entry)] || r.Steps == 0 && routeOf(f) != ""
+	return own && r.Steps <= 1 || r.Steps <= 3 && r.Test.namedAfter(f) || r.Steps == 0 && r.Test.Changed
+}
+
+func (r Reach) affinity(f *syntax.Func) int {
+	count := map[bool]int{true: 1}
+	return 2*count[r.Test.namedAfter(f)] + count[r.Test.grown]
+}
+
+func (t *Test) namedAfter(f *syntax.Func) bool {
+	plain := func(name string) string { return strings.Join(phrase.Words(name), "") }
+	return strings.Contains(plain(t.Func.FullName()), plain(calledAs(f)))
 }
 
 func (x *Index) grade(r Reach, q Question) int {
 	t := r.Test
 	switch {
-	case r.Steps > nearSteps:
+	case !r.near(q.Func):
 		return distant
 	case !t.has(asserts|golden) && (!t.has(concurrent) || q.Trigger != catalog.ByConcurrency):
 		// Under a race detector and a time-out, a concurrent test needs no assertion.
 		return unchecked
 	case q.Trigger == catalog.ByConcurrency && !t.has(concurrent), q.Trigger == catalog.ByFault && !t.has(faulty):
 		return untriggered
-	case !t.aimsAt(q), q.Peer != nil && !slices.ContainsFunc(x.Reaching(q.Peer), func(peer Reach) bool { return peer.Test == t && peer.Steps <= nearSteps }):
+	case !t.aimsAt(q), q.Peer != nil && !slices.ContainsFunc(x.Reaching(q.Peer), func(peer Reach) bool { return peer.Test == t && peer.near(q.Peer) }):
 		return unaimed
 	case q.AnyAge && q.Trigger == catalog.ByConcurrency && !t.has(large|generated), !q.AnyAge && !t.grown:
 		return aimed
@@ -114,6 +125,13 @@ func (t *Test) aimsAt(q Question) bool {
 		return false
 	}
 	return len(q.Subjects) == 0 || slices.ContainsFunc(q.Subjects, func(subject string) bool { return t.names[bareType(subject)] })
+}
+
+func distantText(name string, best Reach) string {
+	if best.Steps == 0 {
+		return fmt.Sprintf("Tests reach %s only through their helpers.", name)
+	}
+	return fmt.Sprintf("No test calls %s directly; the nearest comes through %s.", name, report.Code(calledAs(best.Entry)))
 }
 
 func untriggeredText(q Question, test string, count int) (gap, text string) {

@@ -68,7 +68,7 @@ func (s sighting) place() report.Place {
 	return report.Place{File: s.in.Func.File.Path, Line: cmp.Or(s.line, s.in.Func.Line)}
 }
 
-var sideFolder = regexp.MustCompile(`(?i)(^|/)(examples?|contrib|tools?|scripts?|hack|bench\w*|tests?|testing|\w*testutils?|mocks?|fakes?|docs?)/`)
+var sideFolder = regexp.MustCompile(`(?i)(^|/)(examples?|contrib|tools?|scripts?|hack|bench\w*|fuzz\w*|tests?|testing|\w*testutils?|mocks?|fakes?|docs?)/`)
 
 // Aside reports whether a file is in a folder of examples, tools or test support, which says little about the system.
 func Aside(file string) bool { return sideFolder.MatchString(file) }
@@ -128,7 +128,7 @@ var (
 	taskAttribute  = regexp.MustCompile(`^(\w+\.)*(task|shared_task|\w+Listener|Scheduled|subscriber)\b`)
 	rpcParameter   = regexp.MustCompile(`^\*\w*(pb|v\d\w*|proto)\.\w+Request$|StreamObserver<|^(tonic::)?Request<`)
 	tenantWords    = phrase.List(`tenant*, org id, organi*, workspace id, account id, realm`)
-	metricCall     = regexp.MustCompile(`^(Observe|WithLabelValues|observe|labels|IncrCounter|MeasureSince|SetGauge|StartSpan|startSpan|start_span|start_as_current_span)$`)
+	metricCall     = regexp.MustCompile(`^(Observe|WithLabelValues|labels|IncrCounter|MeasureSince|SetGauge|StartSpan|startSpan|start_span|start_as_current_span)$`)
 )
 
 func entryPoint(s *effect.Summary) sighting {
@@ -190,7 +190,7 @@ func retries(s *effect.Summary) sighting {
 func observability(s *effect.Summary) (best sighting) {
 	for _, e := range s.Effects {
 		switch {
-		case e.Node != nil && len(e.Name) > 5 && strings.ContainsAny(e.Name[:1], "OWolIMSs") && metricCall.MatchString(e.Name):
+		case e.Node != nil && len(e.Name) > 5 && strings.ContainsAny(e.Name[:1], "OWlIMSs") && metricCall.MatchString(e.Name):
 			return sighting{text: "records a metric or span with " + callOf(e), line: e.Line(), weight: 2}
 		case e.Kind == effect.Log && best.text == "":
 			best = sighting{text: "logs with " + callOf(e), line: e.Line(), weight: 1}

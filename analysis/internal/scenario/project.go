@@ -6,6 +6,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/coverage"
 	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/model"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
@@ -33,7 +34,9 @@ func (b *builder) addProjectClaims() {
 	}
 	claims := b.Claims.Documents()
 	for _, file := range b.Sources {
-		claims = append(claims, b.Claims.Source(file)...)
+		if file.Test || !model.Aside(file.Path) {
+			claims = append(claims, b.Claims.Source(file)...)
+		}
 	}
 	finder := b.Claims.Finder(b.Functions)
 	var gaps []gap
@@ -83,6 +86,8 @@ func (b *builder) assess(id string, c claim.Claim, code []*syntax.Func) gap {
 	if g.code == nil {
 		// A test may well exist, under names that say nothing of it.
 		g.score /= 3
+	} else if !g.code.Exported {
+		g.score /= 2
 	}
 	return g
 }
