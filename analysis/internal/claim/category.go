@@ -2,6 +2,7 @@ package claim
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/org/dtplan-action/analysis/internal/phrase"
@@ -39,7 +40,8 @@ var (
 		corrupt*, diverg*, leak*, reorder*, out of order, overtak*, backwards, regress*, overwrit*, races, another, other, partial*, torn, negative, overdraw*, oversell*, two leaders, slow`)
 	goodThing = phrase.List(`delivered, persist*, fsync*, synced, flushed, retried, answered, gets a reply, get a reply, converg*, released, cleaned up, drain*, invalidat*, tenant*, sorted, ordered, surviv*,
 		latest, up to date, most recent, progress, terminat*, compatib*, consistent`)
-	negative = phrase.List(`not, t, no, none, nothing, nobody, neither, without`)
+	beforeVerb = phrase.List(`never, not, t, cannot, ever, nothing, method, call, or`)
+	negative   = phrase.List(`not, t, no, none, nothing, nobody, neither, without`)
 )
 
 // categoryOf returns the kind of promise that words make, or "".
@@ -57,7 +59,11 @@ func categoryOf(words []string) string {
 			}
 		}
 		for _, topic := range c.topics.Find(words) {
-			if near(firm, topic, 6, 5) || near(weak, topic, 3, 0) && denies(words, topic) {
+			// In a storage engine most blocks are nouns.
+			if strings.TrimSuffix(words[topic], "s") == "block" && (topic == 0 || !beforeVerb.In(words[topic-1:topic])) {
+				continue
+			}
+			if near(firm, topic, 6, 5) || near(weak, topic, 4, 0) && denies(words, topic) {
 				score++
 			}
 		}
@@ -76,7 +82,7 @@ func near(positions []int, topic, before, after int) bool {
 // denies reports whether a weak word makes a promise of the topic: it rules out a bad thing, or has a good one hold for all.
 func denies(words []string, topic int) bool {
 	rest := words[topic:min(len(words), topic+3)]
-	if negative.In(words[max(0, topic-3):topic]) {
+	if negative.In(words[max(0, topic-4):topic]) {
 		return slices.Contains(badThing.Find(rest), 0)
 	}
 	return slices.Contains(goodThing.Find(rest), 0)

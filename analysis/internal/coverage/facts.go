@@ -46,6 +46,8 @@ var (
 		mockRejectedValue mockRejectedValueOnce reject thenThrow doThrow willThrow WillReturnError`)
 	faultWords = phrase.List(`fault, faults, faulty, inject*, failpoint*, fail point*, gofail, crash*, kill, killed, failing, flaky, flakey, broken, side effect, restart*, reopen*, toxic*, chaos,
 		blackhole*, unavailable, fail next, fail after, fail on, fail once, should fail, errorfs, stall*`)
+	// These call their first argument.
+	handsOver   = setOf(`Go submit map to_thread start_soon spawn assertRaises`)
 	assertVerbs = setOf(`assert expect verify require check must should raises fail fatal fatalf ensure`)
 	traitNames  = map[string]trait{
 		"rapid": generated, "quick": generated, "gopter": generated, "fc": generated, "proptest": generated,
@@ -107,6 +109,11 @@ func (t *facts) read(n *syntax.Node, in *syntax.Func) {
 		}
 	case syntax.Call:
 		t.readCall(n, in)
+	case syntax.Pair:
+		// Python hands a thread its function in this way.
+		if n.Kid(0).Last() == "target" {
+			t.calls[n.Kid(1).Last()] = true
+		}
 	case syntax.Spawn:
 		t.traits |= concurrent
 	case syntax.String:
@@ -123,6 +130,9 @@ func (t *facts) read(n *syntax.Node, in *syntax.Func) {
 func (t *facts) readCall(call *syntax.Node, in *syntax.Func) {
 	name, receiver := call.Last(), call.Kid(0).Kid(0).Last()
 	t.calls[name] = true
+	if handsOver[name] {
+		t.calls[call.Kid(1).Last()] = true
+	}
 	switch {
 	case spawners[name], receiver == "Promise" && name != "resolve" && name != "reject", receiver == "tokio" && name == "join":
 		t.traits |= concurrent

@@ -91,12 +91,12 @@ func (d *directive) complaint() string {
 	for _, rule := range catalog.Rules() {
 		names = append(names, rule.Name)
 	}
-	hint := suggest.Hint(d.Rule, names)
-	if len(hint) > 80 {
-		hint = "`dtplan explain` lists the rules"
+	hint := "`dtplan explain` lists them."
+	if near := suggest.Closest(d.Rule, names); near != "" {
+		hint = "Did you mean " + report.Code(near) + "?"
 	}
-	return fmt.Sprintf("The %s at %s names no rule, so it silences nothing; %s.",
-		report.Code(strings.TrimSpace(mark+" "+d.Rule)), report.Code(fmt.Sprintf("%s:%d", d.Source.File, d.Source.Line)), strings.TrimSuffix(hint, "?"))
+	return fmt.Sprintf("The %s at %s silences nothing: there is no such rule. %s",
+		report.Code(strings.TrimSpace(mark+" "+d.Rule)), report.Code(fmt.Sprintf("%s:%d", d.Source.File, d.Source.Line)), hint)
 }
 
 // markAdded counts comments over all changed files, so that one which moves with its code is not new.

@@ -1,0 +1,108 @@
+package coverage
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+func tree(files map[string]string) fstest.MapFS {
+	tree := fstest.MapFS{}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return tree
+}
+
+// judge asks about the first function of file, after a change that turns the base's files into the head's.
+func judge(t *testing.T, before, after map[string]string, file, trigger string) Verdict {
+	t.Helper()
+	paths := slices.Sorted(maps.Keys(after))
+	base, head := source.OpenPair(t.Context(), tree(before), tree(after), paths)
+	x := NewIndex(head, paths)
+	x.MarkChanged(base, paths)
+	parsed, err := head.File(file)
+	require.NoError(t, err)
+	return x.Judge(Question{Func: parsed.Funcs[0], Trigger: trigger, Aim: phrase.List("block*, crash*")})
+}
+
+const (
+	hub = `package hub
+func (h *Hub) Publish() {}
+func (h *Hub) Serve() { h.loop() }
+func (h *Hub) loop() { h.Publish() }
+func New() *Hub { return nil }
+func (o *Outbox) Publish() {}`
+	aimedTest = `func TestSlowReaderBlocksNobody(t *testing.T) { h := New(); go h.Publish(); h.Publish(); require.True(t, ok) }`
+)
+
+func TestGoTestsAreGraded(t *testing.T) {
+	for _, c := range []struct{ name, before, after, trigger, status, gap, text string }{
+		{"none", "", "", catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test was found that reaches `Publish`."},
+		{"another type's method", "", `func TestA(t *testing.T) { (&Outbox{}).Publish() }`, catalog.ByInput, report.Uncovered, report.GapNoTest, "No test"},
+		{"skipped", "", strings.Replace(aimedTest, "{", `{ t.Skip("later");`, 1), catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test"},
+		{"from afar", "", `func TestA(t *testing.T) { New().Serve() }`, catalog.ByInput, report.PartlyCovered, report.GapShallow, "`Serve`"},
+		{"no assertion", "", `func TestA(t *testing.T) { New().Publish() }`, catalog.ByInput, report.PartlyCovered, report.GapWeakOracle, "no assertion"},
+		{"aimed, on one goroutine", "", strings.Replace(aimedTest, "go ", "", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "no second goroutine"},
+		{"aimed, with no fault", "", aimedTest, catalog.ByFault, report.PartlyCovered, report.GapNoFault, "no fault"},
+		{"concurrent, for another purpose", "", strings.Replace(aimedTest, "Blocks", "Wakes", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "`TestSlowReaderWakesNobody`"},
+		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
+		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
+		{"only touched", strings.Replace(aimedTest, "New()", "New(1)", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
+		{"new and aimed", "", aimedTest, catalog.ByConcurrency, report.Covered, "", "in this change"},
+		{"through a helper", "", `func flood(h *Hub) { go h.Publish() }
+			func TestPublishNeverBlocks(t *testing.T) { flood(New()) }`, catalog.ByConcurrency, report.Covered, "", "in this change"},
+	} {
+		v := judge(t, map[string]string{"hub.go": hub, "hub_test.go": "package hub\n" + c.before},
+			map[string]string{"hub.go": hub, "hub_test.go": "package hub\n" + c.after}, "hub.go", c.trigger)
+		assert.Equal(t, []string{c.status, c.gap}, []string{v.Status, v.Gap}, c.name)
+		assert.Contains(t, v.Text, c.text, c.name)
+	}
+}
+
+func TestEveryLanguageTellsConcurrentFromSerial(t *testing.T) {
+	for _, c := range []struct{ file, code, testFile, test, concurrent, serial string }{
+		{"app/hub.py", "class Hub:\n    def publish(self):\n        pass\n", "tests/test_hub.py",
+			"from app.hub import Hub\ndef test_never_blocks():\n    hub = Hub()\n    %s\n    assert hub.done\n", "Thread(target=hub.publish).start()", "hub.publish()"},
+		{"src/hub.ts", "export class Hub { publish() {} }", "test/hub.test.ts",
+			"import { Hub } from '../src/hub';\nit('never blocks', async () => { const hub = new Hub(); %s; expect(hub.done).toBe(true); });", "await Promise.all([hub.publish(), hub.publish()])", "await hub.publish()"},
+		{"src/hub.js", "function publish() {}", "src/hub.test.js",
+			"const { publish } = require('./hub');\ntest('never blocks', async () => { %s; expect(1).toBe(1); });", "await Promise.all([publish(), publish()])", "await publish()"},
+		{"src/hub.rs", "impl Hub { pub fn publish(&self) {} }", "tests/hub.rs",
+			"#[test]\nfn never_blocks() { let hub = Hub::new(); %s; assert!(hub.done()); }", "std::thread::spawn(|| hub.publish())", "hub.publish()"},
+		{"src/main/java/Hub.java", "class Hub { void publish() {} }", "src/test/java/HubTest.java",
+			"class HubTest { @Test void neverBlocks() { Hub hub = new Hub(); %s; assertTrue(hub.done); } }", "new Thread(() -> hub.publish()).start()", "hub.publish()"},
+	} {
+		for body, want := range map[string]string{c.concurrent: "", c.serial: report.GapNoScale} {
+			v := judge(t, nil, map[string]string{c.file: c.code, c.testFile: fmt.Sprintf(c.test, body)}, c.file, catalog.ByConcurrency)
+			assert.Equal(t, want, v.Gap, "%s: %s", c.file, body)
+		}
+	}
+}
+
+func TestAHandlerIsReachedByItsRoute(t *testing.T) {
+	v := judge(t, nil, map[string]string{
+		"app/api.py":        "@app.post('/orders/{id}/pay')\ndef pay(id):\n    pass\n",
+		"tests/test_api.py": "def test_crash(client, failing_store):\n    assert client.post('/orders/1/pay').ok\n",
+	}, "app/api.py", catalog.ByFault)
+	assert.Equal(t, report.Covered, v.Status)
+}
+
+func TestNearReadsFewOfManyTests(t *testing.T) {
+	tests := []string{"tests/unit/conftest.py", "tests/unit/test_ledger.py", "app/test_beside.py"}
+	for i := range 100 {
+		tests = append(tests, fmt.Sprintf("tests/other/test_%d.py", i))
+	}
+	assert.Equal(t, []string{"app/ledger.py", "app/test_beside.py", "tests/unit/conftest.py", "tests/unit/test_ledger.py"}, Near(tests, []string{"app/ledger.py"}))
+}
