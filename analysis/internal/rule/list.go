@@ -1,3 +1,15 @@
 package rule
 
-var rules = []rule{}
+var rules = []rule{
+	sendUnderLock, relock, callUnderLock, lockOrder, lockLeak, unguardedField, writeUnderReadLock, checkThenAct, sharedCapture, endlessWait,
+	returnBeforeSync, renameWithoutSync, writeOutsideTransaction, filterBypassed,
+	ackBeforeWrite, pendingDropped, batchAbandoned, replySkipped,
+	retryBudgetUnspent, retryZeroAttempts, retryUnbounded, retryNotIdempotent, markedBeforeDone,
+	sortRemoved, madeConcurrent,
+	cacheNotInvalidated, cacheKeyIncomplete, expiryNotRenewed, leaseNotChecked, tenantFilterMissing, limitBypassed,
+	codecMismatch, fieldLeftOut, resourceLeak, neverStopped,
+	weakQuorum, leaderNotChecked, positionCanRegress, memberHalfUpdated,
+	companionMissed, guardMissed, stateNotListed, frozenState, containerMismatch,
+	errorDropped, errorBranchRemoved, checkBypassed, safeguardRemoved,
+	stepsReordered, decisionChanged, newExit, stateChanged,
+}

@@ -1,0 +1,49 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+)
+
+var (
+	cacheWords      = phrase.List("cache*, lru, memo, memoized")
+	invalidateWords = phrase.List("invalidat*, evict*, bust*")
+)
+
+// refreshes names the cache that an effect changes, or returns "".
+func refreshes(e *effect.Effect) string {
+	changes := e.Is(effect.Store) || e.IsCall() && named(writeVerbs, e.Name)
+	if e.Is(effect.Invalidate, effect.CacheWrite) || changes && named(cacheWords, e.Spelling()) || e.IsCall() && named(invalidateWords, e.Name) {
+		return "cache"
+	}
+	return ""
+}
+
+var cacheNotInvalidated = rule{name: "cache-not-invalidated", inspect: func(in *effect.Summary) []hazard {
+	var found []hazard
+	changesData := func(e *effect.Effect) bool {
+		return strings.HasPrefix(deed(e), "write ") && refreshes(e) == "" && !named(cacheWords, in.Func.Owner) && e.Way != effect.Adjust
+	}
+	// Filling a cache after a miss is no invalidation.
+	invalidates := func(e *effect.Effect) string {
+		if e.Is(effect.Store) && e.Way == effect.Insert && slices.ContainsFunc(tested(e), func(x *effect.Effect) bool { return x.Target == e.Target }) {
+			return ""
+		}
+		return refreshes(e)
+	}
+	for _, b := range breaches(in, 1, changesData, invalidates) {
+		h := hazard{
+			key: deed(b.deed), weight: 68 + 8*min(b.support, 3), places: b.places(), subjects: b.subjects(), detail: b.says(),
+			title: say("After %s, readers can get the old value from the cache", in),
+			trial: say("read, call %s, and read again; the second read must see the change", in),
+		}
+		if b.support == 1 && b.deed.Is(effect.Store) && b.deed.Way == effect.Replace {
+			h.weight = 50
+		}
+		found = append(found, h)
+	}
+	return found
+}}

@@ -1,0 +1,53 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+)
+
+// harmlessCallback matches function-valued fields that compute and return.
+var harmlessCallback = phrase.List("now, clock, time, hash*, less, cmp, compare*, equal*, cancel*, log*, key, size, cost, rand*, new, alloc*, format*, split, name, weigh*, score*, filter, match*, is, should, stop, id, unlock, release, test*")
+
+var callUnderLock = rule{name: "call-under-lock", callers: true, inspect: func(in *effect.Summary) []hazard {
+	var found []hazard
+	for _, e := range in.Effects {
+		for _, hold := range surely(e) {
+			chain := e.Reach(1, slowOrForeign)
+			other := rival(hold)
+			if chain == nil || other == nil || !stillHeld(chain, hold.Lock()) || hold.Taken.Fresh {
+				continue
+			}
+			call := chain[len(chain)-1]
+			h := hazard{
+				key: hold.Lock() + " " + call.Name, weight: 66 - 8*len(chain), places: at(e, call, other),
+				title:    say("A slow %s now holds up everything that needs %s", code(call.Name), lockOf(hold)),
+				detail:   say("%s %s while holding %s.%s", in, through(chain), lockOf(hold), needsToo(other)),
+				trial:    say("make %s hang while another thread calls %s; that call must return", code(call.Name), other.In),
+				subjects: []string{lockOf(hold).String(), call.Spelling()}, before: unlockedBefore(e, hold.Lock()),
+			}
+			if call.Is(effect.Callback) {
+				h.weight += 8
+				h.title = say("%s deadlocks if %s needs %s", in, code(call.Spelling()), lockOf(hold))
+				h.detail += " What the function in that field does is up to whoever set it."
+				h.trial = say("set %s to a function that calls %s; both must return", code(call.Name), other.In)
+				if hold.Taken.Reentrant() {
+					h.weight = 30
+				}
+			}
+			found = append(found, h)
+		}
+	}
+	return found
+}}
+
+func slowOrForeign(e *effect.Effect) bool {
+	if e.Is(effect.Callback) {
+		return e.Target != "" && !named(harmlessCallback, e.Name)
+	}
+	// A lock around a socket's own reads and writes is there to keep them whole.
+	onSocket := slices.Contains([]string{"write", "read", "send", "sendall", "recv"}, strings.ToLower(e.Name))
+	return e.Is(effect.Sleep) || e.Is(effect.Network...) && !onSocket && !e.Is(effect.Query)
+}

@@ -1,0 +1,57 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard {
+	var found []hazard
+	other := func(_ *effect.Summary, q question) bool {
+		return !named(leaseWords, q.String()) && !named(leaderWords, q.String()) && !named(tenantWords, q.String()) && !presence(q)
+	}
+	for _, lost := range s.lostChecks(other) {
+		h := lost.hazard(graded(s.PairOf(lost.After.In), 24), say("%s now reaches %s whatever %s says", lost.After.In, code(lost.After.Name), lost.question))
+		h.trial = say("call %s in the state that %s used to catch; the outcome must still be right", lost.After.In, lost.question)
+		found = append(found, h)
+	}
+	for _, p := range s.Pairs {
+		for _, m := range s.matches[p] {
+			if h, ok := aheadOfRefusal(m); ok {
+				h.weight = graded(p, 36)
+				found = append(found, h)
+				break
+			}
+		}
+	}
+	return found
+}}
+
+// aheadOfRefusal finds an effect that has moved ahead of a check that can still refuse the call.
+func aheadOfRefusal(m change.Match) (hazard, bool) {
+	if !significant(m.After) || m.After.Frame() != nil || m.After.Is(effect.Lock, effect.ReadLock) {
+		return hazard{}, false
+	}
+	for _, check := range m.Before.Checks {
+		asks := change.Spell(m.Before.In, check.Cond)
+		same := func(c effect.Check) bool { return change.Spell(m.After.In, c.Cond) == asks }
+		if !check.Passed || effect.IsErrorTest(check.Cond) && !check.Cond.Is(syntax.Propagate) || slices.ContainsFunc(m.After.Checks, same) {
+			continue
+		}
+		refusal := m.After.In.First(func(e *effect.Effect) bool {
+			return e.Outcome == effect.Failure && m.After.Precedes(e) && (len(e.Checks) > 0 && same(e.Checks[len(e.Checks)-1]) || change.Spell(e.In, e.Node) == asks)
+		})
+		if refusal != nil {
+			return hazard{
+				places: at(m.After, refusal), subjects: []string{m.After.Spelling()},
+				title:  say("A call that %s refuses now has an effect all the same", m.After.In),
+				detail: say("It %s ahead of the check %s, which can still fail the call %s. Before this change the check came first.", action(m.After), check.Cond, cite(refusal)),
+				trial:  say("make %s refuse a call; nothing may have changed", m.After.In),
+			}, true
+		}
+	}
+	return hazard{}, false
+}

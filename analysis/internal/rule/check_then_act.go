@@ -1,0 +1,73 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary) []hazard {
+	var found []hazard
+	for _, write := range in.Of(effect.Store) {
+		if write.Target == "" || write.Atomic || write.Fresh || write.Way == effect.Delete || write.Way == effect.Adjust && write.Value.Is(syntax.Literal) && len(write.Checks) == 0 {
+			continue
+		}
+		var read *effect.Effect
+		for _, e := range in.Effects[:write.Index] {
+			if e.Is(effect.Read) && e.Target == write.Target && e.Precedes(write) && e.Frame() == write.Frame() && !within(write.Node, e.Node) {
+				read = e
+			}
+		}
+		if read == nil {
+			continue
+		}
+		gap := gapBetween(read, write)
+		computed := write.Value != nil && slices.Contains(in.Sources(write.Value), read.Node)
+		decided := slices.ContainsFunc(write.Checks, func(c effect.Check) bool { return slices.Contains(in.Sources(c.Cond), read.Node) })
+		if gap == nil || !computed && !decided {
+			continue
+		}
+		h := hazard{
+			key: write.Target, weight: 58, places: at(write, read, gap), subjects: []string{write.Subject.String()},
+			title: say("Two callers of %s can both pass the check on %s", in, code(write.Name)),
+			trial: say("call %s from eight callers at once with one key; the result must be that of one call after another", in),
+		}
+		if computed {
+			h.weight, h.title = 82, say("%s can now lose a concurrent update of %s", in, code(write.Name))
+		} else if named(cacheWords, write.Name) {
+			h.weight = 35
+		}
+		pause := say("releases %s %s", gap.Subject, cite(gap))
+		if gap.Is(effect.Await) {
+			pause, h.weight = say("awaits %s %s", code(gap.Name), cite(gap)), h.weight-12
+		}
+		h.detail = say("%s %s, %s, and then %s without looking again.", in, action(read), pause, action(write))
+		found = append(found, h)
+	}
+	return found
+}}
+
+// gapBetween returns the unlock or await at which another caller can get in between two effects, or nil.
+func gapBetween(read, write *effect.Effect) *effect.Effect {
+	return read.In.First(func(e *effect.Effect) bool {
+		if !read.Precedes(e) || !e.Precedes(write) {
+			return false
+		}
+		if e.Is(effect.Await) {
+			return read.In.Func.File.Language != syntax.Rust && len(write.Held) == 0 && read.In.Func.Exported && read.Loop() == nil
+		}
+		_, before := read.Holding(e.LockName())
+		_, after := write.Holding(e.LockName())
+		return e.Is(effect.Unlock) && before && after
+	})
+}
+
+func within(outer, inner *syntax.Node) bool {
+	for n := range outer.All() {
+		if n == inner {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,34 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+)
+
+var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Summary) []hazard {
+	var found []hazard
+	changesField := func(e *effect.Effect) bool { return e.Is(effect.Store) && !changesMembers(e) }
+	matters := func(e *effect.Effect) string {
+		if e.Is(effect.Signal) && e.Target != "" || makesDurable(e) {
+			return deed(e)
+		}
+		return ""
+	}
+	for _, b := range slices.Concat(breaches(in, 2, changesField, matters), breaches(in, 3, changesField, follows)) {
+		h := hazard{
+			key: deed(b.deed), weight: 50 + 3*min(b.support, 6), places: b.places(), subjects: b.subjects(), detail: b.says(),
+			title: say("%s changes %s and leaves %s behind", in, code(b.deed.Name), code(b.kept.Name)),
+			trial: say("make the same change through %s and through %s; the state must end up the same", in, b.sibling.In),
+		}
+		switch {
+		case b.kept.Is(effect.Signal):
+			h.weight, h.surface, h.title = h.weight+14, "concurrency", say("%s changes %s and wakes no one", in, code(b.deed.Name))
+		case makesDurable(b.kept):
+			h.weight, h.surface, h.title = h.weight+14, "persistence", say("What %s does to %s is lost in a restart", in, code(b.deed.Name))
+			h.trial = say("call %s, then crash and recover; the change must be there", in)
+		}
+		found = append(found, h)
+	}
+	return found
+}}

@@ -1,0 +1,63 @@
+package rule
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var (
+	particularError = regexp.MustCompile(`^(Err[A-Z]\w+|\w+[a-z](Error|Exception)|[A-Z]+(_[A-Z]+)+|EOF|Canceled|DeadlineExceeded)$`)
+	generalError    = regexp.MustCompile(`^(Value|Type|Key|Attribute|Import|Index|Base|Runtime|NotImplemented|Assertion)(Error|Exception)$|^ErrNoError$`)
+)
+
+// errorsHandled lists the particular errors that a function has a branch for.
+func errorsHandled(in *effect.Summary) []change.Item[*syntax.Node] {
+	var items []change.Item[*syntax.Node]
+	seen := map[string]bool{}
+	for n := range in.Func.Body.All() {
+		test := n.Kid(0)
+		if n.Is(syntax.If) && !change.Inert(n.Kid(2)) {
+			test = n.Kid(1)
+		} else if !n.Is(syntax.Case) && !(n.Is(syntax.Return) && truthValue(test, false) != nil) {
+			continue
+		}
+		aboutError := false
+		for part := range test.All() {
+			aboutError = aboutError || effect.IsError(part)
+		}
+		for part := range test.All() {
+			if aboutError && particularError.MatchString(part.Text) && !generalError.MatchString(part.Text) && !seen[part.Text] && !predicateName.MatchString(part.Text) && in.Locals[part.Text] == nil {
+				seen[part.Text] = true
+				items = append(items, change.Item[*syntax.Node]{Key: part.Text, Value: part})
+			}
+		}
+	}
+	return items
+}
+
+var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *scan) []hazard {
+	var found []hazard
+	for _, d := range change.Diff(s.Change, errorsHandled) {
+		if !d.Pair.Both() || len(d.Removed) == 0 || len(d.Added) > 0 {
+			continue
+		}
+		head, lost := d.Pair.Head, d.Removed[0]
+		if slices.ContainsFunc(addedEffects(d.Pair), func(e *effect.Effect) bool {
+			return e.Callee != nil && slices.ContainsFunc(errorsHandled(e.Follow()), func(item change.Item[*syntax.Node]) bool { return item.Key == lost.Text })
+		}) {
+			continue
+		}
+		old := place{d.Pair.Base, lost.Line}
+		found = append(found, hazard{
+			weight: graded(d.Pair, 34), places: []place{nearest(d.Pair, lost.Line), old}, subjects: []string{lost.Text},
+			title:  say("%s no longer tells %s from other errors", head, code(lost.Text)),
+			detail: say("Its branch for that error (was %s) is gone, and no other function in the change has gained one.", old),
+			trial:  say("provoke %s under %s; the system must recover as it did before", code(lost.Text), head),
+		})
+	}
+	return found
+}}

@@ -1,0 +1,64 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+)
+
+// loss is an effect that a function had, and that is now nowhere in the change.
+type loss struct {
+	pair   *change.Pair
+	effect *effect.Effect
+}
+
+// gone finds the losses among the effects that have a key. What the head still does through a call is not lost.
+func (s *scan) gone(key func(*effect.Effect) string) []loss {
+	var found []loss
+	for _, d := range change.Diff(s.Change, func(in *effect.Summary) []change.Item[*effect.Effect] { return keyed(in, key) }) {
+		seen := map[string]bool{}
+		for _, e := range d.Removed {
+			lost := s.Renamed(key(e))
+			if d.Pair.Head == nil || seen[lost] || d.Pair.Head.Any(2, func(x *effect.Effect) bool { return s.Renamed(key(x)) == lost }) {
+				continue
+			}
+			seen[lost] = true
+			found = append(found, loss{d.Pair, e})
+		}
+	}
+	return found
+}
+
+func keyed(in *effect.Summary, key func(*effect.Effect) string) []change.Item[*effect.Effect] {
+	var items []change.Item[*effect.Effect]
+	for _, e := range in.Effects {
+		if k := key(e); k != "" {
+			items = append(items, change.Item[*effect.Effect]{Key: k, Value: e})
+		}
+	}
+	return items
+}
+
+func (l loss) places() []place { return []place{nearest(l.pair, l.effect.Line()), at(l.effect)[0]} }
+
+// nearest returns the head's line that is about where a line of the base was.
+func nearest(p *change.Pair, line int) place {
+	guess := min(p.Head.Func.Line+line-p.Base.Func.Line, p.Head.Func.EndLine)
+	best := p.Head.Func.Line
+	for _, e := range p.Head.Effects {
+		if e.Line() <= guess {
+			best = max(best, e.Line())
+		}
+	}
+	return place{p.Head, best}
+}
+
+// was spells an effect of the base, with its place there.
+func was(e *effect.Effect) string { return say("%s (was %s)", code(e.Spelling()), at(e)[0]) }
+
+// usedTo is action for an effect of the base, as in "called `f` (was a.go:3)".
+func usedTo(e *effect.Effect) string {
+	verb, rest, _ := strings.Cut(strings.TrimSuffix(action(e), cite(e)), " ")
+	return say("%s %s(was %s)", strings.TrimSuffix(verb, "s"), rest, at(e)[0])
+}

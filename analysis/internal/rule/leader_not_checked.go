@@ -1,0 +1,9 @@
+package rule
+
+import (
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+)
+
+var leaderWords = phrase.List("leader*, primary, term, epoch, role, elected")
+
+var leaderNotChecked = checkRule("leader-not-checked", leaderWords, "%s can now act for a node that no longer leads")

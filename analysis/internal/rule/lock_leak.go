@@ -1,0 +1,70 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var lockLeak = rule{name: "lock-leak", inspect: func(in *effect.Summary) []hazard {
+	var found []hazard
+	for _, exit := range in.Of(effect.Return) {
+		for _, hold := range surely(exit) {
+			if hold.Deferred || hold.Taken.Frame() != exit.Frame() || exit.Node.Is(syntax.Throw) && in.Func.File.Language == syntax.Go {
+				continue
+			}
+			first := in.First(func(e *effect.Effect) bool { return takes(hold.Lock())(e) || releases(hold.Lock())(e) })
+			unlock := in.First(func(e *effect.Effect) bool {
+				return releases(hold.Lock())(e) && e.Frame() == exit.Frame() && e.Index > hold.Taken.Index
+			})
+			if first == nil || first.Is(effect.Unlock) || handsOver(exit, hold) {
+				continue
+			}
+			h := hazard{
+				key: hold.Lock() + " " + lastQuestion(exit), places: at(exit, hold.Taken, unlock), subjects: []string{lockOf(hold).String()},
+				trial: say("drive %s down this path, then call it again; the second call must return", in),
+			}
+			switch frame := exit.Frame(); {
+			case unlock != nil && exit.Scope != frame && endsFree(in, frame, hold.Lock()):
+				h.weight, h.title = 96, say("%s now returns with %s still locked", in, lockOf(hold))
+				h.detail = say("The return at %s leaves %s %s held, while the other paths release it %s. The next caller blocks for good.",
+					at(exit)[0], lockOf(hold), cite(hold.Taken), cite(unlock))
+			case unlock == nil && frame != nil && frame.Kind == effect.Detached:
+				h.places, h.weight = at(hold.Taken), 70
+				h.title = say("A goroutine in %s ends with %s still locked", in, lockOf(hold))
+				h.detail = say("It takes the lock %s and never releases it, so another goroutine must, on every path, and without asking for the lock first.", cite(hold.Taken))
+				h.trial = say("cancel %s just as that goroutine finishes, many times over; every call must return", in)
+			default:
+				continue
+			}
+			found = append(found, h)
+		}
+	}
+	return found
+}}
+
+// endsFree reports whether the last way out of a function or closure is without the lock.
+func endsFree(in *effect.Summary, frame *effect.Scope, lock string) bool {
+	exits := in.Where(func(e *effect.Effect) bool { return e.Is(effect.Return) && e.Frame() == frame })
+	_, held := exits[len(exits)-1].Holding(lock)
+	return !held || len(exits) == 1 && exits[0].Loop() != nil
+}
+
+// handsOver reports whether something on the way to a return takes on the duty to unlock.
+func handsOver(exit *effect.Effect, hold effect.Hold) bool {
+	return strings.Contains(exit.Node.String(), "nlock") || exit.In.First(func(e *effect.Effect) bool {
+		unlocks := e.Reach(2, releases(hold.Lock())) != nil || strings.Contains(e.Name, "nlock")
+		return unlocks && e.Index > hold.Taken.Index && (e.Frame() != exit.Frame() || e.Is(effect.Call) && e.Precedes(exit))
+	}) != nil
+}
+
+// lastQuestion tells one branch of a function from another.
+func lastQuestion(e *effect.Effect) string {
+	if len(e.Checks) == 0 {
+		return ""
+	}
+	check := e.Checks[len(e.Checks)-1]
+	return change.Spell(e.In, check.Cond)
+}

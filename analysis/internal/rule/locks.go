@@ -1,0 +1,76 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// surely returns the locks that e's function holds on every path to it.
+func surely(e *effect.Effect) []effect.Hold {
+	return slices.DeleteFunc(slices.Clone(e.Held), func(h effect.Hold) bool { return h.Maybe })
+}
+
+func takes(lock string) func(*effect.Effect) bool {
+	return func(e *effect.Effect) bool { return e.Is(effect.Lock, effect.ReadLock) && e.LockName() == lock }
+}
+
+func releases(lock string) func(*effect.Effect) bool {
+	return func(e *effect.Effect) bool { return e.Is(effect.Unlock) && e.LockName() == lock }
+}
+
+// stillHeld reports whether no function on a chain of calls lets go of a lock before it goes on.
+func stillHeld(chain []*effect.Effect, lock string) bool {
+	return !slices.ContainsFunc(chain[1:], func(step *effect.Effect) bool {
+		unlock := step.In.First(func(e *effect.Effect) bool { return e.Reach(1, releases(lock)) != nil && !e.IsDeferred() })
+		return unlock != nil && unlock.Index < step.Index
+	})
+}
+
+// rival returns a place in another function that waits for the same lock, or nil. An exported function comes first.
+func rival(hold effect.Hold) *effect.Effect {
+	var found *effect.Effect
+	for _, e := range hold.Taken.In.Package.Uses(hold.Taken.Target) {
+		if e.In != hold.Taken.In && (e.Is(effect.Lock) || e.Is(effect.ReadLock) && !hold.Shared()) &&
+			(found == nil || e.In.Func.Exported && !found.In.Func.Exported) {
+			found = e
+		}
+	}
+	return found
+}
+
+func needsToo(other *effect.Effect) string {
+	if other == nil {
+		return ""
+	}
+	return say(" %s %s needs the same lock.", other.In, cite(other))
+}
+
+// unlockedBefore says so if the earlier version did the same thing without the lock.
+func unlockedBefore(now *effect.Effect, lock string) func(*effect.Summary) string {
+	return func(base *effect.Summary) string {
+		same := base.First(func(e *effect.Effect) bool { return change.Key(e) == change.Key(now) })
+		if same == nil || same.MayHold(lock) {
+			return ""
+		}
+		if base.First(func(e *effect.Effect) bool { return releases(lock)(e) && e.Precedes(same) }) != nil {
+			return " Before this change it unlocked first."
+		}
+		return " Before this change it did so without the lock."
+	}
+}
+
+// owner is the type in a Target or in the name of a lock.
+func owner(target string) string {
+	name, _, _ := strings.Cut(target, ".")
+	return name
+}
+
+// member is the field in a Target.
+func member(target string) string { return target[strings.LastIndexByte(target, '.')+1:] }
+
+// lockOf spells the lock that a hold is on.
+func lockOf(hold effect.Hold) *syntax.Node { return hold.Taken.Subject }

@@ -1,0 +1,40 @@
+package rule
+
+import (
+	"github.com/org/dtplan-action/analysis/internal/effect"
+)
+
+var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []hazard {
+	var found []hazard
+	for _, p := range s.Pairs {
+		for _, m := range s.matches[p] {
+			e := m.After
+			background := e.Scope.Inner(effect.Detached) != nil && m.Before.Frame() == nil
+			forgotten := isAwaited(m.Before) && !isAwaited(e) && e.Dropped
+			if !background && !forgotten || !e.IsCall() && !e.Is(effect.Send) || !significant(e) {
+				continue
+			}
+			joined := p.Head.First(func(x *effect.Effect) bool {
+				return x.Index > e.Index && x.Frame() == nil && x.Is(effect.Wait, effect.Receive)
+			}) != nil
+			h := hazard{
+				weight: 52 + stake(p), places: at(e, m.Before), subjects: []string{e.Spelling()},
+				title:  say("Calls of %s can now finish out of order", code(e.Name)),
+				detail: say("%s used to wait for %s. It now runs in the background %s", p.Head, code(e.Spelling()), cite(e)),
+				trial:  say("delay the first %s and let the second through; their effects must still be seen in order", code(e.Name)),
+			}
+			if joined {
+				h.weight, h.detail = h.weight-15, h.detail+", beside the others."
+			} else {
+				h.detail += ", so a later call can overtake it, and its failure does not reach the caller."
+			}
+			found = append(found, h)
+			break
+		}
+	}
+	return found
+}}
+
+func isAwaited(call *effect.Effect) bool {
+	return call.In.First(func(e *effect.Effect) bool { return e.Is(effect.Await) && within(e.Node, call.Node) }) != nil
+}

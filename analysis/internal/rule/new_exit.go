@@ -1,0 +1,31 @@
+package rule
+
+import (
+	"github.com/org/dtplan-action/analysis/internal/effect"
+)
+
+var newExit = rule{name: "new-exit", compare: func(s *scan) []hazard {
+	var found []hazard
+	for _, p := range s.Pairs {
+		var best *skip
+		var skipped *effect.Effect
+		for _, m := range s.matches[p] {
+			if skip := s.newlySkipped(m); skip != nil && gravity(m.After) > gravity(skipped) {
+				best, skipped = skip, m.After
+			}
+		}
+		if best == nil || !significant(skipped) {
+			continue
+		}
+		h := hazard{
+			weight: graded(p, 24), places: best.places(skipped), subjects: []string{best.question.String(), skipped.Spelling()},
+			title: say("%s can now skip %s", p.Head, code(skipped.Spelling())), detail: best.says(skipped),
+			trial: say("run %s while %s, then go on as usual; nothing that depends on %s may be lost or stuck", p.Head, when(best.check), code(skipped.Name)),
+		}
+		if presence(best.question) {
+			h.weight = min(h.weight, medium-1)
+		}
+		found = append(found, h)
+	}
+	return found
+}}

@@ -1,0 +1,44 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+)
+
+var replyWords = phrase.List("reply, respond, response, notify, publish, emit, send, ack, nack, broadcast, signal, wake*, resolve, reject, progress, dispatch, deliver")
+
+func tells(e *effect.Effect) bool {
+	return e.Is(effect.Send, effect.Ack, effect.Publish, effect.Signal) || e.Is(effect.Call) && e.Dropped && named(replyWords, e.Name)
+}
+
+var replySkipped = rule{name: "reply-skipped", compare: func(s *scan) []hazard {
+	var found []hazard
+	for _, p := range s.Pairs {
+		for _, m := range s.matches[p] {
+			if !tells(m.After) {
+				continue
+			}
+			h := hazard{subjects: []string{m.After.Spelling()}}
+			if skip := s.newlySkipped(m); skip != nil && !presence(skip.question) {
+				h.weight, h.places = 58, skip.places(m.After)
+				h.title, h.detail = say("Whoever waits for %s may now hear nothing", code(m.After.Spelling())), skip.says(m.After)
+				h.trial = say("run %s while %s; whoever waits for the result must still get one", p.Head, when(skip.check))
+			} else if m.After.Is(effect.Send) && hasDefault(m.After) && !hasDefault(m.Before) && !strings.HasPrefix(m.After.Value.String(), "struct{}") {
+				h.weight, h.places = 78, at(m.After)
+				h.title = say("%s now drops what it sends when the receiver is behind", p.Head)
+				h.detail = say("The send on %s used to wait. It now has a default arm, which is taken whenever the channel is full.", m.After)
+				h.trial = "pause the receiver and send more than the buffer holds; each item must arrive or be reported as lost"
+			} else {
+				continue
+			}
+			if m.After.Is(effect.Signal) {
+				h.surface = "concurrency"
+			}
+			found = append(found, h)
+			break
+		}
+	}
+	return found
+}}

@@ -1,0 +1,69 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var releaseWords = phrase.List("close*, release*, stop, rollback, abort, cancel, discard, put, free, unref, cleanup, destroy, shutdown, commit")
+
+var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary) []hazard {
+	if in.Func.File.Language == syntax.Rust {
+		return nil
+	}
+	var found []hazard
+	for _, taken := range in.Of(effect.Acquire, effect.Connect, effect.Begin) {
+		name := taken.Results.Kid(0)
+		if taken.Managed || !name.Is(syntax.Name) || name.Text == "_" || effect.IsError(name) || name.Text == "ok" {
+			continue
+		}
+		for _, exit := range in.Of(effect.Return) {
+			if !taken.Precedes(exit) || exit.Frame() != taken.Frame() || exit.Outcome != effect.Failure || ownFailure(taken, exit) || usesName(exit.Node, name.Text) && exit.Node.Kid(0).Last() == name.Text ||
+				in.First(func(e *effect.Effect) bool {
+					return disposes(e, name.Text) && (e.Precedes(exit) || e.Frame() != exit.Frame() && (e.Index < exit.Index || inFinally(e)))
+				}) != nil {
+				continue
+			}
+			h := hazard{
+				key: taken.Name + " " + lastQuestion(exit), weight: 74, places: at(exit, taken), subjects: []string{taken.Spelling()},
+				title:  say("%s now leaks %s when it fails", in, name),
+				detail: say("It gets %s from %s, and the return at %s neither releases it nor keeps it.", name, taken, at(exit)[0]),
+				trial:  say("make %s fail there a hundred times; nothing that %s gave may stay open", in, code(taken.Name)),
+			}
+			if other := in.First(func(e *effect.Effect) bool { return e.OnError() && e.IsCall() && disposes(e, name.Text) }); other != nil {
+				h.weight, h.places = 88, at(exit, taken, other)
+				h.detail += say(" Another failure path does release it %s.", cite(other))
+			}
+			found = append(found, h)
+		}
+	}
+	return found
+}}
+
+func inFinally(e *effect.Effect) bool { return e.Frame() != nil && e.Frame().Node.Is(syntax.Try) }
+
+// ownFailure reports whether a return is the one for the failure of the call that takes the resource.
+func ownFailure(taken, exit *effect.Effect) bool {
+	if handler := exit.Scope; handler != nil && handler.Node.Is(syntax.Try) && within(handler.Node.Kid(0), taken.Node) {
+		return true
+	}
+	return exit.In.First(func(e *effect.Effect) bool {
+		return taken.Precedes(e) && e.Dominates(exit) && e.IsCall() && !e.OnError() && !within(exit.Node, e.Node)
+	}) == nil && (exit.OnError() || slices.ContainsFunc(exit.Checks, func(c effect.Check) bool { return !c.Passed && usesName(c.Cond, taken.Results.Kid(0).Text) }))
+}
+
+// disposes reports whether an effect releases a local, or gives it to something that outlives the call.
+func disposes(e *effect.Effect, name string) bool {
+	switch {
+	case e.Is(effect.Store, effect.Send):
+		return usesName(e.Value, name)
+	case e.Is(effect.Bind):
+		return e.Subject.Text != name && usesName(e.Value, name) && (!e.Value.Is(syntax.Call) || e.Value.Last() == "append" || named(phrase.List("new, wrap*"), e.Value.Last()))
+	case e.Node.Is(syntax.Call) && e.Is(effect.Call) && e.Node.Kid(0).Is(syntax.Name) && e.In.Resolve(e.Node.Kid(0)).Is(syntax.Closure):
+		return usesName(e.In.Resolve(e.Node.Kid(0)), name)
+	}
+	return e.Node.Is(syntax.Call) && usesName(e.Node, name) && (named(releaseWords, e.Name) || e.Later())
+}

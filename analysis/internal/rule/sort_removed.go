@@ -1,0 +1,30 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var sortWords = phrase.List("sort, sorted, order by, heap*")
+
+func sorts(e *effect.Effect) bool {
+	return e.Is(effect.Sort) || e.Statement != nil && strings.Contains(e.Statement.Text, "order by") ||
+		e.Node.Is(syntax.Call) && e.Callee == nil && e.Is(effect.Call, effect.Pure) && named(sortWords, e.Name) && !named(phrase.List("is"), e.Name)
+}
+
+var sortRemoved = rule{name: "sort-removed", compare: func(s *scan) []hazard {
+	var found []hazard
+	for _, gone := range s.gone(func(e *effect.Effect) string { return map[bool]string{true: "sort"}[sorts(e)] }) {
+		head := gone.pair.Head
+		found = append(found, hazard{
+			weight: 48 + stake(gone.pair), places: gone.places(), subjects: []string{gone.effect.Subject.String()},
+			title:  say("%s no longer guarantees its order", head),
+			detail: say("It used to sort with %s, and the change sorts nowhere else. The result is in order only if its input already is.", was(gone.effect)),
+			trial:  say("give %s its input shuffled, as older data may be; the result must be in order", head),
+		})
+	}
+	return found
+}}

@@ -1,0 +1,93 @@
+package rule
+
+import (
+	"math"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+)
+
+// ownGravity says how much an effect itself matters to others, from 0 to 5.
+func ownGravity(e *effect.Effect) int {
+	switch {
+	case e.Is(effect.Write, effect.Sync, effect.Flush, effect.Rename, effect.Remove, effect.Commit, effect.Ack, effect.Publish, effect.RemoteWrite) || writesRows(e):
+		return 5
+	case e.Is(effect.Store) && e.Target != "" && !e.SetsUp():
+		return 4
+	case e.Is(effect.Send, effect.Signal, effect.Spawn, effect.Remote, effect.Connect, effect.Release, effect.Invalidate, effect.CacheWrite, effect.Renew):
+		return 3
+	case e.Is(effect.Call, effect.Callback) && e.Callee == nil && (e.Target != "" || e.Subject.Root() == e.In.Func.Self && e.In.Func.Self != "") &&
+		(e.Dropped || named(writeVerbs, e.Name) || named(workWords, e.Name) || named(replyWords, e.Name)):
+		return 2
+	}
+	return 0
+}
+
+type gravityOf struct {
+	*effect.Summary
+	depth int
+}
+
+// gravity is ownGravity, through calls. That of no effect is 0.
+func gravity(e *effect.Effect) int { return gravityWithin(e, 2) }
+
+func gravityWithin(e *effect.Effect, depth int) int {
+	if e == nil {
+		return 0
+	}
+	if !e.Is(effect.Call) || e.Callee == nil || depth == 0 || e.Fresh {
+		return ownGravity(e)
+	}
+	callee := e.Follow()
+	return effect.Memo(callee.Package, gravityOf{callee, depth}, func() int {
+		most := 0
+		for _, inner := range callee.Effects {
+			if !inner.Later() {
+				most = max(most, gravityWithin(inner, depth-1))
+			}
+		}
+		return most
+	})
+}
+
+// significant reports whether an effect changes something that others can see.
+func significant(e *effect.Effect) bool { return gravity(e) > 0 }
+
+// stake says how much hangs on a changed function, from 0 to 30: by the size of the change, and how clearly it is on a surface.
+func stake(p *change.Pair) int {
+	size := math.Log2(float64(1 + len(p.Added) + len(p.Removed)))
+	return int(min(3*size, 16) + min(surfaceOf(p.Head, p, nil).score, 14))
+}
+
+// The least score at which a function is clearly on a surface.
+const clearly = 6
+
+// graded is the weight of a change that no sharp rule explains. It is worth a comment only in a stateful package,
+// and where the function is clearly on a surface.
+func graded(p *change.Pair, base int) int {
+	weight := min(base+stake(p), high-5)
+	if !stateful(p.Head.Package) || surfaceOf(p.Head, p, nil).score < clearly {
+		return weight * (medium - 1) / high
+	}
+	return weight
+}
+
+type statefulness struct{}
+
+// stateful reports whether a package shares state between threads or machines, or keeps it through restarts.
+func stateful(pkg *effect.Package) bool {
+	return effect.Memo(pkg, statefulness{}, func() bool {
+		signs := 0
+		for _, in := range pkg.Funcs() {
+			t := tally{}
+			t.add(1, in.Func.FullName(), in.Func.File.Path)
+			delete(t, "schema")
+			delete(t, "ordering")
+			delete(t, "caching")
+			if t.best().score >= 3 || in.First(ofKind(effect.Lock, effect.Send, effect.Sync, effect.Begin, effect.Commit, effect.Query, effect.Ack, effect.Publish, effect.RemoteWrite, effect.Connect)) != nil {
+				signs++
+			}
+		}
+		return signs*12 >= len(pkg.Funcs())
+	})
+}

@@ -1,0 +1,87 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summary) []hazard {
+	var found []hazard
+	// Writes come first, since one use of a field speaks for the rest.
+	for _, e := range slices.Concat(in.Of(effect.Store), in.Of(effect.Read)) {
+		if e.Target == "" || e.SetsUp() || !racy(e) {
+			continue
+		}
+		g := guardOf(in.Package, e.Target)
+		if g == nil || e.MayHold(g.lock) || len(e.Held) > 0 && e.Is(effect.Read) || ownCopy(e) {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(g.uses), func(use *effect.Effect) bool { return use.In == in && use.Frame() == e.Frame() })
+		exceptions := len(g.bare) - 1
+		if len(others) == 0 || exceptions*3 > len(others) || e.Is(effect.Read) && !others[0].Is(effect.Store) {
+			continue
+		}
+		peer := others[0]
+		hold, _ := peer.Holding(g.lock)
+		h := hazard{
+			key: e.Target, weight: 70 + 3*min(len(others), 4) - 12*exceptions, places: at(e, peer),
+			title:    say("%s can now race with %s on %s", in, peer.In, code(e.Name)),
+			detail:   say("%s %s without %s. %s %s under that lock%s.", in, action(e), lockOf(hold), peer.In, action(peer), asDo(len(others)-1, "use it under the lock too")),
+			trial:    say("run %s and %s at once under the race detector", in, peer.In),
+			subjects: []string{e.Subject.String(), lockOf(hold).String()},
+		}
+		if in.Func.File.Language != syntax.Go {
+			h.trial = say("run %s and %s from several threads; no update of %s may be lost or seen halfway", in, peer.In, code(e.Name))
+		}
+		if e.Scope.Inner(effect.Detached) != nil {
+			h.detail += " This closure runs later, so no lock that is held around it covers it."
+		}
+		if e.Is(effect.Store) {
+			h.weight += 6
+		}
+		found = append(found, h)
+	}
+	return found
+}}
+
+// racy reports whether the language lets this use go wrong without a lock.
+func racy(e *effect.Effect) bool {
+	switch e.In.Func.File.Language {
+	case syntax.Go, syntax.Java:
+		return true
+	case syntax.Python:
+		// One read, or one plain assignment, is atomic.
+		return e.Is(effect.Store) && e.Way != effect.Replace
+	}
+	return false
+}
+
+// ownCopy reports whether a field is reached through a local that holds a value of its own, which may be a copy.
+func ownCopy(e *effect.Effect) bool {
+	root := e.Subject.Root()
+	local := e.In.Locals[root]
+	if local == nil || root == e.In.Func.Self || !e.Subject.Kid(0).Is(syntax.Name) {
+		return false
+	}
+	return e.In.Func.File.Language == syntax.Go && !strings.HasPrefix(e.In.TypeOf(e.Subject.Kid(0)), "*") ||
+		e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Call)
+}
+
+// asDo counts the further functions that keep a convention.
+func asDo(others int, what string) string {
+	switch others {
+	case 0:
+		return ""
+	case 1:
+		verb, rest, _ := strings.Cut(what, " ")
+		if verb == "do" {
+			verb = "doe"
+		}
+		return "; one more function " + verb + "s " + rest
+	}
+	return fmt.Sprintf("; %d more functions %s", others, what)
+}
