@@ -1,16 +1,22 @@
 package skeleton
 
 import (
+	"html"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/testtool"
 )
 
 type outcome struct{ status, output string }
@@ -29,9 +35,9 @@ type toolchain struct {
 
 // catches puts all fixtures into one project. As written, a skeleton with a hole must skip; once filled, it must fail
 // on the bug, for the reason expected, and pass on the fix.
-func (tool toolchain) catches(t *testing.T) {
-	fixtures := readFixtures(t, tool.fixtures)
-	open, bug, fix := maps.Clone(tool.project), maps.Clone(tool.project), maps.Clone(tool.project)
+func (chain toolchain) catches(t *testing.T) {
+	fixtures := readFixtures(t, chain.fixtures)
+	open, bug, fix := maps.Clone(chain.project), maps.Clone(chain.project), maps.Clone(chain.project)
 	for _, f := range fixtures {
 		maps.Copy(open, f.bug)
 		maps.Copy(bug, f.bug)
@@ -48,15 +54,18 @@ func (tool toolchain) catches(t *testing.T) {
 		bug[written.File] = f.fill(t, written)
 		fix[written.File] = bug[written.File]
 	}
+	for _, written := range unfilledVariants(t, fixtures, head, all) {
+		open[written.File], unfinished = written.Source, append(unfinished, written)
+	}
 
 	t.Run("open holes skip", func(t *testing.T) {
 		t.Parallel()
-		tool.skips(t, open, unfinished)
+		chain.skips(t, open, unfinished)
 	})
 	t.Run("the bug fails", func(t *testing.T) {
 		t.Parallel()
 		dir := workspace(t, bug)
-		for i, got := range tool.run(t, dir, all) {
+		for i, got := range chain.run(t, dir, all) {
 			if assert.Equal(t, failed, got.status, "%s:\n%s", fixtures[i].name, got.output) {
 				assert.Regexp(t, fixtures[i].says["fails"], got.output, fixtures[i].name)
 				assert.Contains(t, got.output, "DTPLAN_SEED=", fixtures[i].name)
@@ -67,7 +76,7 @@ func (tool toolchain) catches(t *testing.T) {
 	t.Run("the fix passes", func(t *testing.T) {
 		t.Parallel()
 		dir := workspace(t, fix)
-		for i, got := range tool.run(t, dir, all) {
+		for i, got := range chain.run(t, dir, all) {
 			if assert.Equal(t, passed, got.status, "%s:\n%s", fixtures[i].name, got.output) {
 				checkHistory(t, dir, all[i], "valid")
 			}
@@ -75,9 +84,33 @@ func (tool toolchain) catches(t *testing.T) {
 	})
 }
 
+// unfilledVariants writes the variants of templates that no fixture has, so that these must at least compile.
+func unfilledVariants(t *testing.T, fixtures []*fixture, head *source.Tree, others []Skeleton) []Skeleton {
+	var variants []Skeleton
+	for _, variant := range [][2]string{
+		{concurrentCallers, "call-under-lock"}, {concurrentCallers, "relock"}, {duplicateDelivery, "marked-before-done"}, {stopDuringWork, "endless-wait"},
+	} {
+		f := first(fixtures, func(f *fixture) bool { return f.says["family"] == variant[0] })
+		if f == nil || slices.ContainsFunc(fixtures, func(f *fixture) bool { return f.says["rule"] == variant[1] }) {
+			continue
+		}
+		request := f.request(t, head)
+		request.Finding.Rule = variant[1]
+		for _, written := range slices.Concat(others, variants) {
+			request.Taken = append(request.Taken, written.File)
+		}
+		written, err := Generate(request)
+		require.NoError(t, err)
+		if len(written.Holes) > 0 {
+			variants = append(variants, written)
+		}
+	}
+	return variants
+}
+
 // skips requires that the project builds, and that each skeleton skips and names its holes.
-func (tool toolchain) skips(t *testing.T, project files, skeletons []Skeleton) {
-	for i, got := range tool.run(t, workspace(t, project), skeletons) {
+func (chain toolchain) skips(t *testing.T, project files, skeletons []Skeleton) {
+	for i, got := range chain.run(t, workspace(t, project), skeletons) {
 		assert.Equal(t, skipped, got.status, "%s:\n%s", skeletons[i].File, got.output)
 		assert.Contains(t, got.output, "open holes: "+strings.ReplaceAll(holeNames(skeletons[i]), " ", ", ")+";", skeletons[i].File)
 	}
@@ -95,7 +128,7 @@ func command(t *testing.T, dir, program string, arguments ...string) (string, bo
 	cmd := exec.CommandContext(t.Context(), program, arguments...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "DTPLAN_TIER=smoke", "DTPLAN_SEED=", "DTPLAN_HISTORY="+filepath.Join(dir, "histories"),
-		"GOWORK=off", "GORACE=atexit_sleep_ms=0", "NO_COLOR=1")
+		"GOWORK=off", "GORACE=atexit_sleep_ms=0", "NO_COLOR=1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return string(output) + err.Error(), false
@@ -118,6 +151,38 @@ func each(skeletons []Skeleton, run func(Skeleton) outcome) []outcome {
 	}
 	wg.Wait()
 	return outcomes
+}
+
+func outcomeOf(output string, ok, skips bool) outcome {
+	switch {
+	case !ok:
+		return outcome{failed, output}
+	case skips:
+		return outcome{skipped, output}
+	}
+	return outcome{passed, output}
+}
+
+// reported reads each skeleton's outcome from a JUnit report, where its cases have a class name that ends as given.
+func reported(t *testing.T, dir, file string, skeletons []Skeleton, class func(Skeleton) string) []outcome {
+	text, err := os.ReadFile(filepath.Join(dir, file))
+	require.NoError(t, err)
+	cases := regexp.MustCompile(`(?s)<testcase [^>]*?(/>|>.*?</testcase>)`).FindAllString(string(text), -1)
+	return each(skeletons, func(written Skeleton) outcome {
+		output := html.UnescapeString(strings.Join(slices.DeleteFunc(slices.Clone(cases), func(one string) bool {
+			return !strings.Contains(one, class(written)+`"`)
+		}), "\n"))
+		return outcomeOf(output, output != "" && !strings.Contains(output, "<failure") && !strings.Contains(output, "<error"), strings.Contains(output, "<skipped"))
+	})
+}
+
+// tool returns the path of something that .ci/tools installs.
+func tool(t *testing.T, name string) string {
+	name = filepath.Join(os.Getenv("DTPLAN_TOOLS"), name)
+	if _, err := os.Stat(name); err != nil {
+		testtool.Missing(t, name)
+	}
+	return name
 }
 
 func checkHistory(t *testing.T, dir string, written Skeleton, want string) {}

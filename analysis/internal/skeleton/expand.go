@@ -30,6 +30,7 @@ func (d *draft) expand() (string, error) {
 		"typed":   d.typed,
 		"todo":    d.todo,
 		"code":    d.code,
+		"fill":    d.fill,
 	}).ParseFS(templates, folder+"frame.tmpl", folder+d.family.name+".tmpl")
 	if err != nil {
 		return "", err
@@ -65,6 +66,18 @@ func (d *draft) code(slot, fallback string) string {
 	return nothing + strings.ReplaceAll(guess, "\n", sameIndent)
 }
 
+// fill gives the body of a function that is a hole.
+func (d *draft) fill(slot string, parameters ...string) string {
+	body := d.code(slot, d.dialect.stub(parameters))
+	for _, name := range parameters {
+		// A strict compiler refuses a parameter that is never used.
+		if d.traits["typed"] && !matches(`\b%s\b`, name, codeOnly(strings.ReplaceAll(body, sameIndent, "\n"), `/\*.*?\*/|//`)) {
+			body = "void " + name + ";" + sameIndent + body
+		}
+	}
+	return body
+}
+
 // typed gives a type annotation in the languages that share their templates with an untyped one.
 func (d *draft) typed(annotation string) string {
 	if d.traits["typed"] {
@@ -75,7 +88,11 @@ func (d *draft) typed(annotation string) string {
 
 // Skip is the reason for skipping. It holds none of the project's text.
 func (d *draft) Skip() string {
-	return "open holes: " + strings.Join(d.Open, ", ") + "; fill in each TODO, then remove this skip"
+	last := "remove this skip"
+	if d.dialect.templates == "script" {
+		last = "empty this string"
+	}
+	return "open holes: " + strings.Join(d.Open, ", ") + "; fill in each TODO, then " + last
 }
 
 // Doc is the comment above the test.

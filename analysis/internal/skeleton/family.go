@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // family is one shape of test: a workload, a fault and an oracle.
@@ -53,8 +54,8 @@ var families = []family{
 		does: "The system crashes at one write after another and restarts. All that it acknowledged must still be there.",
 		asks: map[string]string{
 			"build":         "make storage that calls the crash point before each write, and have restart set up TYPE on it",
-			"build/files":   "open TYPE on dir, which is empty at first and later holds what a crash left",
-			"build/fsync":   "open TYPE on dir, and have it pass each file that it syncs to synced",
+			"build/files":   "open TYPE on the folder given, which is empty at first and later holds what a crash left",
+			"build/hooked":  "open TYPE on dir, and have it pass each file that it syncs to synced",
 			"call":          "write record n through FUNC, and fail unless it was acknowledged",
 			"observe":       "say whether some, and whether all, of record n is stored",
 			"observe/files": "say whether record n is there",
@@ -82,7 +83,7 @@ var families = []family{
 		name: leaseExpiry, slug: "fences expired holder", check: "--checker lease",
 		does: "The holder pauses until its lease has run out, and another takes over. The two must never both act.",
 		asks: map[string]string{
-			"build":   "set up TYPE with now as its clock and leases that last ttl",
+			"build":   "set up TYPE with the clock above, and leases that last ttl",
 			"call":    "try to take the lease for holder, without waiting, and keep any token",
 			"observe": "try the action that the lease guards as holder, and say whether it was allowed",
 		},
@@ -154,23 +155,31 @@ var ruleTraits = map[string][]string{
 }
 
 // askTraits orders the traits that reword a hole, the most telling first.
-var askTraits = []string{"fsync", "files", "stalls", "fails"}
+var askTraits = []string{"hooked", "files", "stalls", "fails"}
 
 var (
 	syncWord  = regexp.MustCompile(`(?i)sync`)
 	flushWord = regexp.MustCompile(`(?i)flush`)
 )
 
-func traitsOf(found finding.Finding, about *subject) map[string]bool {
+func traitsOf(found finding.Finding, family string, about *subject) map[string]bool {
 	traits := map[string]bool{}
 	for trait, rules := range ruleTraits {
 		traits[trait] = slices.Contains(rules, found.Rule)
 	}
+	language := about.home.Language
+	if traits["races"] && language != syntax.Go && about.fn != nil {
+		// With no race detector, a race shows best as a lost update.
+		_, tallies := tallyOf(about.fn)
+		traits["races"] = !tallies
+	}
 	traits["counts"] = !traits["races"] && !traits["hangs"] && !traits["stalls"]
-	traits["files"] = !traits["twoParts"] && about.usesFiles()
+	traits["drains"] = !traits["waits"] && !traits["leaks"]
+	traits["files"] = family == crashRecovery && !traits["twoParts"] && (language == syntax.Go || language == syntax.Python) && about.usesFiles()
 	// A copy of the folder shows what was never flushed, but not what was never synced.
 	subjects := strings.Join(append([]string{found.Rule}, found.Subjects...), " ")
 	traits["fsync"] = traits["files"] && syncWord.MatchString(subjects) && !flushWord.MatchString(subjects)
+	traits["hooked"] = traits["fsync"] && language == syntax.Go
 	return traits
 }
 

@@ -33,7 +33,7 @@ type files map[string]string
 
 var lineMark = regexp.MustCompile(`\s*(?://|#) (bug|fix|here)\n$`)
 
-func readFixtures(t *testing.T, folder string) []*fixture {
+func readFixtures(t testing.TB, folder string) []*fixture {
 	names, err := filepath.Glob(filepath.Join("testdata", folder, "*.txtar"))
 	require.NoError(t, err)
 	require.NotEmpty(t, names)
@@ -107,14 +107,18 @@ func funcIn(t testing.TB, head *source.Tree, file, name string) *syntax.Func {
 	return fn
 }
 
-func (f *fixture) generate(t *testing.T, head *source.Tree) Skeleton {
-	written, err := Generate(Request{
+func (f *fixture) request(t testing.TB, head *source.Tree) Request {
+	return Request{
 		Finding: finding.Finding{
 			Rule: f.says["rule"], Evidence: []report.Evidence{f.evidence}, Subjects: strings.Fields(f.says["subjects"]),
 			Func: funcIn(t, head, f.evidence.File, f.says["func"]), Peer: funcIn(t, head, f.evidence.File, f.says["peer"]),
 		},
 		Family: f.says["family"], Base: f.base.tree(t), Head: head, Plan: "docs/testing-plans/shop.md", Scenario: "S1",
-	})
+	}
+}
+
+func (f *fixture) generate(t *testing.T, head *source.Tree) Skeleton {
+	written, err := Generate(f.request(t, head))
 	require.NoError(t, err, f.name)
 	require.Equal(t, f.says["holes"], holeNames(written), "the open holes of %s:\n%s", f.name, written.Source)
 	return written
@@ -129,11 +133,17 @@ func holeNames(written Skeleton) string {
 	return strings.Join(names, " ")
 }
 
-var skipLine = regexp.MustCompile(`(?m)^.*open holes: .*\n`)
+var (
+	skipLine  = regexp.MustCompile(`(?m)^.*open holes: .*\n`)
+	skipValue = regexp.MustCompile(`const skip = ".*"`)
+	// rustGuess matches the comments that hold code, and the stub below them.
+	rustGuess = regexp.MustCompile(`(?m)^( +)// ((?:let sut|sut\.|true$).*\n)(?: +todo!\(\)\n)?`)
+)
 
 // fill does what an author may: replace open holes, keep the guesses in the others, and remove the skip.
 func (f *fixture) fill(t *testing.T, written Skeleton) string {
-	text := skipLine.ReplaceAllString(written.Source, "")
+	text := skipLine.ReplaceAllString(skipValue.ReplaceAllString(written.Source, `const skip = ""`), "")
+	text = rustGuess.ReplaceAllString(text, "$1$2")
 	for hole, code := range f.fills {
 		region := regexp.MustCompile(`(?m)^([ \t]*)(?://|#) TODO\(` + hole + `\).*\n(?:.+\n)*`).FindStringSubmatch(text)
 		require.NotNil(t, region, "%s has no open hole %q", f.name, hole)

@@ -17,7 +17,7 @@ import (
 
 var goDialect = dialect{
 	languages: []syntax.Language{syntax.Go}, templates: "go", comment: "//",
-	place: placeGo, fill: fillGo, finish: finishGo,
+	place: placeGo, fill: fillGo, stub: func([]string) string { return `panic("TODO")` }, finish: finishGo,
 }
 
 // Marks on the identifiers in a guess. They are letters, so that the scanner takes them as part of the name.

@@ -33,7 +33,7 @@ func (g *goGuesser) maker() *syntax.Func {
 	}
 	for _, file := range slices.Concat(g.files, g.tests) {
 		for _, fn := range file.Funcs {
-			if fn.Owner != "" || len(fn.Results) == 0 || !goMakerName.MatchString(fn.Name) || file.Test && g.traits["files"] && g.family.name == crashRecovery {
+			if fn.Owner != "" || len(fn.Results) == 0 || !goMakerName.MatchString(fn.Name) || file.Test && g.traits["files"] {
 				continue
 			}
 			result, _, _ := strings.Cut(strings.TrimPrefix(fn.Results[0].Type, "*"), "[")
@@ -90,7 +90,7 @@ func (g *goGuesser) construct(maker *syntax.Func) snippet {
 // setting guesses at a constructor's argument. Only the author knows the right limits and dependencies.
 func (g *goGuesser) setting(v syntax.Var, maker *syntax.Func) snippet {
 	dir := "t.TempDir()"
-	if g.family.name == crashRecovery && g.traits["files"] {
+	if g.traits["files"] {
 		dir = "dir"
 	}
 	kind := standard(v.Type, maker.File)

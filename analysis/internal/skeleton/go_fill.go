@@ -202,7 +202,7 @@ func (g *goGuesser) fillStop() {
 func (g *goGuesser) fillCache() {
 	writer, reader := g.storeRoles(false)
 	sure := g.fillStore(writer, reader, []string{"key", "value"}, "%s")
-	if writer != nil && removeName.MatchString(g.fn.Name) && len(inputs(g.fn)) == 1 {
+	if writer != nil && g.removes() {
 		sure = g.act("remove", g.fn, always("key")) && sure
 	} else {
 		sure = sure && (g.fn == writer || g.fn == reader)

@@ -18,13 +18,7 @@ func runGo(t *testing.T, dir string, skeletons []Skeleton) []outcome {
 	return each(skeletons, func(written Skeleton) outcome {
 		name := goTestName.FindStringSubmatch(written.Source)[1]
 		output, ok := command(t, dir, "./shop.test", "-test.v", "-test.run=^"+name+"$")
-		switch {
-		case !ok:
-			return outcome{failed, output}
-		case strings.Contains(output, "--- PASS: "+name+" "):
-			return outcome{passed, output}
-		}
-		return outcome{skipped, output}
+		return outcomeOf(output, ok, !strings.Contains(output, "--- PASS: "+name+" "))
 	})
 }
 

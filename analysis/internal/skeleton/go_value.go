@@ -22,14 +22,6 @@ type goGuesser struct {
 	ready map[string]bool
 }
 
-// snippet is a guess at some code.
-type snippet struct {
-	// before holds the statements that text needs.
-	before, text string
-	// sure marks a guess that needs no review, and broken one that may not compile.
-	sure, broken bool
-}
-
 // scope is where a type was written.
 type scope struct {
 	file       *syntax.File
@@ -276,10 +268,6 @@ func (g *goGuesser) invoke(fn *syntax.Func, argument func(v syntax.Var) snippet)
 	return call
 }
 
-// code joins the statements, as comments if they may not compile.
 func (s snippet) code(statements string) string {
-	if s.broken {
-		return commented("//", s.before+statements)
-	}
-	return s.before + statements
+	return s.in("//", statements)
 }

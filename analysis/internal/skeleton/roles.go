@@ -133,6 +133,9 @@ func (t tally) shows(fn *syntax.Func) bool {
 		return false
 	}
 	last := fn.Body.Kids[len(fn.Body.Kids)-1]
+	for last.Is(syntax.With) && len(last.Kid(2).Kids) > 0 {
+		last = last.Kid(2).Kids[len(last.Kid(2).Kids)-1]
+	}
 	value := last.Kid(0)
 	if t.grows {
 		if !value.Is(syntax.Call) || value.Kid(0).String() != "len" {

@@ -55,11 +55,13 @@ type dialect struct {
 	place func(d *draft, name []string)
 	// fill guesses at the holes.
 	fill func(d *draft)
+	// stub is the body of a hole with no guess. It is given the parameters that are in reach.
+	stub func(parameters []string) string
 	// finish may tidy the expanded template.
 	finish func(d *draft, text string) (string, error)
 }
 
-var dialects = []dialect{goDialect}
+var dialects = []dialect{goDialect, pythonDialect, scriptDialect, rustDialect, javaDialect}
 
 // draft is a skeleton in the making. Templates read its exported fields.
 type draft struct {
@@ -95,7 +97,7 @@ func Generate(request Request) (Skeleton, error) {
 	}
 	d := &draft{
 		subject: about, request: request, family: families[i], dialect: *dialectOf(about.home.Language),
-		traits: traitsOf(request.Finding, about), guesses: map[string]string{}, settled: map[string]bool{},
+		traits: traitsOf(request.Finding, request.Family, about), guesses: map[string]string{}, settled: map[string]bool{},
 	}
 	d.pickFile()
 	d.dialect.fill(d)

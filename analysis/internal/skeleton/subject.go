@@ -25,6 +25,8 @@ type subject struct {
 	place        string
 	// files are those whose names the test can use, and tests the test files beside them.
 	files, tests []*syntax.File
+	// lines holds the home file, once it is needed.
+	lines []string
 }
 
 // maxFolders bounds the search for source code near a migration or a setting.

@@ -71,6 +71,14 @@ func shellWord(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
+// shellPath keeps a relative path from being read as a flag.
+func shellPath(file string) string {
+	if strings.HasPrefix(file, "-") {
+		file = "./" + file
+	}
+	return shellWord(file)
+}
+
 // within makes a command run in dir.
 func within(dir, command string) string {
 	if dir == "." {

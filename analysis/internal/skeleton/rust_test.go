@@ -1,0 +1,34 @@
+package skeleton
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/testtool"
+)
+
+var cargoToolchain = toolchain{
+	fixtures: "rust",
+	project: files{
+		"Cargo.toml": "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2018\"\n[profile.dev]\ndebug = false\nincremental = false\ncodegen-units = 1\n",
+		"src/lib.rs": "pub mod " + strings.Join(strings.Fields("batcher biller cluster consumer counter lease mailer notes pool prices wire"), ";\npub mod ") + ";\n",
+	},
+	run: func(t *testing.T, dir string, skeletons []Skeleton) []outcome {
+		built := mustRun(t, dir, testtool.Need(t, "cargo"), "test", "--offline", "--no-run", "--test=*", "--target-dir=target")
+		require.NotContains(t, built, "warning")
+		return each(skeletons, func(written Skeleton) outcome {
+			binary := regexp.MustCompile(`target/debug/deps/` + strings.TrimSuffix(path.Base(written.File), ".rs") + `-\w+`).FindString(built)
+			output, ok := command(t, dir, binary)
+			return outcomeOf(output, ok, !strings.Contains(output, "1 passed"))
+		})
+	},
+}
+
+func TestRustSkeletonsCatchTheirBugs(t *testing.T) {
+	t.Parallel()
+	cargoToolchain.catches(t)
+}
