@@ -96,7 +96,10 @@ func (b *Bot) ReportRun(ctx context.Context, pr github.PullRequest, run github.R
 	if err != nil || !b.StartTraces || run.Attempt > 1 || out.CommentURL == "" || out.Trace.Status != report.TraceRead {
 		return out, err
 	}
-	if i := slices.IndexFunc(logs, func(l loggedJob) bool { return l.rerun }); i >= 0 {
+	unknown := func(l loggedJob) bool {
+		return l.rerun && (!settings.TrackingIssues || !b.Recognize(ctx, new(*l.Trace)))
+	}
+	if i := slices.IndexFunc(logs, unknown); i >= 0 {
 		_, err = b.startTrace(ctx, sticky{number: pr.Number, kind: "rerun"}, run, logs[i], "")
 	}
 	return out, err

@@ -30,6 +30,9 @@ type flake struct {
 // chainMarker parts the top of an issue, which each recurrence rewrites, from the rest, which people may edit.
 const chainMarker = "<!-- dtplan:chain -->\n"
 
+// flakeLabel lets a test job find the issues that the App, under another account, has filed.
+const flakeLabel = "dtplan"
+
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])
@@ -61,9 +64,20 @@ func issueOf(issues []github.Issue, r report.TraceResult) (github.Issue, flake) 
 	return github.Issue{}, flake{}
 }
 
+// openFlakes lists the open tracking issues of any bot. A person's issue does not count, since anybody can paste one.
+func (b *Bot) openFlakes(ctx context.Context) ([]github.Issue, error) {
+	own, err := b.trackingIssues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	labelled, err := b.GitHub.OpenIssues(ctx, b.Repo, flakeLabel)
+	return append(slices.DeleteFunc(own, func(i github.Issue) bool { return !i.Open }),
+		slices.DeleteFunc(labelled, func(i github.Issue) bool { return !i.Bot })...), err
+}
+
 // Recognize reports whether every failure is that of a flake with an open issue, and if so says that in the report.
 func (b *Bot) Recognize(ctx context.Context, t *report.Trace) bool {
-	issues, err := b.trackingIssues(ctx)
+	issues, err := b.openFlakes(ctx)
 	if err != nil {
 		b.warn("looking for known flakes, which needs the issues: read permission: %v", err)
 		return false
@@ -136,7 +150,7 @@ func (b *Bot) fileFlake(ctx context.Context, policy string, leg Leg, r report.Tr
 	if len(chain) > maxComment-10_000 {
 		chain = render.TraceComment(slim(&alone, 2), b.Links("", leg.Commit), render.TraceOptions{})
 	}
-	created, err := b.GitHub.CreateIssue(ctx, b.Repo, render.FlakeTitle(r), b.issueTop(r, f)+chain)
+	created, err := b.GitHub.CreateIssue(ctx, b.Repo, render.FlakeTitle(r), b.issueTop(r, f)+chain, flakeLabel)
 	if err != nil {
 		return created, err
 	}

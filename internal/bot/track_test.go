@@ -27,6 +27,7 @@ func TestAProvenFlakeGetsOneIssueThatFollowsIt(t *testing.T) {
 	issue := w.repo.Issues()[0]
 	assert.Equal(t, "Flaky test: `TestQuiet` (order-polluter)", issue.Title)
 	assert.Contains(t, issue.Body, "@acme/cli, `dev@example.com`")
+	assert.Equal(t, []string{flakeLabel}, issue.Labels)
 	assert.Contains(t, issue.Body, "Failed in 2 runs")
 	assert.Contains(t, w.only(), "/issues/2)")
 
@@ -68,7 +69,7 @@ func TestOnlyTheSameFailureIsRecognized(t *testing.T) {
 		}
 		return w.bot.Recognize(t.Context(), trace)
 	}
-	w.repo.File("stranger", "a copy", string(sample))
+	w.repo.File("stranger", "a copy", string(sample)).Labels = []string{flakeLabel}
 	assert.False(t, known("want 0, got 3"), "anybody can paste an issue")
 
 	issue := w.repo.File(githubtest.ActionsBot, "as the first release wrote it", string(sample))
@@ -77,6 +78,9 @@ func TestOnlyTheSameFailureIsRecognized(t *testing.T) {
 	assert.False(t, known("want 0, got 3", "nil pointer"))
 	w.repo.Close(issue.Number)
 	assert.False(t, known("want 0, got 3"))
+
+	w.repo.File("dtplan[bot]", "from the App", string(sample)).Labels = []string{flakeLabel}
+	assert.True(t, known("want 0, got 3"))
 }
 
 func TestAnIssueFiledTwiceAtOnceIsClosed(t *testing.T) {

@@ -12,24 +12,36 @@ type Issue struct {
 	Number           int
 	Open             bool
 	Title, Body, URL string
+	// Bot means that an App filed it.
+	Bot bool
 }
 
 func issue(i *gh.Issue) Issue {
-	return Issue{Number: i.GetNumber(), Open: i.GetState() == "open", Title: i.GetTitle(), Body: i.GetBody(), URL: i.GetHTMLURL()}
+	return Issue{Number: i.GetNumber(), Open: i.GetState() == "open", Title: i.GetTitle(), Body: i.GetBody(), URL: i.GetHTMLURL(),
+		Bot: i.GetUser().GetType() == "Bot"}
 }
 
 // IssuesBy lists the issues, open or closed, that one account filed, oldest first.
 func (c *Client) IssuesBy(ctx context.Context, repo Repo, creator string) ([]Issue, error) {
+	return c.issues(ctx, repo, gh.IssueListByRepoOptions{State: "all", Creator: creator})
+}
+
+// OpenIssues lists the open issues that have a label, oldest first.
+func (c *Client) OpenIssues(ctx context.Context, repo Repo, label string) ([]Issue, error) {
+	return c.issues(ctx, repo, gh.IssueListByRepoOptions{State: "open", Labels: []string{label}})
+}
+
+func (c *Client) issues(ctx context.Context, repo Repo, which gh.IssueListByRepoOptions) ([]Issue, error) {
 	all, err := pages(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-		return c.api.Issues.ListByRepo(ctx, repo.Owner, repo.Name,
-			&gh.IssueListByRepoOptions{State: "all", Creator: creator, Direction: "asc", ListOptions: page})
+		which.Direction, which.ListOptions = "asc", page
+		return c.api.Issues.ListByRepo(ctx, repo.Owner, repo.Name, &which)
 	})
 	return convert(slices.DeleteFunc(all, (*gh.Issue).IsPullRequest), issue), err
 }
 
 // CreateIssue files an issue.
-func (c *Client) CreateIssue(ctx context.Context, repo Repo, title, body string) (Issue, error) {
-	created, _, err := c.api.Issues.Create(ctx, repo.Owner, repo.Name, &gh.IssueRequest{Title: &title, Body: &body})
+func (c *Client) CreateIssue(ctx context.Context, repo Repo, title, body, label string) (Issue, error) {
+	created, _, err := c.api.Issues.Create(ctx, repo.Owner, repo.Name, &gh.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}})
 	return issue(created), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -12,7 +13,8 @@ type Issue struct {
 	Number              int
 	Author, Title, Body string
 	// State is "open" or "closed".
-	State string
+	State  string
+	Labels []string
 
 	repo *Repo
 }
@@ -55,7 +57,8 @@ func issueRoutes(s *Server) {
 	s.Handle("GET"+issues, "issues:read", func(c *Call) {
 		state, creator := cmp.Or(c.FormValue("state"), "open"), c.FormValue("creator")
 		listed := filter(c.Repo.issues, func(i *Issue) bool {
-			return (state == "all" || state == i.State) && (creator == "" || creator == i.Author)
+			return (state == "all" || state == i.State) && (creator == "" || creator == i.Author) &&
+				(c.FormValue("labels") == "" || slices.Contains(i.Labels, c.FormValue("labels")))
 		})
 		c.JSON(http.StatusOK, Page(c, listed, (*Issue).view))
 	})
