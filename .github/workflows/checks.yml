@@ -1,0 +1,49 @@
+name: Checks
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+  pull-requests: read
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Let the tests of action.yml have a network namespace
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - id: dtplan
+        uses: ./
+        with:
+          run: .ci/run
+      - uses: actions/upload-artifact@v7
+        if: failure() && steps.dtplan.outputs.trace-path
+        with:
+          name: dtplan-checks-${{ github.run_attempt }}
+          path: ${{ steps.dtplan.outputs.trace-path }}
+
+  # The tests need Linux. This keeps the other platforms compiling between releases.
+  archive:
+    strategy:
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: scripts/release-archive v0.0.0-check dist
+        shell: bash
