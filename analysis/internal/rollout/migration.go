@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
@@ -89,9 +90,12 @@ func (c *change) editedMigration(file string, before, after []clause) {
 		if !changesSchema || ran[statement.canonical()] {
 			continue
 		}
-		at := inHead(file, statement[0].line)
+		at, confidence := inHead(file, statement[0].line), report.Medium
+		if c.isLatest(file) {
+			confidence = report.Low
+		}
 		c.add(finding.Finding{
-			Rule: "migration-edited", Confidence: report.Medium,
+			Rule: "migration-edited", Confidence: confidence,
 			Title: fmt.Sprintf("Databases that already ran `%s` will not get this edit", path.Base(file)),
 			Detail: fmt.Sprintf("The statement at %s is new or changed, in a migration that the base already has. "+
 				"A migration runs once, so new and upgraded databases end up with different schemas.", cite(at)),
@@ -100,6 +104,30 @@ func (c *change) editedMigration(file string, before, after []clause) {
 		})
 		return
 	}
+}
+
+// isLatest reports whether the base has no later migration. The latest one is often still unreleased.
+func (c *change) isLatest(file string) bool {
+	own := file
+	if version(path.Base(own)) == nil {
+		own = path.Dir(own) // Each migration has a folder.
+	}
+	entries, _ := fs.ReadDir(c.before.FS, path.Dir(own)) // What cannot be listed is not known to be later.
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return slices.Compare(version(entry.Name()), version(path.Base(own))) > 0
+	})
+}
+
+var versionPrefix = regexp.MustCompile(`^[vV]?\d+([._-]\d+)*`)
+
+// version is the numbers that a migration's name starts with.
+func version(name string) []uint64 {
+	var numbers []uint64
+	for _, digits := range strings.FieldsFunc(versionPrefix.FindString(name), func(r rune) bool { return r < '0' || r > '9' }) {
+		number, _ := strconv.ParseUint(digits, 10, 64) // Too large a number is read as the largest.
+		numbers = append(numbers, number)
+	}
+	return numbers
 }
 
 // lasting leaves out the steps that the previous version cannot notice: those on what the change itself creates, and

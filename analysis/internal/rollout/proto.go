@@ -68,17 +68,26 @@ func (d *definition) index() (byName map[string]member, byNumber map[int32]membe
 
 func (p protoPair) methods() {
 	current, _ := p.now.index()
+	var gone []member
 	for _, old := range p.old.members {
 		name := p.now.name + "." + old.name
 		switch now, kept := current[old.name]; {
 		case !kept && !old.deprecated:
-			p.found("proto-removed", report.Medium, fmt.Sprintf("Callers that are not yet upgraded get UNIMPLEMENTED from `%s`", name),
-				fmt.Sprintf("The method (%s) is gone, and was not marked deprecated first.", cite(old.at)), p.now.at, old.at)
+			gone = append(gone, old)
 		case kept && now.kind != old.kind:
 			p.found("proto-removed", report.High, fmt.Sprintf("The two versions disagree on how many messages `%s` carries", name),
 				fmt.Sprintf("It was %s and is now %s (%s), under the same name.", old.kind, now.kind, cite(now.at)), now.at, old.at)
 		}
 	}
+	if len(gone) == 0 {
+		return
+	}
+	detail := fmt.Sprintf("The method (%s) is gone, and was not marked deprecated first.", cite(gone[0].at))
+	if len(gone) > 1 {
+		detail += fmt.Sprintf(" The service loses %d in all.", len(gone))
+	}
+	p.found("proto-removed", report.Medium,
+		fmt.Sprintf("Callers that are not yet upgraded get UNIMPLEMENTED from `%s.%s`", p.now.name, gone[0].name), detail, p.now.at, gone[0].at)
 }
 
 func (p protoPair) numbers() {
