@@ -9,5 +9,6 @@ var commands = []func(*console) *cobra.Command{
 	traceCommand,
 	initCommand,
 	actionCommand,
+	chaosCommand,
 	versionCommand,
 }

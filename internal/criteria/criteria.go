@@ -133,6 +133,14 @@ func (e Expr) Holds(now, baseline Values) bool {
 	return e.Eval(func(c *Condition) bool { return c.Met(now, baseline) })
 }
 
+// Kept is Holds for a promise: a metric that stays at a baseline of 0 is within any multiple of it.
+func (e Expr) Kept(now, baseline Values) bool {
+	return e.Eval(func(c *Condition) bool {
+		value, measured := now[c.Metric]
+		return c.Met(now, baseline) || measured && c.Relative() && c.Offset == 0 && value == 0 && baseline[c.Metric] == 0
+	})
+}
+
 // Conditions lists the comparisons, without any kill switch.
 func (e Expr) Conditions() []*Condition {
 	var all []*Condition

@@ -52,7 +52,9 @@ func ChaosProgress(started time.Time, e report.ChaosEvent) string {
 }
 
 // ChaosRunText shows the result of a run on a terminal.
-func ChaosRunText(r *report.ChaosRun, style Style) string { return chaosRunSheet(&sheet{style: style}, r) }
+func ChaosRunText(r *report.ChaosRun, style Style) string {
+	return chaosRunSheet(&sheet{style: style}, r)
+}
 
 // ChaosRunMarkdown is the result of a run as a document.
 func ChaosRunMarkdown(r *report.ChaosRun) string { return chaosRunSheet(&sheet{markdown: true}, r) }
@@ -137,4 +139,13 @@ func chartLines(chart report.Chart) []string {
 		lines = append(lines, fmt.Sprintf("%-*s %-*s │%s %s", whenWidth, oneLine(point.When), phaseWidth, oneLine(point.Phase), bar, oneLine(point.Label)))
 	}
 	return lines
+}
+
+// BlameWarnings quotes each line that points at a person, with another way to put it.
+func BlameWarnings(blame []report.Blame) string {
+	var out strings.Builder
+	for _, b := range blame {
+		fmt.Fprintf(&out, "warning: %s lays blame (%q):\n  > %s\n  %s\n", b.Where, b.Phrase, oneLine(b.Text), b.Rewording)
+	}
+	return out.String()
 }

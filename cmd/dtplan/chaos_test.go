@@ -1,0 +1,89 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/chaos"
+	"github.com/org/dtplan-action/internal/chaos/toxitest"
+)
+
+// injectedRun starts a run of a quarter of an hour, and returns once its fault is on.
+func injectedRun(t *testing.T, server *toxitest.Server) (cmd *exec.Cmd, progress string, rest io.ReadCloser) {
+	var plan bytes.Buffer
+	require.Zero(t, run(t.Context(), []string{"chaos", "design", "--target=checkout", "--hypothesis=error_rate < 1%", "--attack=latency",
+		"--magnitude=10ms", "--abort-if=error_rate > 5%"}, &console{stdout: &plan, stderr: os.Stderr}))
+	cmd = exec.CommandContext(t.Context(), "dtplan", "chaos", "run", "-", "--toxiproxy", server.URL, "--proxy=payment",
+		"--command=error_rate=echo 0", "--interval=50ms", "--timeout=1m")
+	cmd.Dir, cmd.Stdin, cmd.Env = t.TempDir(), &plan, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+	rest, err := cmd.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	for lines := bufio.NewScanner(rest); !strings.Contains(progress, "injected") && lines.Scan(); {
+		progress += lines.Text() + "\n"
+	}
+	require.Len(t, server.Toxics(), 1, progress)
+	return cmd, progress, rest
+}
+
+func TestChaosRunRollsBackOnASignal(t *testing.T) {
+	t.Parallel()
+	server := toxitest.Start(t)
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
+		cmd, _, progress := injectedRun(t, server)
+		// As when a terminal goes away, nobody reads the progress any more.
+		require.NoError(t, progress.Close())
+		require.NoError(t, cmd.Process.Signal(signal))
+		assert.EqualError(t, cmd.Wait(), "exit status 1")
+		assert.Empty(t, server.Toxics(), signal)
+	}
+}
+
+func TestChaosRunRemovesWhatAKilledOneLeft(t *testing.T) {
+	t.Parallel()
+	server := toxitest.Start(t)
+	killed, _, _ := injectedRun(t, server)
+	require.NoError(t, killed.Process.Kill())
+	require.Error(t, killed.Wait())
+	left := server.Toxics()
+	require.Len(t, left, 1)
+
+	next, progress, _ := injectedRun(t, server)
+	assert.Contains(t, progress, "Removed "+left[0])
+	require.NoError(t, next.Process.Signal(syscall.SIGTERM))
+	require.Error(t, next.Wait())
+	assert.Empty(t, server.Toxics())
+}
+
+func TestChaosExampleHolds(t *testing.T) {
+	t.Parallel()
+	out := t.TempDir()
+	// These limits hold on the busiest machine.
+	cmd := exec.Command("../../examples/chaos/run.sh", "--hypothesis=p99 < 20s when payment slows", "--abort-if=p99 > 30s OR error_rate > +1pp", "--traffic-share=100%")
+	cmd.Env = append(os.Environ(), "OUT="+out, "DTPLAN=dtplan")
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	postmortem, err := os.ReadFile(filepath.Join(out, "postmortem.md"))
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)Outcome: held.*Landed.*Rolled back.*Recovered.*Chart of`, string(postmortem))
+}
+
+func TestChaosDesignAsksForWhatIsMissing(t *testing.T) {
+	var asked bytes.Buffer
+	request := chaos.Request{Target: "checkout"}
+	askForMissing(&console{stdin: strings.NewReader("p99 < 1s\nlag\nlatency\n200 ms\nnone\np99 > 2s\n"), stderr: &asked}, &request)
+	assert.Equal(t, chaos.Request{Target: "checkout", Hypothesis: "p99 < 1s", Attack: "latency", Magnitude: "200 ms", AbortIf: "p99 > 2s"}, request)
+	assert.Regexp(t, `(?s)^What should stay true.*unknown attack "lag".*no abort criteria`, asked.String())
+}

@@ -1,0 +1,139 @@
+package chaos
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/org/dtplan-action/internal/criteria"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+func isResultLog(text []byte) bool {
+	var head envelope
+	return json.NewDecoder(bytes.NewReader(text)).Decode(&head) == nil && head.Kind == "chaos-run"
+}
+
+// readResultLog reads the log of a run, or its JSON report. The last line of a run that was killed may be cut short.
+func readResultLog(text []byte) (*report.ChaosRun, error) {
+	var run report.ChaosRun
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&run); err != nil {
+		return nil, fmt.Errorf("the result log's first line is damaged: %w", err)
+	}
+	if run.Schema > report.Schema {
+		return nil, fmt.Errorf("the result log has schema %d, and this dtplan reads up to %d; upgrade dtplan", run.Schema, report.Schema)
+	}
+	for {
+		var event report.ChaosEvent
+		read := decoder.InputOffset()
+		switch err := decoder.Decode(&event); {
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return &run, nil
+		case err != nil:
+			return nil, fmt.Errorf("the result log is damaged after line %d: %w", 1+bytes.Count(text[:read], []byte("\n")), err)
+		}
+		run.Events = append(run.Events, event)
+	}
+}
+
+func (w *writeUp) fromResultLog(text []byte) error {
+	run, err := readResultLog(text)
+	if err != nil {
+		return err
+	}
+	if run.Experiment != w.spec.Name {
+		return fmt.Errorf("the result log is of %.60q, but the plan is %q; give the plan that was run", run.Experiment, w.spec.Name)
+	}
+	for metric, unit := range run.Units {
+		w.units[metric] = criteria.Unit(unit)
+	}
+	w.Date, w.Outcome, w.Reason = run.Started.UTC().Format(time.RFC3339), "cut short", "The log stops before the run's end."
+	seen := map[string]report.ChaosEvent{}
+	for i, e := range run.Events {
+		when := fmt.Sprintf("+%.1fs", e.Time.Sub(run.Started).Seconds())
+		switch seen[e.Event] = e; e.Event {
+		case report.EventSample:
+			w.samples = append(w.samples, sample{when, e.Phase, e.Values})
+		case report.EventEnd:
+			w.Outcome, w.Reason = e.Outcome, e.Text
+		default:
+			w.Timeline = append(w.Timeline, report.Moment{When: when, What: strings.ToUpper(e.Event[:min(1, len(e.Event))]) +
+				strings.ReplaceAll(e.Event[min(1, len(e.Event)):], "-", " ") + ": " + e.Text})
+			w.Blame = append(w.Blame, findBlame(fmt.Sprintf("line %d", i+2), e.Text)...)
+		}
+	}
+	w.judgeRun(seen)
+	return nil
+}
+
+func (w *writeUp) judgeRun(seen map[string]report.ChaosEvent) {
+	had := func(event string) bool { return seen[event].Event != "" }
+	if w.Outcome == report.OutcomeAborted {
+		w.Reason = "It was aborted: " + w.Reason
+	}
+	switch broken, _ := w.judgeSamples(); {
+	case w.Outcome == report.OutcomeHeld:
+		w.Held = "yes"
+	case w.Outcome == report.OutcomeRefuted:
+		w.Held = "no"
+	case broken != "" && had(report.EventLanded):
+		w.Held, w.Reason = "no", broken+" "+w.Reason
+	}
+	if had(report.EventInjected) && !had(report.EventRolledBack) {
+		w.lessons = append(w.lessons, "Make sure that the fault is gone: the log shows no rollback. The next run on the same proxy removes it.")
+	}
+	if had(report.EventInjected) && !had(report.EventLanded) {
+		w.lessons = append(w.lessons, "Find out why the fault was not seen to land: does the traffic pass through the proxy?")
+	}
+	if had(report.EventNotRecovered) {
+		w.lessons = append(w.lessons, "Find out why the steady state did not come back once the fault was gone.")
+	}
+	if w.Outcome == report.OutcomeNotStarted {
+		w.BudgetPercent, w.BudgetMeasured = 0, true
+	} else if had(report.EventInjected) && had(report.EventRolledBack) {
+		w.measureBudget(seen[report.EventRolledBack].Time.Sub(seen[report.EventInjected].Time))
+	}
+}
+
+// measureBudget leaves the share out, since a measured error rate is already over all traffic.
+func (w *writeUp) measureBudget(lasted time.Duration) {
+	var during []criteria.Values
+	for _, s := range w.samples {
+		if s.phase == report.PhaseFault {
+			during = append(during, s.values)
+		}
+	}
+	if rate, measured := Mean(during)[criteria.ErrorRate]; measured && w.spec.Radius != nil {
+		excess := max(0, rate-w.baseline()[criteria.ErrorRate])
+		w.BudgetPercent, w.BudgetMeasured = round(excess*lasted.Minutes()/w.spec.Radius.MonthlyBudgetMin*100, 2), true
+	}
+}
+
+// judgeSamples says how the readings under the fault broke the hypothesis, and whether they covered all of it.
+func (w *writeUp) judgeSamples() (broken string, covered bool) {
+	claim, baseline := w.spec.Claim, w.baseline()
+	judged := map[*criteria.Condition]bool{}
+	for _, s := range w.samples {
+		if s.phase != report.PhaseFault || claim.Empty() {
+			continue
+		}
+		holds := claim.Eval(func(c *criteria.Condition) bool {
+			_, measured := s.values[c.Metric]
+			if _, based := baseline[c.Metric]; !measured || c.Relative() && !based {
+				return true
+			}
+			judged[c] = true
+			return criteria.Expr{Condition: c}.Kept(s.values, baseline)
+		})
+		if !holds {
+			broken = cmp.Or(broken, fmt.Sprintf("At %s, %s, against %s.", s.when, Readings(claim, false, s.values, baseline), report.Code(claim.String())))
+		}
+	}
+	return broken, len(judged) > 0 && len(judged) == len(claim.Conditions())
+}
