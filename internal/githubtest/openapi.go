@@ -107,7 +107,8 @@ var lastTakesRest = regexp.MustCompile(`/\{(path|ref|basehead|tree_sha)\}$`)
 func (o *openAPI) route(r *http.Request) (best string, parameters map[string]string) {
 	method, depth := strings.ToLower(r.Method), strings.Count(r.URL.Path, "/")
 	for template, operations := range o.Paths {
-		if strings.Count(template, "/") > depth || operations[method] == nil {
+		// "compare/{base}...{head}" is also described as "compare/{basehead}".
+		if strings.Count(template, "/") > depth || operations[method] == nil || strings.Contains(template, "...") {
 			continue
 		}
 		if found, ok := matchPath(template, r.URL.Path); ok && (best == "" || len(found) < len(parameters)) {
