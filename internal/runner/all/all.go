@@ -4,9 +4,11 @@ package all
 import (
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/golang"
+	"github.com/org/dtplan-action/internal/runner/pytest"
 )
 
 // Runners are asked in this order whether a log, report or test name is theirs.
 var Runners = []runner.Runner{
 	golang.Runner,
+	pytest.Runner,
 }

@@ -1,0 +1,74 @@
+package pytest
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/plugin"
+)
+
+// surveyLimit bounds the search for more tests that change the state. What it has found by then is used.
+const surveyLimit = 15 * time.Second
+
+// diagnosis is a runner.Diagnosis as the plugin's fixes read it.
+type diagnosis struct {
+	Test     string         `json:"test"`
+	Cause    string         `json:"cause"`
+	Message  string         `json:"message"`
+	Culprits []string       `json:"culprits"`
+	Writers  []string       `json:"writers"`
+	State    []plugin.Event `json:"state"`
+	Sites    []plugin.Event `json:"sites"`
+	Seed     int64          `json:"seed"`
+	Zone     string         `json:"zone"`
+	Clock    string         `json:"clock"`
+}
+
+// Patches has the plugin write them, since it has Python's parser and the live modules.
+func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) (patches []runner.Patch, blocker string) {
+	if err := s.prepare(ctx, d.Test); err != nil {
+		return nil, err.Error()
+	}
+	fix := diagnosis{Test: d.Test, Cause: d.Cause, Message: d.Failure.Message, Culprits: d.Culprits, State: s.watcher.Described(d),
+		Zone: d.Passing.Zone, Clock: d.Passing.Clock.UTC().Format(time.DateTime)}
+	if d.Passing.Random != nil {
+		fix.Seed = d.Passing.Random.Value
+	}
+	for _, site := range d.Sites {
+		if i := slices.IndexFunc(s.sites, func(e plugin.Event) bool { return e.Kind == string(site.Kind) && e.Place() == site.Place }); i >= 0 {
+			fix.Sites = append(fix.Sites, s.sites[i])
+		}
+	}
+	if d.Cause != report.CauseBrittle && len(fix.State) > 0 {
+		fix.Writers = s.writers(ctx, fix.State)
+	}
+	ran, err := s.execute(ctx, s.newLaunch(), plugin.Request{Own: map[string]any{"fix": fix}}, time.Minute)
+	if err != nil {
+		return nil, err.Error()
+	}
+	for _, e := range ran.All("patch") {
+		patches = append(patches, runner.Patch{Summary: e.Message, Files: e.Files})
+	}
+	for _, e := range ran.All("blocker") {
+		blocker = e.Message
+	}
+	return patches, blocker
+}
+
+// writers lists every test that leaves the state changed. Most victims have several polluters, and a fix for one
+// would leave the flake.
+func (s *suite) writers(ctx context.Context, state []plugin.Event) []string {
+	survey := plugin.Request{Tests: s.plain.tests}
+	for _, change := range state {
+		survey.Survey = append(survey.Survey, change.Name)
+	}
+	ran, _ := s.execute(ctx, s.newLaunch(), survey, surveyLimit)
+	var writers []string
+	for _, e := range ran.All("writer") {
+		writers = append(writers, e.Test)
+	}
+	return slices.Compact(writers)
+}

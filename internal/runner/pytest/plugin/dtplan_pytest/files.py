@@ -1,0 +1,159 @@
+"""Follows the files that tests write, to name them as state and to let dtplan undo them after the run."""
+
+import builtins
+import io
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from typing import Any, Callable, Dict, List, Optional, Set, Tuple
+
+from . import project
+from .events import emit
+
+_SIZE_LIMIT = 32 << 20
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_FOLDER = b"\0folder"
+_open, _lstat = io.open, os.lstat
+
+
+def _read(path: str) -> Optional[bytes]:
+    """Returns a file's bytes, a mark for a folder, or None if there is nothing. Anything else raises OSError."""
+    try:
+        info = _lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISDIR(info.st_mode):
+        return _FOLDER
+    if not stat.S_ISREG(info.st_mode) or info.st_size > _SIZE_LIMIT:
+        raise OSError("not a small regular file")
+    with _open(path, "rb") as file:
+        return file.read()
+
+
+class Files:
+    """Sees writes made through Python beneath the repository, the temporary folder and the home folder."""
+
+    def __init__(self, backups: str, basetemp: str) -> None:
+        self._backups = backups
+        self._areas = [
+            (os.path.realpath(basetemp), "<basetemp>/"),
+            (project.ROOT, ""),
+            (os.path.realpath(tempfile.gettempdir()), "<tmp>/"),
+            (os.path.realpath(os.path.expanduser("~")), "~/"),
+        ]
+        self._saved: Set[str] = set()
+        self._was: Dict[str, Tuple[Optional[bytes], List[project.Place]]] = {}
+        self._busy = False
+
+    def start(self) -> None:
+        if hasattr(sys, "addaudithook"):
+            sys.addaudithook(self._audit)
+            return
+        for owner, name in ((builtins, "open"), (io, "open"), (os, "mkdir"), (os, "remove"), (os, "rename"), (os, "rmdir")):
+            setattr(owner, name, self._audited(getattr(owner, name), "open" if name == "open" else "os." + name))
+
+    def _audited(self, function: Callable[..., Any], event: str) -> Callable[..., Any]:
+        def call(*args: Any, **keywords: Any) -> Any:
+            mode = str(args[1] if len(args) > 1 else keywords.get("mode", "r"))
+            if args and "dir_fd" not in keywords:
+                flags = _WRITING if set(mode) & set("wax+") else 0
+                self._audit(event, (args[0], mode, flags) if event == "open" else args[: 1 + (event == "os.rename")])
+            return function(*args, **keywords)
+
+        return call
+
+    def _audit(self, event: str, args: Tuple[Any, ...]) -> None:
+        if event == "open":
+            paths = args[:1] if args[2] & _WRITING else ()
+        elif event in ("os.mkdir", "os.remove", "os.rmdir"):
+            # shutil.rmtree passes names relative to a descriptor, and is handled as a whole.
+            paths = args[:1] if len(args) == 1 or args[-1] in (None, -1) else ()
+        elif event in ("shutil.rmtree", "sqlite3.connect", "os.truncate"):
+            paths = args[:1]
+        elif event == "os.rename":
+            paths = args[:2]
+        else:
+            return
+        if self._busy:
+            return
+        self._busy = True
+        try:
+            for path in paths:
+                self._touch(os.path.realpath(os.fsdecode(path)), event in ("shutil.rmtree", "os.rename"))
+        except Exception:  # A descriptor, a deleted working directory, a mocked os: the test must not notice.
+            pass
+        finally:
+            self._busy = False
+
+    def _touch(self, path: str, whole: bool) -> None:
+        if "__pycache__" in path or self._name(path) is None:
+            return
+        if path not in self._was:
+            was = _read(path)
+            self._was[path] = (was, project.here())
+            self._save(path, was)
+        if whole and os.path.isdir(path):
+            for name in os.listdir(path):
+                if not os.path.islink(os.path.join(path, name)):
+                    self._touch(os.path.join(path, name), whole)
+
+    def _save(self, path: str, was: Optional[bytes]) -> None:
+        # Other programs share the temporary and home folders, so there only what a test adds is undone.
+        shared = not path.startswith(project.ROOT + os.sep)
+        if path in self._saved:
+            return
+        self._saved.add(path)
+        if shared and was is not None:
+            return
+        backup = ""
+        if was is not None and was is not _FOLDER:
+            backup = os.path.join(self._backups, str(len(self._saved)))
+            with _open(backup, "wb") as file:
+                file.write(was)
+        mode = 0 if was is None else stat.S_IMODE(_lstat(path).st_mode)
+        emit("touch", path=path, existed=was is not None, backup=backup, mode=mode)
+
+    def _name(self, path: str) -> Optional[str]:
+        for area, prefix in self._areas:
+            if path.startswith(area + os.sep):
+                return prefix + path[len(area) + 1 :].replace(os.sep, "/")
+        return None
+
+    def changed(self) -> Dict[str, Dict[str, Any]]:
+        """Describes each file that differs, by name. A new folder stands for all that is in it."""
+        found: Dict[str, Dict[str, Any]] = {}
+        added: Tuple[str, ...] = ()
+        for path, (was, stack) in sorted(self._was.items()):
+            try:
+                now = _read(path)
+            except OSError:
+                continue
+            if now != was and not path.startswith(added):
+                facts = {"sort": "file", "path": path, "added": was is None, "folder": now is _FOLDER}
+                found[self._name(path) or path] = {"facts": facts, "stack": stack}
+                added += (path + os.sep,) if was is None else ()
+        return found
+
+    def touched(self) -> Set[str]:
+        return set(self._was)
+
+    def accept(self, paths: Set[str]) -> None:
+        """Takes the present contents of these files and folders as those to go back to."""
+        for path in paths:
+            del self._was[path]
+
+    def reset(self, name: str) -> None:
+        for path, (was, _) in sorted(self._was.items()):
+            if self._name(path) != name:
+                continue
+            if was is None and os.path.isdir(path):
+                shutil.rmtree(path)
+            elif was is None and os.path.lexists(path):
+                os.remove(path)
+            elif was is not None:
+                os.makedirs(path if was is _FOLDER else os.path.dirname(path), exist_ok=True)
+                if was is not _FOLDER:
+                    with _open(path, "wb") as file:
+                        file.write(was)

@@ -1,0 +1,133 @@
+"""Fixes for a test that depends on set order, chance, the clock, the time zone, timing or a port."""
+
+import ast
+import re
+import sys
+from typing import Iterator, List, Optional
+
+from .. import project
+from ..iteration import walked
+from .case import Blocked, Case
+from .patch import File, Patch
+
+_WAIT_SECONDS = 10
+_COMPARISONS = {"assertEqual": "==", "assertIn": "in", "assertGreater": ">", "assertGreaterEqual": ">=", "assertIs": "is"}
+
+
+def _text(file: File, node: ast.expr) -> str:
+    if getattr(node, "end_lineno", None) != node.lineno:
+        raise Blocked("the expression at `{}:{}` spans lines, or Python is older than 3.8".format(file.path, node.lineno))
+    return file.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode()
+
+
+def sort(case: Case) -> Iterator[Patch]:
+    if not case.sites:
+        raise Blocked("no single walk over a set was shown to decide the outcome")
+    patch = Patch("sort the set before it is walked")
+    for site in case.sites:
+        file = patch.file(site["file"])
+        place = (site["line"], site.get("column"))
+        for parent, node in ((p, n) for p in ast.walk(file.tree) for n in walked(p) if (n.lineno, n.col_offset) == place):
+            whole = parent if isinstance(parent, ast.Call) and getattr(parent.func, "id", "") == "list" else node
+            line, old = file.line(node.lineno), _text(file, whole)
+            start = len(line.encode()[: whole.col_offset].decode())
+            file.replace(node.lineno, "{}sorted({}){}".format(line[:start], _text(file, node), line[start + len(old) :]))
+    yield patch
+
+
+def seed(case: Case) -> Iterator[Patch]:
+    if not re.match(r"assert |AssertionError|Failed", case.diagnosis["message"]):
+        raise Blocked("some inputs make the code raise, which looks like a real bug; a seed would only hide it")
+    if not any(project.is_test_code(site["file"]) for site in case.sites):
+        raise Blocked("the random choice is made in product code; let the test pass in a generator, or accept every outcome")
+    patch = Patch("seed the generator; check first that the failing values are ones that the code need not handle")
+    file = patch.file(case.test.file)
+    file.prepend(file.function_at(case.test.line), ["{}({})".format(_member(file, "random", "seed"), case.diagnosis["seed"])])
+    yield patch
+
+
+def _member(file: File, module: str, name: str) -> str:
+    try:
+        return file.use(module) + "." + name
+    except Blocked:
+        return file.use(module, name)
+
+
+def pin_zone(case: Case) -> Iterator[Patch]:
+    zone = case.diagnosis["zone"] or "UTC"
+    patch = Patch("run the test in {}; if the code should work in every zone, fix the code instead".format(zone))
+    file = patch.file(case.test.file)
+    tzset = _member(file, "time", "tzset") + "()"
+    body = ['monkeypatch.setenv("TZ", {})'.format(file.literal(zone)), tzset, "yield", "monkeypatch.undo()", tzset]
+    file.add_fixture("fixed_time_zone", ["monkeypatch"], body, autouse=False)
+    file.decorate(file.function_at(case.test.line), '@{}.mark.usefixtures("fixed_time_zone")'.format(file.use("pytest")))
+    yield patch
+
+
+def pin_clock(case: Case) -> Iterator[Patch]:
+    patch = Patch("pin the clock; if the code should work at the failing time, fix the code instead")
+    file = patch.file(case.test.file)
+    moment = file.literal(case.diagnosis["clock"])
+    if "freezegun" in sys.modules:
+        decorator = "@{}({})".format(file.use("freezegun", "freeze_time"), moment)
+    elif "time_machine" in sys.modules:
+        decorator = "@{}.travel({})".format(file.use("time_machine"), moment)
+    else:
+        raise Blocked("the project uses neither freezegun nor time-machine; pass the time in as an argument")
+    file.decorate(file.function_at(case.test.line), decorator)
+    yield patch
+
+
+def _condition(file: File, statement: ast.stmt) -> Optional[str]:
+    if isinstance(statement, ast.Assert):
+        return _text(file, statement.test)
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    if not isinstance(call, ast.Call):
+        return None
+    name = getattr(call.func, "attr", "")
+    if name in _COMPARISONS:
+        return "{} {} {}".format(_text(file, call.args[0]), _COMPARISONS[name], _text(file, call.args[1]))
+    return _text(file, call.args[0]) if name == "assertTrue" else None
+
+
+def wait(case: Case) -> Iterator[Patch]:
+    sleeps = [site for site in case.sites if site["kind"] == "sleep"]
+    if not sleeps:
+        raise Blocked("the sleep that the test waits with was not found")
+    site = sleeps[0]
+    patch = Patch("wait until the asserted condition holds, for up to {} s".format(_WAIT_SECONDS))
+    file = patch.file(site["file"])
+    bodies: List[List[ast.stmt]] = [
+        n.body for n in ast.walk(file.tree) if isinstance(getattr(n, "body", None), list) and hasattr(n, "body")
+    ]
+    pairs = [(a, b) for body in bodies for a, b in zip(body, body[1:]) if a.lineno == site["line"] and isinstance(a, ast.Expr)]
+    condition = _condition(file, pairs[0][1]) if pairs else None
+    if condition is None:
+        raise Blocked("no assertion follows the sleep directly, so the condition to wait for is unknown")
+    sleep, now = pairs[0][0], _member(file, "time", "monotonic") + "()"
+    pause = file.text(sleep)[0].partition("(")[0] + "(0.01)"
+    unmet = "not " + (condition if re.fullmatch(r"[\w.]+(\(\))?", condition) else "({})".format(condition))
+    loop = ["deadline = {} + {}".format(now, _WAIT_SECONDS), "while {} and {} < deadline:".format(unmet, now), "    " + pause]
+    file.insert(sleep.lineno, loop, file.indent(sleep))
+    file.remove(sleep)
+    yield patch
+
+
+def any_port(case: Case) -> Iterator[Patch]:
+    patch = Patch("listen on port 0, and use the port that the system gives")
+    site = next((s for s in case.sites if s["kind"] == "listen"), None)
+    file = patch.file(case.test.file)
+    function = file.function_at(case.test.line)
+    if site and site["file"] == file.path and function.lineno < site["line"] <= file.end(function):
+        line = file.line(site["line"])
+        address = r"\(\([^,()]+, (\w+)\)"
+        bound, served = re.match(r"\s*([\w.]+)\.bind" + address, line), re.match(r"\s*([\w.]+) = [\w.]+Server" + address, line)
+        match = bound or served
+        if match:
+            port = match.group(1) + (".getsockname()[1]" if bound else ".server_address[1]")
+            file.replace(site["line"], line[: match.start(2)] + "0" + line[match.end(2) :])
+            for number in range(site["line"] + 1, file.end(function) + 1):
+                file.substitute(number, r"(?<![\w.:]){}\b".format(match.group(2)), port)
+            yield patch
+            return
+    raise Blocked("the port is bound outside the test's body; bind port 0 there and pass the address on")

@@ -1,0 +1,160 @@
+"""Restores what a polluter changes, in the narrowest place that covers every test that changes it."""
+
+import ast
+import posixpath
+import re
+import sys
+from typing import Any, Dict, Iterator, List, Optional
+
+from .. import project
+from . import sharing
+from .case import Blocked, Case, Test
+from .patch import File, Patch
+from .restore import Recipe, State, own_reset, recipes
+
+# Past this many classes, one fixture for all of them is the smaller patch.
+_CLASS_LIMIT = 3
+
+# How monkeypatch spells a plain write, by the sort of state. Each pattern is a whole line's code.
+_SCOPED = {
+    "env": [
+        (r"os\.environ\[([^]]+)\] = (.+)", r"monkeypatch.setenv(\1, \2)"),
+        (r"del os\.environ\[([^]]+)\]", r"monkeypatch.delenv(\1)"),
+        (r"os\.environ\.pop\(([^,]+), None\)", r"monkeypatch.delenv(\1, raising=False)"),
+    ],
+    "directory": [(r"os\.chdir\((.+)\)", r"monkeypatch.chdir(\1)")],
+    "attribute": [
+        (r"([\w.]+)\.(\w+) = (.+)", r'monkeypatch.setattr(\1, "\2", \3)'),
+        (r"([\w.]+)\[([\"'][^]]+)\] = (.+)", r"monkeypatch.setitem(\1, \2, \3)"),
+        (r"sys\.path\.insert\(0, (.+)\)", r"monkeypatch.syspath_prepend(\1)"),
+    ],
+}
+
+
+def fixes(case: Case) -> Iterator[Patch]:
+    if not case.state:
+        raise Blocked("the state that carries the failure was not found, so there is nothing to restore")
+    for state in case.state:
+        call = state.get("call") or state
+        if call.get("file") and File(call["file"]).runs_on_import(call["line"]):
+            raise Blocked(
+                "`{file}:{line}` runs when pytest imports the file; move it into a fixture that undoes it".format(**call)
+            )
+    writers = case.writers()
+    for patch in (sharing.unshare(case, writers), _scope_writes(case, writers), _reset_first(case, writers)):
+        if patch:
+            yield patch
+    yield _restore(case, writers, use_own=True)
+    yield _restore(case, case.culprits, use_own=False)
+
+
+def _scope_writes(case: Case, writers: List[Test]) -> Optional[Patch]:
+    if len(writers) != 1 or writers[0].unittest:
+        return None
+    patch = Patch("change {} through `monkeypatch`, which undoes it".format(case.state_names()))
+    file = patch.file(writers[0].file)
+    function = file.function_at(writers[0].line)
+    simple = {n.lineno for n in ast.walk(function) if isinstance(n, ast.stmt) and file.end(n) == n.lineno}
+    for state in case.state:
+        if state.get("file") != file.path or state["line"] not in simple or "#" in file.line(state["line"]):
+            return None
+        forms = _SCOPED.get(state["facts"].get("sort"), [])
+        if not any(_rewrite(file, state, *form) for form in forms):
+            return None
+    file.add_parameter(function, "monkeypatch")
+    return patch
+
+
+def _rewrite(file: File, state: State, pattern: str, scoped: str) -> bool:
+    line = file.line(state["line"])
+    match = re.fullmatch(pattern, line.strip())
+    if match:
+        file.replace(state["line"], line.replace(line.strip(), match.expand(scoped)))
+    return match is not None
+
+
+def _reset_first(case: Case, writers: List[Test]) -> Optional[Patch]:
+    """Follows the project's habit where other tests begin by calling its own reset function."""
+    resets = {(s["facts"]["module"], own_reset(s)) if own_reset(s) else None for s in case.state}
+    reset = resets.pop()
+    if resets or reset is None or len(writers) < 2:
+        return None
+    patch = Patch()
+    file = patch.file(case.test.file)
+    call = file.refer(reset[0], reset[1] or "", case.test.globals) + "()"
+    if not any(line.strip() == call for line in File(case.culprits[0].file).lines):
+        return None
+    file.prepend(file.function_at(case.test.line), [call])
+    patch.summary = "begin with `{}`, as other tests do".format(call)
+    return patch
+
+
+def _restore(case: Case, writers: List[Test], use_own: bool) -> Patch:
+    patch = Patch()
+    states = [dict(state, shared=len(writers) > 1) for state in case.state]
+    classes = {test.cls: test for test in writers}
+    first = writers[0]
+    if all(test.unittest for test in writers) and len(classes) <= _CLASS_LIMIT:
+        for cls, test in classes.items():
+            file = patch.file(test.file)
+            lines = [line for recipe in recipes(states, file, test.globals, use_own) for line in recipe.cleanup]
+            alone = sum(other.cls is cls for other in writers) == 1 and _written_in(file, test, states)
+            _set_up(file, test, lines, alone)
+        where = "with `addCleanup`"
+    elif all(test.file == first.file for test in writers):
+        file = patch.file(first.file)
+        alone = len(writers) == 1 and not first.unittest and _written_in(file, first, states)
+        where = _fixture(file, recipes(states, file, first.globals, use_own), first if alone else None)
+    else:
+        folder = posixpath.commonpath([posixpath.dirname(test.file) for test in writers])
+        file = patch.file(posixpath.join(folder, "conftest.py"))
+        where = _fixture(file, recipes(states, file, _globals_of(file.path), use_own), None)
+    tests = "`{}`".format(first.name) if len(writers) == 1 else "each of the {} tests that change it".format(len(writers))
+    verb = "remove" if all(state["kind"] == "file" for state in states) else "restore"
+    patch.summary = "{} {} after {}, {}".format(verb, case.state_names(), tests, where)
+    return patch
+
+
+def _written_in(file: File, test: Test, states: List[State]) -> bool:
+    """Reports whether the test's own body does the writing, and not its set-up."""
+    function = file.function_at(test.line)
+    calls = [state.get("call") or state for state in states]
+    return all(c.get("file") == file.path and function.lineno <= c["line"] <= file.end(function) for c in calls)
+
+
+def _globals_of(path: str) -> Dict[str, Any]:
+    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    return next((m for m in modules if project.relative(m.get("__file__") or "<none>") == path), {})
+
+
+def _set_up(file: File, test: Test, lines: List[str], alone: bool) -> None:
+    function = file.function_at(test.line)
+    cls = file.class_of(function)
+    methods = [n for n in (cls.body if cls else []) if isinstance(n, ast.FunctionDef)]
+    existing = [m for m in methods if m.name == "setUp"]
+    if alone or existing or not methods:
+        file.prepend(existing[0] if existing and not alone else function, lines)
+        return
+    inherits = getattr(test.cls, "setUp").__module__ != "unittest.case"  # noqa: B009
+    body = lines + (["super().setUp()"] if inherits else [])
+    file.insert(file.above(methods[0]), ["def setUp(self):"] + ["    " + b for b in body] + [""], file.indent(methods[0]))
+
+
+def _fixture(file: File, found: List[Recipe], only: Optional[Test]) -> str:
+    before = [line for recipe in found for line in recipe.before if not line.startswith("with ")]
+    contexts = [line[5:-1] for recipe in found for line in recipe.before if line.startswith("with ")]
+    after = [line for recipe in found for line in recipe.after]
+    parameters = ["monkeypatch"] if any(line.startswith("monkeypatch.") for line in before) else []
+    if only and not after and not contexts:
+        function = file.function_at(only.line)
+        file.prepend(function, before)
+        file.add_parameter(function, "monkeypatch")
+        return "with `monkeypatch`"
+    wait = ["with {}:".format(", ".join(contexts)), "    yield"] if contexts else ["yield"] if after else []
+    name = "restore_" + (found[0].name if len(found) == 1 else "state")
+    file.add_fixture(name, parameters, before + wait + after, autouse=only is None)
+    if only:
+        function = file.function_at(only.line)
+        marker = '@{}.mark.usefixtures("{}")'.format(file.use("pytest"), name)
+        file.decorate(function, marker)
+    return "in a fixture"

@@ -1,0 +1,199 @@
+"""The code that restores each sort of state."""
+
+import importlib
+import inspect
+import os
+import re
+import sys
+from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple
+
+from .. import project
+from .case import Blocked
+from .patch import File
+
+State = Dict[str, Any]
+
+
+class Recipe:
+    """One restoration, spelt for a fixture (`before` and `after` its yield) and for unittest (`cleanup`)."""
+
+    def __init__(self, name: str, before: Sequence[str], after: Sequence[str], cleanup: Sequence[str]) -> None:
+        self.name, self.before, self.after, self.cleanup = name, list(before), list(after), list(cleanup)
+
+
+def _call(name: str, function: str, *args: str) -> Recipe:
+    """Returns the recipe that makes one call afterwards."""
+    cleanup = "self.addCleanup({})".format(", ".join((function,) + args))
+    return Recipe(name, [], ["{}({})".format(function, ", ".join(args))], [cleanup])
+
+
+def _saved(name: str, value: str, setter: str) -> Recipe:
+    after = ["{}({})".format(setter, name)]
+    return Recipe(name, ["{} = {}".format(name, value)], after, ["self.addCleanup({}, {})".format(setter, value)])
+
+
+def _patcher(name: str, expression: str) -> Recipe:
+    start = ["patcher = " + expression, "patcher.start()"]
+    return Recipe(name, ["with {}:".format(expression)], [], start + ["self.addCleanup(patcher.stop)"])
+
+
+def owner_of(state: State) -> Tuple[Any, str, str]:
+    """Returns the module or class that holds an attribute, its path in the module, and the attribute's name."""
+    path, _, name = state["facts"]["path"].rpartition(".")
+    if state["facts"]["module"] not in sys.modules:
+        importlib.import_module(state["facts"]["module"])
+    owner = sys.modules[state["facts"]["module"]]
+    for part in filter(None, path.split(".")):
+        owner = vars(owner)[part]
+    return owner, path, name
+
+
+def own_reset(state: State) -> Optional[str]:
+    """Returns the path of the project's own function that resets an attribute, if it has one."""
+    if state["facts"].get("sort") != "attribute":
+        return None
+    owner, path, attribute = owner_of(state)
+    for name, member in sorted(vars(owner).items()):
+        function = getattr(member, "__func__", member)
+        if not re.match(r"_?(reset|clear)", name) or not inspect.isfunction(function):
+            continue
+        code = function.__code__
+        required = code.co_argcount - len(function.__defaults__ or ()) - isinstance(member, classmethod)
+        if required == 0 and attribute in code.co_names and project.relative(code.co_filename):
+            return "{}.{}".format(path, name).lstrip(".")
+    return None
+
+
+def _attribute(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    facts = state["facts"]
+    _, path, name = owner_of(state)
+    title = name.strip("_").lower()
+    if facts["type"] in ("function", "builtin_function_or_method", "type") and ".start()" in written_line(state):
+        return _call("mocks", file.use("unittest", "mock") + ".patch.stopall")
+    local = not path and not facts["rebound"] and names.get(name) is vars(sys.modules[facts["module"]]).get(name)
+    if not facts["rebound"] and facts["depth"] == 1 and facts["type"] in ("list", "dict", "set", "deque", "defaultdict"):
+        value = name if local else file.refer(facts["module"], path, names) + "." + name
+        if facts["empty"]:
+            return _call(title, value + ".clear")
+        if facts["type"].endswith("dict"):
+            return _patcher(title, "{}.patch.dict({})".format(file.use("unittest", "mock"), value))
+        refill = value + (".update" if facts["type"] == "set" else ".extend")
+        cleanup = ["self.addCleanup({}, {}.copy())".format(refill, value), "self.addCleanup({}.clear)".format(value)]
+        after = (
+            [value + "[:] = saved_" + title]
+            if facts["type"] == "list"
+            else [value + ".clear()", "{}(saved_{})".format(refill, title)]
+        )
+        return Recipe(title, ["saved_{} = {}.copy()".format(title, value)], after, cleanup)
+    if not facts["rebound"] and facts["type"] == "dict":
+        # Other modules may have imported the dictionary by name, so it must stay the same object.
+        value = name if local else file.refer(facts["module"], path, names) + "." + name
+        return _patcher(
+            title, "{0}.patch.dict({1}, {2}.deepcopy({1}))".format(file.use("unittest", "mock"), value, file.use("copy"))
+        )
+    owner, lead = file.refer(facts["module"], path, names), []
+    if owner.endswith(")"):
+        owner, lead = "module", ["module = " + owner]
+    if facts["added"]:
+        return Recipe(
+            title, lead, ["del {}.{}".format(owner, name)], lead + ['self.addCleanup(delattr, {}, "{}")'.format(owner, name)]
+        )
+    value = owner + "." + name
+    cleanup = ['self.addCleanup(setattr, {}, "{}", {})'.format(owner, name, value)]
+    if facts["depth"]:
+        value = "{}.deepcopy({})".format(file.use("copy"), value)
+        cleanup.append("{}.{} = {}".format(owner, name, value))
+    return Recipe(title, lead + ['monkeypatch.setattr({}, "{}", {})'.format(owner, name, value)], [], lead + cleanup)
+
+
+def written_line(state: State) -> str:
+    return File(state["file"]).line(state["line"]) if state.get("file") else ""
+
+
+def _directory(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    cleanup = "self.addCleanup({0}.chdir, {0}.getcwd())".format(file.use("os"))
+    return Recipe("cwd", ["monkeypatch.chdir({}.getcwd())".format(file.use("os"))], [], [cleanup])
+
+
+def _environment(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    return _patcher("environ", "{}.patch.dict({}.environ)".format(file.use("unittest", "mock"), file.use("os")))
+
+
+def _cache(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    facts = state["facts"]
+    function = file.refer(facts["module"], facts["path"], names)
+    return _call(facts["path"].rpartition(".")[2].strip("_") + "_cache", function + ".cache_clear")
+
+
+def _logging_disable(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    return _call("logging", file.use("logging") + ".disable", file.use("logging") + ".NOTSET")
+
+
+def _logger(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    name = state["facts"]["logger"]
+    lead = "logger = {}.getLogger({})".format(file.use("logging"), file.literal(name) if name else "")
+    saved = "level, handlers = logger.level, logger.handlers[:]"
+    cleanup = [
+        "self.addCleanup(logger.setLevel, logger.level)",
+        'self.addCleanup(setattr, logger, "handlers", logger.handlers[:])',
+    ]
+    return Recipe("logger", [lead, saved], ["logger.setLevel(level)", "logger.handlers = handlers"], [lead] + cleanup)
+
+
+def _random(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    return _saved("random_state", file.use("random") + ".getstate()", file.use("random") + ".setstate")
+
+
+def _file(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    facts = state["facts"]
+    if not facts["added"] or state["name"].startswith("<basetemp>"):
+        raise Blocked("`{}` is shared on purpose or existed before; give each test a copy in `tmp_path`".format(state["name"]))
+    path = _path_expression(facts["path"], file, names)
+    if facts["folder"]:
+        return _call("files", file.use("shutil") + ".rmtree", path, "ignore_errors=True")
+    recipe = _call("files", file.use("os") + ".remove", path)
+    if state.get("shared"):
+        recipe.after = ["if {}.path.exists({}):".format(file.use("os"), path), "    " + recipe.after[0]]
+        recipe.cleanup = ["self.addCleanup({}({}).unlink, missing_ok=True)".format(file.use("pathlib", "Path"), path)]
+    return recipe
+
+
+def _path_expression(path: str, file: File, names: Dict[str, Any]) -> str:
+    """Spells a path through the closest constant of the test's module, or else from the working directory."""
+    constants = {n: os.path.realpath(v) for n, v in names.items() if n.isupper() and v and isinstance(v, (str, os.PathLike))}
+    bases = sorted((len(base), n) for n, base in constants.items() if (path + os.sep).startswith(base + os.sep))
+    if bases:
+        name = bases[-1][1]
+        parts = [file.literal(part) for part in path[len(constants[name]) :].split(os.sep) if part]
+        return "{}.path.join({})".format(file.use("os"), ", ".join([name] + parts)) if parts else name
+    if not path.startswith(os.getcwd() + os.sep):
+        raise Blocked("the test writes outside the working directory, at a path that no constant names; use `tmp_path`")
+    return file.literal(os.path.relpath(path).replace(os.sep, "/"))
+
+
+_RECIPES: Dict[str, Callable[[State, File, Dict[str, Any]], Recipe]] = {
+    "attribute": _attribute,
+    "directory": _directory,
+    "env": _environment,
+    "cache": _cache,
+    "logging-disable": _logging_disable,
+    "logger": _logger,
+    "random": _random,
+    "file": _file,
+}
+
+
+def recipes(states: List[State], file: File, names: Dict[str, Any], use_own: bool) -> List[Recipe]:
+    """Returns what restores all of the state in a file whose globals are `names`."""
+    found: Dict[str, Recipe] = {}
+    for state in states:
+        reset = own_reset(state) if use_own else None
+        if reset:
+            title = (reset.rpartition(".")[0] or state["facts"]["module"]).rpartition(".")[2].lower()
+            recipe = _call(title, file.refer(state["facts"]["module"], reset, names))
+        elif state["facts"].get("sort") in _RECIPES:
+            recipe = _RECIPES[state["facts"]["sort"]](state, file, names)
+        else:
+            raise Blocked("there is no plain way for a test to restore `{}`".format(state["name"]))
+        found[repr(recipe.cleanup)] = recipe
+    return list(found.values())

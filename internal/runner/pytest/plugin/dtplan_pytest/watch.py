@@ -1,0 +1,140 @@
+"""Names what earlier tests leave changed for the last one, finds the lines that write it, and resets it."""
+
+import importlib
+import inspect
+import sys
+import threading
+import time
+from types import FrameType
+from typing import Any, Dict, Generator, List, Optional, Set
+
+import pytest
+
+from . import cells, project
+from .events import emit
+from .files import Files
+from .state import State
+
+# After this long, comparing after every line gives way to comparing after the lines of tests.
+_TRACING_SECONDS = 3.0
+_now = time.perf_counter
+
+
+class Watch:
+    """A pytest plugin."""
+
+    def __init__(self, state: State, files: Files) -> None:
+        self.last: Any = None
+        self._state, self._files = state, files
+        self._threads = set(threading.enumerate())
+        self._followed: List[str] = []
+        # The wide fixture that made each file.
+        self._makers: Dict[str, Dict[str, Any]] = {}
+        self._writes: Dict[str, List[project.Place]] = {}
+        self._stack: List[project.Place] = []
+        self._spent = 0.0
+        self._adopt_imports()
+        state.add(cells.generator())
+
+    def _adopt_imports(self) -> None:
+        bootstrap = vars(importlib)["_bootstrap"]
+        load = bootstrap._load_unlocked
+
+        def load_and_adopt(spec: Any) -> Any:
+            module = load(spec)
+            self._state.adopt(spec.name, module)
+            return module
+
+        bootstrap._load_unlocked = load_and_adopt
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        """What a fixture does for the last test as well is part of that test's own set-up, and no pollution."""
+        definitions = getattr(getattr(self.last, "_fixtureinfo", None), "name2fixturedefs", {})
+        used = fixturedef in definitions.get(fixturedef.argname, ())
+        if fixturedef.scope == "function" or not used or request.node not in self.last.listchain():
+            yield
+            return
+        before, touched = {cell.name for cell in self._state.changed()}, self._files.touched()
+        outcome = yield
+        for cell in self._state.changed():
+            if cell.name not in before:
+                cell.accept()
+        made = self._files.touched() - touched
+        self._files.accept(made)
+        code = getattr(inspect.unwrap(fixturedef.func), "__code__", None)
+        file = code and project.relative(code.co_filename)
+        if outcome.excinfo is None and code and file:
+            facts = {"sort": "fixture", "file": file, "fixture": code.co_name}
+            self._makers.update(dict.fromkeys(made, facts))
+            name = "the {}-scoped fixture {}".format(fixturedef.scope, fixturedef.argname)
+            self._state.add(cells.held(name, outcome.get_result(), facts, set()))
+
+    def report(self) -> None:
+        sys.settrace(None)
+        self._compare()
+        for cell in self._state.changed(imports=_reads_modules(self.last)):
+            emit("change", name=cell.name, kind=cell.kind, facts=cell.describe(), **_write(self._writes.get(cell.name)))
+        for name, change in self._files.changed().items():
+            facts = self._makers.get(change["facts"]["path"], change["facts"])
+            emit("change", name=name, kind="file", facts=facts, **_write(change["stack"]))
+        for thread in set(threading.enumerate()) - self._threads:
+            target = getattr(thread, "_target", None) or getattr(thread, "function", None) or type(thread).run
+            code = getattr(target, "__code__", None)
+            file = code and project.relative(code.co_filename)
+            if code and file:
+                emit("change", name="thread " + code.co_name, kind="task", **_write([(file, code.co_firstlineno)]))
+
+    def reset(self, names: List[str]) -> None:
+        for name in names:
+            self._files.reset(name)
+            cell = self._state.find(name)
+            if cell is not None and cell.changed():
+                cell.reset()
+
+    def survey(self, names: List[str], test: str) -> None:
+        """Reports which of the names a test has just changed, and puts them back for the next."""
+        files: Set[str] = set(self._files.changed())
+        for name in names:
+            cell = self._state.find(name)
+            if name in files or (cell is not None and cell.changed()):
+                emit("writer", name=name, test=test, facts=cell.describe() if cell else {})
+        self.reset(names)
+
+    def follow(self, names: List[str]) -> None:
+        """Compares the named state after each line of the project."""
+        self._followed = names
+        sys.settrace(self._trace)
+
+    def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
+        path = project.relative(frame.f_code.co_filename)
+        if path is None or (self._spent > _TRACING_SECONDS and not project.is_test_code(path)):
+            return None
+        started = _now()
+        self._compare()
+        # Once a function returns, its caller's line is the one running.
+        self._stack = project.stack(frame.f_back if event == "return" else frame)
+        self._spent += _now() - started
+        return self._trace
+
+    def _compare(self) -> None:
+        for name in self._followed:
+            cell = self._state.find(name)
+            if cell is None or not cell.changed():
+                self._writes.pop(name, None)
+            elif not self._writes.get(name):
+                self._writes[name] = self._stack
+
+
+def _write(stack: Optional[List[project.Place]]) -> Dict[str, Any]:
+    if not stack:
+        return {}
+    fields = {"file": stack[0][0], "line": stack[0][1]}
+    if stack[-1] != stack[0]:
+        fields["call"] = {"file": stack[-1][0], "line": stack[-1][1]}
+    return fields
+
+
+def _reads_modules(item: Any) -> bool:
+    code = getattr(getattr(item, "function", None), "__code__", None)
+    return code is not None and {"sys", "modules"} <= set(code.co_names)
