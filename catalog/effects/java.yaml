@@ -15,7 +15,7 @@
     sleep: ["*.sleep", Thread.sleep, "*LockSupport.park*", "*TimeUnit.*.sleep"]
     spawn:
       ["*Executor.execute", "*ExecutorService.execute", "*CompletableFuture.runAsync", "*CompletableFuture.supplyAsync",
-       Thread.startVirtualThread, "*.submit", "*.schedule", "*.scheduleAtFixedRate", "*.scheduleWithFixedDelay"]
+       Thread, Thread.startVirtualThread, "*.submit", "*.schedule", "*.scheduleAtFixedRate", "*.scheduleWithFixedDelay"]
     clock: [System.currentTimeMillis, System.nanoTime, "*Instant.now", "*DateTime.now", "*LocalDate.now", "*Clock.millis", "*Clock.instant"]
     random: [Math.random, "*Random.next*", "*ThreadLocalRandom.current", "*UUID.randomUUID"]
     write:

@@ -54,6 +54,7 @@
   effects:
     query: ["*.query", "*.execute", "*.executeTakeFirst*", "knex*.raw"]
     begin: ["*.transaction"]
+    acquire: [pg.Pool.connect, "mysql*.getConnection"]
 
 # Prisma
 - languages: [javascript, typescript]
@@ -62,7 +63,7 @@
     query: ["*.$queryRaw*", "*.$executeRaw*"]
     begin: ["*.$transaction"]
     remote: ["*.findUnique*", "*.findFirst*", "*.findMany", "*.updateMany", "*.deleteMany", "*.upsert"]
-    remote-write: ["*.createMany", "*risma.*.create"]
+    remote-write: ["*.createMany", "*.create"]
 
 # TypeORM, Sequelize and MongoDB
 - languages: [javascript, typescript]

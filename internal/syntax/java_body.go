@@ -219,6 +219,10 @@ func (r *javaReader) creation(c *concrete) *Node {
 		return methods[0]
 	}
 	n.Kids = append(n.Kids, methods...)
+	if n.Text == "Thread" {
+		// As a call, it can have an effect: its argument runs elsewhere.
+		return call(c, at(c, Name, n.Text), n.Kids...)
+	}
 	return n
 }
 

@@ -57,7 +57,20 @@ func parseRust(ctx context.Context, file *File, src []byte) error {
 		return err
 	}
 	r.items(root, rustScope{})
+	r.importCrates(root)
 	return ctx.Err()
+}
+
+// importCrates notes the crates that are named in paths such as reqwest::Client, which need no "use".
+func (r *rustReader) importCrates(root *concrete) {
+	root.walk(func(c *concrete) bool {
+		if first := c.get("path"); c.is("scoped_identifier", "scoped_type_identifier") && first.is("identifier") {
+			if name := first.text; name == strings.ToLower(name) && r.file.Imports[name] == "" {
+				r.file.Imports[name] = name
+			}
+		}
+		return !c.is("use_declaration", "attribute_item")
+	})
 }
 
 func rustItems(list *concrete) []rustItem {

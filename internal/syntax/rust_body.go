@@ -322,7 +322,8 @@ func (r *rustReader) operation(c *concrete) *Node {
 	case "binary_expression":
 		return r.binary(c)
 	case "unary_expression":
-		if c.has("*") {
+		// Copying out of a temporary ends it, which matters if it is a lock's guard.
+		if c.has("*") && !c.part(0).is("await_expression", "call_expression", "try_expression") {
 			return r.optional(c.part(0))
 		}
 		return at(c, Unary, c.text[:min(1, len(c.text))], r.value(c.part(0)))

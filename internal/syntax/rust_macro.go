@@ -58,6 +58,9 @@ func (r *rustReader) macro(c *concrete) *Node {
 		return at(c, New, "list", arguments...)
 	case "panic", "unreachable", "unimplemented", "todo":
 		return at(c, Throw, "", call(tokens, callee, arguments...))
+	case "error":
+		// Without its "!", the logging macro would pass for a function that makes an error.
+		return call(tokens, at(c, Field, "error", at(c, Name, "log")), arguments...)
 	case "bail":
 		return at(c, Return, "", call(c, at(c, Name, "Err"), arguments...))
 	}

@@ -207,10 +207,28 @@ func (r *scriptReader) call(c *concrete) *Node {
 func (r *scriptReader) creation(c *concrete) *Node {
 	arguments := r.values(c.get("arguments").parts())
 	class := r.value(c.get("constructor"))
+	if pause := timerPromise(class, arguments); pause != nil {
+		return call(c, at(c, Name, "sleep"), pause)
+	}
 	if isPath(class) {
 		return at(c, New, class.String(), arguments...)
 	}
 	return call(c, class, arguments...)
+}
+
+// timerPromise returns the time in new Promise(resolve => setTimeout(resolve, time)), which is how the language sleeps.
+func timerPromise(class *Node, arguments []*Node) *Node {
+	if class.Last() != "Promise" || len(arguments) != 1 || !arguments[0].Is(Closure) || arguments[0].Kid(1).Kid(1) != nil {
+		return nil
+	}
+	timer, resolve := arguments[0].Kid(1).Kid(0), arguments[0].Kid(0).Kid(0)
+	if timer.Is(Return) {
+		timer = timer.Kid(0)
+	}
+	if !timer.Is(Call) || timer.Last() != "setTimeout" || timer.Kid(1).String() != resolve.String() {
+		return nil
+	}
+	return timer.Kid(2)
 }
 
 func (r *scriptReader) unary(c *concrete) *Node {

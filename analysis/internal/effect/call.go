@@ -29,6 +29,9 @@ func (w *walker) call(n *syntax.Node) {
 		return
 	}
 	e := w.invoke(n)
+	if w.exclusively(e) {
+		return
+	}
 	for _, argument := range arguments {
 		if argument.Is(syntax.Closure) && e.Kind == Spawn {
 			w.closure(Detached, argument)
@@ -53,6 +56,7 @@ func (w *walker) invoke(n *syntax.Node) *Effect {
 	e.Name, e.Select = callee.Last(), w.arm
 	w.calls[n] = e
 	w.classify(e)
+	w.refine(e)
 	w.apply(e)
 	return e
 }

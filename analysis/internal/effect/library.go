@@ -23,6 +23,11 @@ type glob struct {
 }
 
 func (g glob) matches(name string) bool {
+	if middle, suffix, starred := strings.Cut(g.suffix, "*"); starred {
+		rest, begins := strings.CutPrefix(name, g.prefix)
+		_, rest, found := strings.Cut(rest, middle)
+		return begins && found && glob{suffix: suffix}.matches(rest)
+	}
 	return len(name) >= len(g.prefix)+len(g.suffix) && strings.HasPrefix(name, g.prefix) && strings.HasSuffix(name, g.suffix)
 }
 

@@ -3,6 +3,7 @@ package effect
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -151,7 +152,10 @@ func (w *walker) with(n *syntax.Node) {
 	if e := w.calls[unwrap(resource)]; e != nil {
 		e.Managed = true
 	}
-	if n.Text != "synchronized" && (resource.Is(syntax.Call) || !lockLike.MatchString(resource.Last()) && !lockLike.MatchString(w.TypeOf(resource))) {
+	if n.Text != "synchronized" && !w.holdsLock(resource) {
+		if strings.HasSuffix(w.TypeName(resource), "Semaphore") {
+			w.about(w.emit(Limit, n), resource).Managed = true
+		}
 		w.statement(n.Kid(2))
 		return
 	}
@@ -166,7 +170,7 @@ func (w *walker) with(n *syntax.Node) {
 
 // guardCall returns the call in x.lock().unwrap() and the like.
 func guardCall(n *syntax.Node) *syntax.Node {
-	for n = unwrap(n); n.Is(syntax.Call) && (n.Last() == "unwrap" || n.Last() == "expect"); {
+	for n = unwrap(n); n.Is(syntax.Call) && slices.Contains([]string{"unwrap", "expect", "map_err", "unwrap_or_else"}, n.Last()); {
 		n = unwrap(n.Kid(0).Kid(0))
 	}
 	return n

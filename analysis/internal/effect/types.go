@@ -162,7 +162,7 @@ func constructed(value *syntax.Node, file *syntax.File) typeRef {
 		}
 	case name == "new" && callee.Is(syntax.Field):
 		return typeRef{callee.Kid(0).String(), file}
-	case name != "" && unicode.IsUpper(rune(name[0])) || file.Imports[callee.Root()] != "":
+	case callee.String() == "open" || name != "" && unicode.IsUpper(rune(name[0])) || file.Imports[callee.Root()] != "":
 		return typeRef{callee.String(), file}
 	}
 	return typeRef{}

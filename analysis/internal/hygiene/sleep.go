@@ -67,15 +67,6 @@ func (t *test) sleepIn(statement *syntax.Node) *syntax.Node {
 	if n.Is(syntax.Await) || n.Is(syntax.Receive) {
 		n = n.Kid(0)
 	}
-	if n.Is(syntax.New) && n.Text == "Promise" {
-		// new Promise(resolve => setTimeout(resolve, 100))
-		for inner := range n.All() {
-			if inner.Is(syntax.Call) && inner.Last() == "setTimeout" && inner.Kid(2) != nil && inner.Kid(2).String() != "0" &&
-				inner.Kid(1).String() == n.Kid(0).Kid(0).String() && len(n.Kid(0).Kid(1).Kids) == 1 {
-				return inner
-			}
-		}
-	}
 	if !n.Is(syntax.Call) || n.Kid(1).String() == "0" {
 		return nil
 	}
