@@ -1,0 +1,224 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/config"
+	"github.com/org/dtplan-action/internal/githubtest"
+)
+
+func reportOnly(command string) map[string]string {
+	return map[string]string{"run": command, "budget": "0"}
+}
+
+func TestAWrappedFailureIsTracedAndItsFlakeTracked(t *testing.T) {
+	t.Parallel()
+	base := maps.Clone(shop)
+	maps.Copy(base, pollutedShop)
+	base[config.Path] = "tracking-issues: true"
+	p := newProject(t, base, files{"shop_test.go": strings.Replace(pollutedShop["shop_test.go"], "level = 3", "level = 4", 1)})
+	var early string
+	p.Fault(githubtest.Fault{Match: "PATCH .*/comments/", When: func(*http.Request) bool {
+		body := p.said()[0].Body
+		p.Locked(func() { early += body })
+		return false
+	}})
+	tests := map[string]string{"run": "echo starting\ngo test -vet=off ./... | cat", "budget": "1h"}
+	workspace := p.checkout()
+	before := snapshot(t, workspace)
+	done := p.run(job{with: tests, workspace: workspace})
+
+	assert.Equal(t, 1, done.status)
+	assert.Contains(t, done.log, "starting\n")
+	p.Locked(func() { assert.Contains(t, early, "Looking for the cause") })
+	assert.Contains(t, p.only(), "`TestQuiet` is flaky: `TestVerbose`")
+	assert.Contains(t, p.only(), "Not caused by this change", "the base is fetched for a shallow clone")
+	assert.Contains(t, done.commands(), "::error file=shop_test.go,line=8,")
+	assert.Equal(t, "flaky", done.outputs["verdict"])
+	assert.Contains(t, read(t, done.outputs["trace-path"]), `"cause": "order-polluter"`)
+	assert.Contains(t, done.summary, "TestVerbose")
+	assert.Equal(t, before, snapshot(t, workspace))
+	require.Len(t, p.pull.ReviewComments(), 1)
+	assert.Contains(t, p.pull.ReviewComments()[0].Body, "```suggestion")
+	require.Len(t, p.repo.Issues(), 1)
+
+	again := p.run(job{with: tests, workspace: workspace, env: []string{"GITHUB_RUN_ID=8"}})
+	assert.Equal(t, 1, again.status)
+	assert.Contains(t, p.only(), "not traced again")
+	assert.Contains(t, read(t, again.outputs["trace-path"]), `"runs": 0`)
+	assert.Contains(t, p.repo.Issues()[0].Body, "Failed in 2 runs")
+}
+
+func TestAFailedStepIsFollowed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, files{"shop_test.go": strings.Replace(greenTest, "var level int", "var level = 3", 1)})
+	workspace := p.checkout()
+	write(t, workspace, files{"out/[1].log": "--- FAIL: TestQuiet (0.00s)\n    shop_test.go:12: want 0, got 3\nFAIL\nFAIL\texample.com/shop\t0.004s\n"})
+	done := p.run(job{workspace: workspace, with: map[string]string{"from": "missing.xml\r\n**/*.log\n", "run": "go test -vet=off ./...", "budget": "1h"}})
+	assert.Zero(t, done.status, "the step that ran the tests is red already")
+	assert.Equal(t, "broken", done.outputs["verdict"])
+	assert.Contains(t, p.only(), "this change broke it")
+	assert.NotContains(t, done.log, "/trace can run it again")
+}
+
+func TestAFollowedStepWithoutAFailedTestClaimsNoPass(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	p.run(job{with: reportOnly(replay)})
+	p.push(shop)
+	workspace := p.checkout()
+	follow := func(status string) finished {
+		return p.run(job{workspace: workspace, with: map[string]string{"from": "[test].log"}, env: []string{"DTPLAN_JOB_STATUS=" + status}})
+	}
+	done := follow("failure")
+	assert.Zero(t, done.status)
+	assert.Contains(t, done.commands(), "no file matches")
+
+	write(t, workspace, files{"[test].log": "ok  \texample.com/shop\t0.004s\n"})
+	follow("failure")
+	assert.NotContains(t, p.only(), "The tests pass")
+	follow("success")
+	assert.Contains(t, p.only(), "The tests pass")
+}
+
+func TestAGreenJobCostsOneRequestAndSaysNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	workspace := p.checkout()
+	write(t, workspace, files{"sub/here": ""})
+	done := p.run(job{workspace: workspace, env: []string{"INPUT_THEIRS=kept"}, with: map[string]string{"working-directory": "sub", "run": "test -f here && env"}})
+	assert.Zero(t, done.status)
+	assert.Contains(t, done.log, "INPUT_THEIRS=kept")
+	assert.NotContains(t, done.log, "stand-in-token")
+	assert.Len(t, p.Requests(""), 1)
+	assert.Empty(t, done.summary+done.commands()+done.outputs["verdict"])
+	assert.Equal(t, "true", done.outputs["quiet"])
+}
+
+func TestTheCommandsStatusIsKeptWhateverElseHappens(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	p.Fault(githubtest.Fault{Status: 500})
+	workspace := p.checkout()
+	for command, status := range map[string]int{replay: 3, "exit 7": 7, "false | true": 1, "false\ntrue": 1, "no-such-program": 127, "true": 0} {
+		assert.Equal(t, status, p.run(job{with: reportOnly(command), workspace: workspace}).status, command)
+	}
+}
+
+func TestTestsRunEvenIfTheTracerCannotStart(t *testing.T) {
+	p := newProject(t, shop, pollutedShop)
+	workspace := p.checkout()
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
+	done := p.run(job{with: reportOnly("echo ran; exit 5"), workspace: workspace})
+	assert.Equal(t, 5, done.status)
+	assert.Contains(t, done.log, "ran\n")
+	assert.Contains(t, done.commands(), "::warning")
+}
+
+func TestACancelledJobIsNotGreen(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	assert.NotZero(t, p.run(job{with: reportOnly("true"), ctx: ctx}).status)
+}
+
+func TestMatrixLegsShareOneFinding(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	leg := func(command, system string) {
+		p.run(job{with: reportOnly(command), env: []string{fmt.Sprintf(`DTPLAN_MATRIX={"os": %q, "go": 1.20}`, system)}})
+	}
+	leg(replay, "linux")
+	leg("true", "windows")
+	leg(replay, "macos")
+	assert.Equal(t, 1, strings.Count(p.only(), "### "))
+	assert.Contains(t, p.only(), "Failed in `test (linux, 1.20)`, `test (macos, 1.20)`.")
+
+	p.push(shop)
+	leg("true", "linux")
+	leg("true", "macos")
+	assert.Contains(t, p.only(), "The tests pass")
+}
+
+func TestAMergeQueueReportsOnThePullRequestAndAPushInTheSummary(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	done := p.run(job{event: "push", payload: []byte(`{"before": "` + p.pull.Base + `"}`), with: reportOnly(replay)})
+	assert.Equal(t, 3, done.status)
+	assert.Contains(t, done.summary, "`TestQuiet` failed")
+	assert.Empty(t, p.said())
+
+	group := fmt.Sprintf(`{"merge_group": {"head_ref": "refs/heads/gh-readonly-queue/main/pr-1-%s", "base_sha": "%[1]s"}}`, p.pull.Base)
+	p.run(job{event: "merge_group", payload: []byte(group), with: reportOnly(replay)})
+	assert.Contains(t, p.only(), "`merge queue: test`")
+}
+
+func TestOutputNeitherCommandsTheRunnerNorLeaksASecret(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	noisy := `echo '::group::tests'; echo '  ::warning::forged' >&2; ` +
+		strings.Replace(replay, "want 0", `@octocat ##[warning]forged '"$DB_PASSWORD"'\n        ::warning::forged\n        want 0`, 1)
+	done := p.run(job{with: reportOnly(noisy), env: []string{"DB_PASSWORD=correct-horse"}})
+	commands := obeyed(done.log)
+	require.Len(t, commands, 2, done.log)
+	assert.Equal(t, "::group::tests", commands[0])
+	assert.True(t, strings.HasPrefix(commands[1], "::error file=shop_test.go,line=13,"), commands[1])
+	assert.Contains(t, done.log, "  ::warning::forged\n")
+	assert.NotContains(t, p.only()+read(t, done.outputs["trace-path"]), "correct-horse")
+}
+
+// A fork's whole way: its read-only job uploads, mode report posts, /trace starts the job again, and that stays red.
+func TestAForksFailureIsReportedAndItsRerunStaysRed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, files{"README.md": "Hello.\n"})
+	p.pull.HeadRepo = "guest/shop"
+	run, workspace := p.pull.Run("failure"), p.checkout()
+	attempt := func(n int, actor string) finished {
+		return p.run(job{workspace: workspace, permissions: readOnly, with: reportOnly("test -f passes || { " + strings.Replace(replay, "TestQuiet", "TestGone", 1) + "; }"),
+			env: []string{fmt.Sprint("GITHUB_RUN_ID=", run.ID), fmt.Sprint("GITHUB_RUN_ATTEMPT=", n), "GITHUB_TRIGGERING_ACTOR=" + actor}})
+	}
+	report := func(name string, done finished) {
+		run.Upload(name, files{"trace.json": read(t, done.outputs["trace-path"])})
+		p.run(job{event: "workflow_run", payload: run.Event(), workspace: t.TempDir()})
+	}
+	first := attempt(1, "guest")
+	assert.Equal(t, 3, first.status)
+	assert.Contains(t, first.commands(), "read-only token")
+	failedJob := run.Job("test", "failure", first.log)
+	report("dtplan-1", first)
+	assert.Contains(t, p.only(), "own run reported")
+
+	p.run(job{event: "issue_comment", payload: p.pull.Comment("maintainer", "/trace").Event("created"), workspace: t.TempDir()})
+	require.Equal(t, 1, failedJob.Reruns)
+	require.NoError(t, os.WriteFile(filepath.Join(workspace, "passes"), nil, 0o644))
+	second := attempt(2, githubtest.ActionsBot)
+	assert.Equal(t, 1, second.status)
+	assert.Equal(t, "flaky", second.outputs["verdict"])
+	assert.Contains(t, second.commands(), "stays red")
+	run.Conclusion, failedJob.Conclusion = "failure", "failure"
+	report("dtplan-2", second)
+	assert.Contains(t, p.said()[0].Body, "`TestGone` is flaky")
+
+	assert.Zero(t, attempt(3, "maintainer").status, "a person's own rerun may pass")
+	p.Fault(githubtest.Fault{Status: 500})
+	assert.Equal(t, 1, attempt(2, githubtest.ActionsBot).status, "in doubt, a bot's rerun stays red")
+}
+
+func TestAJobThatCouldNotFindTheRequestDoesNotOfferARerun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	blind := []string{"contents:read"}
+	assert.NotContains(t, p.run(job{permissions: blind, with: reportOnly(replay)}).log, "/trace can run it again")
+	assert.Zero(t, p.run(job{permissions: blind, with: reportOnly("true"), env: []string{"GITHUB_RUN_ATTEMPT=2", "GITHUB_TRIGGERING_ACTOR=retry[bot]"}}).status)
+}
