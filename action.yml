@@ -21,6 +21,9 @@ inputs:
   working-directory:
     description: Where "run" runs and "from" is found, relative to the workspace.
     default: .
+  leg:
+    description: What tells this job from others of its name in the trace comment, as text or JSON.
+    default: ${{ toJSON(matrix) }}
 
 outputs:
   plan-path:
@@ -52,6 +55,6 @@ runs:
         INPUT_FROM: ${{ inputs.from }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
-        DTPLAN_MATRIX: ${{ toJSON(matrix) }}
+        INPUT_LEG: ${{ inputs.leg }}
         DTPLAN_JOB_STATUS: ${{ job.status }}
       run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"

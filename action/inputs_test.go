@@ -81,7 +81,8 @@ func TestOutsideAWorkflowItSaysWhatToUse(t *testing.T) {
 
 func TestLegNames(t *testing.T) {
 	for matrix, want := range map[string]string{
-		"": "test", "null": "test", "{\n  \"z\": \"linux\",\n  \"a\": {\"db\": 15, \"tls\": true}, \"none\": \"\"\n}": "test (linux, 15, true)",
+		"": "test", "null": "test", "db: 15 # old": "test (db: 15 # old)",
+		"{\n  \"z\": \"linux\",\n  \"a\": {\"db\": 15, \"tls\": true}, \"none\": \"\"\n}": "test (linux, 15, true)",
 	} {
 		assert.Equal(t, want, legName("test", matrix))
 	}

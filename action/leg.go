@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -18,20 +19,20 @@ func (s *step) leg(ctx context.Context) bot.Leg {
 	commit, _ := s.checkout.head(ctx)
 	tests := sha256.Sum256(fmt.Append(nil, []string{s.run, s.from, s.input("working-directory")}))
 	return bot.Leg{
-		Workflow: s.getenv("GITHUB_WORKFLOW"), Name: legName(cmp.Or(s.getenv("GITHUB_JOB"), "tests"), s.getenv("DTPLAN_MATRIX")),
+		Workflow: s.getenv("GITHUB_WORKFLOW"), Name: legName(cmp.Or(s.getenv("GITHUB_JOB"), "tests"), s.input("leg")),
 		Step: fmt.Sprintf("%x", tests[:4]), Queue: s.event.MergeGroup != nil, Commit: cmp.Or(commit, s.getenv("GITHUB_SHA")),
 		Run: s.number("GITHUB_RUN_ID"), Attempt: int(max(1, s.number("GITHUB_RUN_ATTEMPT"))),
 	}
 }
 
-// legName spells a job as GitHub does, as in "test (ubuntu-latest, 1.26)". matrix is JSON.
-func legName(job, matrix string) string {
+// legName spells a job as GitHub does, as in "test (ubuntu-latest, 1.26)". leg is JSON, or any other text.
+func legName(job, leg string) string {
+	values := leg
 	// YAML includes JSON, and its nodes keep the order of the keys.
 	var document yaml.Node
-	if yaml.Unmarshal([]byte(matrix), &document) != nil {
-		return job
+	if json.Valid([]byte(leg)) && yaml.Unmarshal([]byte(leg), &document) == nil {
+		values = strings.Join(scalars(&document), ", ")
 	}
-	values := strings.Join(scalars(&document), ", ")
 	if values == "" {
 		return job
 	}

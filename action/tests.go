@@ -21,7 +21,7 @@ import (
 func (in inputs) wraps() bool { return in.run != "" && in.from == "" }
 
 // ownVariables are those that action.yml sets. Any other INPUT_* belongs to the job.
-var ownVariables = regexp.MustCompile(`^(?i:INPUT_(?:MODE|GITHUB[-_]TOKEN|RUN|FROM|BUDGET|WORKING[-_]DIRECTORY)|DTPLAN_MATRIX|DTPLAN_JOB_STATUS)=`)
+var ownVariables = regexp.MustCompile(`^(?i:INPUT_(?:MODE|GITHUB[-_]TOKEN|RUN|FROM|BUDGET|LEG|WORKING[-_]DIRECTORY)|DTPLAN_JOB_STATUS)=`)
 
 // testEnv is the environment that a plain "run" step would have had.
 func (s *step) testEnv() []string {

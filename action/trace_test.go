@@ -137,7 +137,7 @@ func TestMatrixLegsShareOneFinding(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, shop, pollutedShop)
 	leg := func(command, system string) {
-		p.run(job{with: reportOnly(command), env: []string{fmt.Sprintf(`DTPLAN_MATRIX={"os": %q, "go": 1.20}`, system)}})
+		p.run(job{with: reportOnly(command), env: []string{fmt.Sprintf(`INPUT_LEG={"os": %q, "go": 1.20}`, system)}})
 	}
 	leg(replay, "linux")
 	leg("true", "windows")

@@ -73,8 +73,8 @@ func (w *workflow) setting(test testStep, key string) string {
 }
 
 var (
-	// Such a line means the same to PowerShell and to bash.
-	portable  = regexp.MustCompile(`^(?:[\w ./:=,@+-]|\$\{\{[^}\n]*\}\})*\n?$`)
+	// Such lines mean the same to PowerShell and to bash.
+	portable  = regexp.MustCompile(`^(?:[\w\n ./:=,@+-]|\$\{\{[^}\n]*\}\})*$`)
 	stepStart = regexp.MustCompile(`^ *- +$`)
 )
 
@@ -116,7 +116,7 @@ func (w *workflow) rewrite(lines []string, test testStep, id string) (change edi
 	}
 	dash, indent := lines[start][:column], strings.Repeat(" ", column)
 	body := w.wrapped(test, id, entries(lines, test.step))
-	text := indented(body, dash, indent) + indented(uploadStep(test, id), dash, indent)
+	text := indented(body, dash, indent) + indented(w.uploadStep(test, id), dash, indent)
 	if !readsAs(text, child(test.step, "run").Value) {
 		return change, unusual
 	}
@@ -166,10 +166,7 @@ func (w *workflow) wrapped(test testStep, id string, byKey map[string][]string) 
 				body = append(body, "id: "+id)
 			}
 			body = append(body, "uses: "+actionRef, "with:")
-			inputs := byKey["run"]
-			if dir := w.setting(test, "working-directory"); dir != "" {
-				inputs = append([]string{"working-directory: " + scalar(dir)}, inputs...)
-			}
+			inputs := append(w.inputs(test), byKey["run"]...)
 			body = append(body, strings.Split(strings.TrimSuffix(indented(inputs, "  ", "  "), "\n"), "\n")...)
 		default:
 			body = append(body, byKey[key]...)
@@ -178,13 +175,31 @@ func (w *workflow) wrapped(test testStep, id string, byKey map[string][]string) 
 	return body
 }
 
-func uploadStep(test testStep, id string) []string {
+// inputs returns the lines of the Action's inputs other than "run".
+func (w *workflow) inputs(test testStep) (lines []string) {
+	// Calls of one workflow differ in nothing but their inputs.
+	if called := !child(w.root, "on", "workflow_call", "inputs").IsZero(); called && test.hasMatrix() {
+		lines = append(lines, `leg: "[${{ toJSON(inputs) }}, ${{ toJSON(matrix) }}]"`)
+	} else if called {
+		lines = append(lines, "leg: ${{ toJSON(inputs) }}")
+	}
+	if dir := w.setting(test, "working-directory"); dir != "" {
+		lines = append(lines, "working-directory: "+scalar(dir))
+	}
+	return lines
+}
+
+func (t testStep) hasMatrix() bool { return !child(t.job, "strategy", "matrix").IsZero() }
+
+func (w *workflow) uploadStep(test testStep, id string) []string {
 	// No two artifacts of a run may have one name.
 	name := "dtplan-" + test.jobID
 	if id != "dtplan" {
 		name += "-" + id
 	}
-	if !child(test.job, "strategy", "matrix").IsZero() {
+	if w.runsOn("workflow_call") {
+		name += "-${{ job.check_run_id }}"
+	} else if test.hasMatrix() {
 		name += "-${{ strategy.job-index }}"
 	}
 	return []string{

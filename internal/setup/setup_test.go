@@ -163,18 +163,19 @@ func TestAStepThatWouldChangeIsLeftWithAReason(t *testing.T) {
 func TestTheCallerOfATestWorkflowIsWatched(t *testing.T) {
 	p := propose(t, files{
 		ci:                        "on: pull_request\njobs:\n  all:\n    uses: ./.github/workflows/test.yml\n",
-		workflowDir + "/test.yml": "name: Called\non: workflow_call\njobs:\n  test:\n    steps:\n      - run: cargo test\n",
+		workflowDir + "/test.yml": "name: Called\non: {workflow_call: {inputs: {db: {type: string}}}}\njobs:\n  test:\n    steps:\n      - run: cargo test\n",
 		reportFile:                "on:\n  workflow_run:\n    workflows: [dtplan]\n",
 	})
-	assert.Contains(t, p.Patch, "b/.github/workflows/test.yml")
+	assert.Contains(t, p.Patch, "leg: ${{ toJSON(inputs) }}")
+	assert.Contains(t, p.Patch, "name: dtplan-test-${{ job.check_run_id }}")
 	assert.Contains(t, p.Notes, reportFile+`: add ".github/workflows/ci.yml" to on.workflow_run.workflows, or its failures are not posted.`)
 }
 
 func TestWhatCountsAsATestCommand(t *testing.T) {
-	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1"} {
+	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1"} {
 		assert.True(t, runsTests(script), script)
 	}
-	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "cp a ./test", "go vet ./test"} {
+	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "cp a ./test", "go vet ./test"} {
 		assert.False(t, runsTests(script), script)
 	}
 }

@@ -86,8 +86,8 @@ func usesAction(step *yaml.Node) bool {
 var (
 	commandEnd  = regexp.MustCompile(`\n|&&|\|\|?|;`)
 	testCommand = regexp.MustCompile(`(?:^|\s)(?:go test|gotestsum|pytest|tox|jest|vitest|cargo (?:\+\S+ )?test|(?:npm|yarn|pnpm)(?: run)? test(?::\S+)?)(?:\s|$)|` +
-		`(?:^|\s)(?:make|just|task)(?: [^\n]*)? (?:\w+[-_])*(?:unit)?tests?(?:[-_:]\w+)*(?:\s|$)|^\s*(?:bash |sh )?\S*/(?:run[-_])?tests?(?:\.sh)?(?:\s|$)`)
-	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:-e ?|\S*[-_])?lint)(?:\s|$)|go test .*-c\b`)
+		`(?:^|\s)(?:make|just|task|hatch)(?: [^\n]*)? (?:\w+[-_])*(?:unit|rich|go)?tests?(?:[-_:/]\w+)*(?:\s|$)|^\s*(?:bash |sh )?\S*/(?:run[-_])?tests?(?:\.sh)?(?:\s|$)`)
+	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:\S*[-_:/])?(?:lint|types|docs|benchmarks?))(?:\s|$)|go test .*-c\b`)
 )
 
 func runsTests(script string) bool {
