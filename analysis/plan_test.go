@@ -194,7 +194,7 @@ func TestAProjectRanksItsGaps(t *testing.T) {
 		"store.go": `package store
 import "os"
 func Keys() []string { return nil }
-func Save(f *os.File) error { f.Sync(); return os.Rename("a", "b") }
+func Save(f *os.File) error { if err := f.Sync(); err != nil { return err }; return os.Rename("a", "b") }
 func Drop(tenantID string) {}`,
 		"store_test.go": `package store
 func TestSave(t *testing.T) { require.NoError(t, Save(nil)) }

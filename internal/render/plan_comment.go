@@ -104,6 +104,8 @@ func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) stri
 			return other.Text == claim.Text
 		})
 		switch {
+		case claim.Inferred && len(earlier) > 0:
+			// The title already gives the consequence, and one stock promise in a comment is enough.
 		case same >= 0:
 			second = append(second, "At stake: the same promise as in "+escape(earlier[same].ID)+".")
 		case claim.Inferred:

@@ -39,7 +39,7 @@ func TestASavedPlanAlwaysOpens(t *testing.T) {
 	headings := regexp.MustCompile(`(?m)^## (\w+)\.`).FindAllStringSubmatch(PlanDocument(plan, Links{}), -1)
 	assert.Equal(t, strings.Fields("1 1b 1c 2 3 4 5 6 6b 7 8"), mapAll(headings, func(match []string) string { return match[1] }))
 	assert.NotContains(t, PlanText(plan, Style{}), "\x1b")
-	assert.Contains(t, PlanText(plan, Style{Color: true}), "\x1b[31mhigh")
+	assert.Contains(t, PlanText(plan, Style{Color: true}), "\x1b[33mmedium")
 }
 
 func TestALongPlanIsCutBetweenSections(t *testing.T) {

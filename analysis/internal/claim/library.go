@@ -55,7 +55,13 @@ func Open(tree *source.Tree, files, extra []string) *Library {
 			l.stems[word]++
 		}
 	}
+	// Of two documents that say the same, the one that people read first is quoted.
+	slices.SortStableFunc(l.documents, func(a, b document) int { return isReadme(b.file) - isReadme(a.file) })
 	return l
+}
+
+func isReadme(file string) int {
+	return map[bool]int{true: 1}[strings.HasPrefix(strings.ToLower(path.Base(file)), "readme")]
 }
 
 // Documents returns the claims of every document.

@@ -55,7 +55,7 @@ func TestGoTestsAreGraded(t *testing.T) {
 		{"from afar", "", `func TestA(t *testing.T) { New().Serve() }`, catalog.ByInput, report.PartlyCovered, report.GapShallow, "`Serve`"},
 		{"no assertion", "", `func TestA(t *testing.T) { New().Publish() }`, catalog.ByInput, report.PartlyCovered, report.GapWeakOracle, "no assertion"},
 		{"aimed, on one goroutine", "", strings.Replace(aimedTest, "go ", "", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "no second goroutine"},
-		{"aimed, with no fault", "", aimedTest, catalog.ByFault, report.PartlyCovered, report.GapNoFault, "no fault"},
+		{"aimed, with no fault", "", aimedTest, catalog.ByFault, report.PartlyCovered, report.GapNoFault, "inject a fault"},
 		{"concurrent, for another purpose", "", strings.Replace(aimedTest, "Blocks", "Wakes", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "`TestSlowReaderWakesNobody`"},
 		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
 		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},

@@ -90,10 +90,28 @@ func (g *graph) means(n *syntax.Node, called bool, caller, f *syntax.Func) bool 
 	if _, imported := caller.File.Imports[receiver.Last()]; imported && receiver.Is(syntax.Name) {
 		return f.File.Language != syntax.Go && (f.Owner == receiver.Text || f.Owner == "" && moduleOf(f.File) == receiver.Text)
 	}
+	if f.Owner != "" && receiver.Is(syntax.Name) && declares(caller, receiver.Text, f.Owner) {
+		return true
+	}
 	if f.Owner == "" || !called && g.fields[f.Name] != nil {
 		return false
 	}
 	return !isEveryday(f.Name) || slices.Contains(g.fields[receiver.Last()], f.Owner) || resembles(receiver.Last(), f.Owner)
+}
+
+// declares reports whether f has a variable that is a parameter of that type, or is given a new value of it.
+func declares(f *syntax.Func, variable, owner string) bool {
+	if slices.ContainsFunc(f.Params, func(v syntax.Var) bool { return v.Name == variable && bareType(v.Type) == owner }) {
+		return true
+	}
+	// Only the top of the body is searched, which is where things are built, and keeps this cheap.
+	return slices.ContainsFunc(f.Body.Kids, func(n *syntax.Node) bool {
+		if !n.Is(syntax.Assign) || n.Kid(0).Kid(0).Last() != variable {
+			return false
+		}
+		value := n.Kid(1).Kid(0)
+		return value.Is(syntax.New) && bareType(value.Text) == owner || value.Is(syntax.Call) && resembles(value.Last(), owner)
+	})
 }
 
 // resembles reports whether a variable is named after a type.

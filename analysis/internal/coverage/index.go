@@ -133,6 +133,9 @@ func (x *Index) add(f *syntax.Func, helpers map[string][]*syntax.Func) {
 		}
 	}
 	x.Tests, x.byFunc[f] = append(x.Tests, t), t
+	if t.skipped {
+		return
+	}
 	for name := range t.calls {
 		x.byCall[name] = append(x.byCall[name], t)
 	}

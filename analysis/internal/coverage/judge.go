@@ -46,9 +46,14 @@ const (
 // Judge answers a question.
 func (x *Index) Judge(q Question) Verdict {
 	name := report.Code(q.Func.Name)
-	reaches := slices.DeleteFunc(slices.Clone(x.Reaching(q.Func)), func(r Reach) bool { return r.Test.skipped })
+	reaches := slices.Clone(x.Reaching(q.Func))
 	if len(reaches) == 0 {
-		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "No test was found that reaches " + name + "."}
+		v := Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "No test was found that reaches " + name + "."}
+		if len(x.Tests) > 0 && (!q.Func.Exported || len(x.Callers(q.Func)) > 0) {
+			// Tests may well get there, along calls that names do not show.
+			v.Text = "No test was found that calls " + name + " itself."
+		}
+		return v
 	}
 	grades, near := map[*Test]int{}, 0
 	for _, r := range reaches {
@@ -68,8 +73,12 @@ func (x *Index) Judge(q Question) Verdict {
 		v.Gap, v.Text = report.GapWeakOracle, fmt.Sprintf("%s reaches %s, but no assertion was found in it.", test, name)
 	case untriggered:
 		v.Gap, v.Text = untriggeredText(q, test, near)
+		if len(q.Subjects) > 0 {
+			// The trigger is only borrowed from the surface, so its absence is not worth saying.
+			v.Text = closestText(name, test)
+		}
 	case unaimed:
-		v.Text = unaimedText(q, test, near)
+		v.Text = closestText(name, test)
 	case aimed:
 		v.Text = fmt.Sprintf("%s tries this kind of failure, but was written before this change.", test)
 		if q.AnyAge {
@@ -121,40 +130,42 @@ func (x *Index) grade(r Reach, q Question) int {
 func (t *Test) aimsAt(q Question) bool {
 	// That a test is named after the function says nothing of what it tries.
 	title := strings.Replace(t.Func.Name, q.Func.Name, " ", 1) + " . " + strings.Join(t.titles, " . ")
-	if !q.Aim.In(phrase.Words(title)) {
+	if !q.Aim.In(phrase.Words(title)) && !isSkeleton(t.Func.File) {
 		return false
 	}
 	return len(q.Subjects) == 0 || slices.ContainsFunc(q.Subjects, func(subject string) bool { return t.names[bareType(subject)] })
 }
 
+// isSkeleton reports whether a plan wrote the file, and so aimed it.
+func isSkeleton(file *syntax.File) bool {
+	return slices.ContainsFunc(file.Comments[:min(len(file.Comments), 3)], func(c syntax.Comment) bool { return strings.HasPrefix(c.Text, "AUTO-GENERATED from ") })
+}
+
 func distantText(name string, best Reach) string {
-	if best.Steps == 0 {
+	switch {
+	case best.Steps == 0:
 		return fmt.Sprintf("Tests reach %s only through their helpers.", name)
+	case !best.Entry.Exported:
+		return fmt.Sprintf("Tests reach %s only indirectly.", name)
 	}
-	return fmt.Sprintf("No test calls %s directly; the nearest comes through %s.", name, report.Code(calledAs(best.Entry)))
+	return fmt.Sprintf("Tests reach %s only indirectly, as through %s.", name, report.Code(calledAs(best.Entry)))
 }
 
 func untriggeredText(q Question, test string, count int) (gap, text string) {
-	name := report.Code(q.Func.Name)
-	one, many := "injects no fault", "none was seen to inject a fault"
+	one, many := "was not seen to inject a fault", "were not seen to inject a fault"
 	gap = report.GapNoFault
 	if q.Trigger == catalog.ByConcurrency {
-		unit := map[syntax.Language]string{syntax.Go: "goroutine", syntax.Java: "thread"}[q.Func.File.Language]
-		gap, one, many = report.GapNoScale, "makes one call at a time", "each makes one call at a time"
-		if unit != "" {
-			one, many = "starts no second "+unit, "none starts a second "+unit
+		gap, one, many = report.GapNoScale, "makes one call at a time", "make one call at a time"
+		if unit := map[syntax.Language]string{syntax.Go: "goroutine", syntax.Java: "thread"}[q.Func.File.Language]; unit != "" {
+			one, many = "starts no second "+unit, "start no second "+unit
 		}
 	}
 	if count == 1 {
-		return gap, fmt.Sprintf("%s reaches %s, but %s.", test, name, one)
+		return gap, fmt.Sprintf("The test closest to %s, %s, %s.", report.Code(q.Func.Name), test, one)
 	}
-	return gap, fmt.Sprintf("%d tests reach %s; %s.", count, name, many)
+	return gap, fmt.Sprintf("The %d tests closest to %s %s.", count, report.Code(q.Func.Name), many)
 }
 
-func unaimedText(q Question, test string, count int) string {
-	how := map[string]string{catalog.ByConcurrency: " with concurrency", catalog.ByFault: " with a fault"}[q.Trigger]
-	if count == 1 {
-		return fmt.Sprintf("The one test near %s is %s.", report.Code(q.Func.Name), test)
-	}
-	return fmt.Sprintf("The closest test is %s, which reaches %s%s.", test, report.Code(q.Func.Name), how)
+func closestText(name, test string) string {
+	return fmt.Sprintf("The test closest to %s is %s.", name, test)
 }

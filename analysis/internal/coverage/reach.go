@@ -52,7 +52,7 @@ func (x *Index) calling(f *syntax.Func, g *graph, taken map[*Test]bool) []*Test 
 	if route := routeOf(f); route != "" {
 		for _, t := range x.Tests {
 			requests := slices.ContainsFunc(t.routes, func(url string) bool { return strings.Contains(url, route) })
-			if requests && !taken[t] && !slices.Contains(tests, t) {
+			if requests && !t.skipped && !taken[t] && !slices.Contains(tests, t) {
 				tests = append(tests, t)
 			}
 		}

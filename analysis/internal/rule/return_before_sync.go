@@ -1,7 +1,6 @@
 package rule
 
 import (
-
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 )

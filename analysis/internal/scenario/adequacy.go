@@ -46,12 +46,10 @@ func (b *builder) addAdequacy(omitted int) {
 		for _, id := range s.Hypotheses {
 			tried[id] = true
 		}
-		target := join(s.Hypotheses) + " needs"
-		if len(s.Hypotheses) != 1 {
-			target = "could break " + join(s.Claims)
-		}
-		a.Argument = append(a.Argument, fmt.Sprintf("%s arranges what %s: %s It counts only if this is above zero: %s", s.ID, target,
-			lower(catalog.FamilyNamed(s.Family).Summary), lower(catalog.FamilyNamed(s.Family).Landed)))
+		a.Argument = append(a.Argument, fmt.Sprintf("%s arranges what could break %s: %s", s.ID, join(s.Claims), lower(catalog.FamilyNamed(s.Family).Summary)))
+	}
+	if len(b.plan.Scenarios) > 0 {
+		a.Argument = append(a.Argument, "Each tier runs more operations, faults and seeds than the last, and a run counts only if its fault was seen to land.")
 	}
 	var unsure, untried, inferred []string
 	for _, h := range b.plan.Hypotheses {

@@ -86,6 +86,7 @@ func (f judged) weight() int {
 }
 
 func (b *builder) judge(f finding.Finding) judged {
+	f.Trial = cmp.Or(f.Trial, catalog.SurfaceNamed(f.Surface).Trial)
 	j := judged{Finding: f, risk: catalog.RiskOf(f.Rule, f.Surface), verdict: coverage.Verdict{Status: report.Uncovered, Gap: report.GapNoTest}}
 	subject := claim.Subject{File: f.Evidence[0].File, Func: f.Func, Peer: f.Peer, Names: f.Subjects}
 	claims := b.Claims.Around(subject.File)
@@ -119,7 +120,7 @@ func (b *builder) question(f judged) coverage.Question {
 func (b *builder) addHypothesis(f judged) {
 	h := report.Hypothesis{
 		ID: fmt.Sprintf("H%d", len(b.leads)+1), Rule: f.Rule, Surface: f.Surface, Confidence: f.Confidence,
-		Title: f.Title, Detail: f.Detail, Trial: cmp.Or(f.Trial, catalog.SurfaceNamed(f.Surface).Trial), Pitfall: f.risk.Pitfall, Evidence: slices.Clone(f.Evidence),
+		Title: f.Title, Detail: f.Detail, Trial: trialOf(f.Finding), Pitfall: f.risk.Pitfall, Evidence: slices.Clone(f.Evidence),
 		Coverage: report.Coverage{Status: f.verdict.Status, Gap: f.verdict.Gap, Text: f.verdict.Text, Tests: b.cite(f.verdict.Reaches, f.Func)},
 	}
 	for _, c := range f.claims[:min(len(f.claims), claimsCited)] {

@@ -21,7 +21,7 @@ func TestFindingsAreRankedAndMerged(t *testing.T) {
 	in := func(function int, title string, confidence report.Confidence, weight int) finding.Finding {
 		f := file.Funcs[function]
 		return finding.Finding{
-			Rule: "relock", Surface: "concurrency", Title: title, Confidence: confidence, Weight: weight, Func: f,
+			Rule: "relock", Surface: "concurrency", Title: title, Trial: title, Confidence: confidence, Weight: weight, Func: f,
 			Evidence: []report.Evidence{{File: "a.go", Line: f.Line, Function: f.Name}},
 		}
 	}

@@ -1,7 +1,10 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,7 +41,6 @@ func (b *builder) addScenarios() {
 		case shared >= 0:
 			b.plan.Scenarios[shared].Hypotheses = append(b.plan.Scenarios[shared].Hypotheses, h.ID)
 		case len(firsts) < limit:
-			f.Trial = h.Trial
 			firsts = append(firsts, f)
 			b.addScenario(f.Finding, f.risk.Family, h.Claims, []string{h.ID})
 		}
@@ -53,6 +55,9 @@ func (f judged) sameTrial(other judged) bool {
 	if f.Func == nil {
 		return other.Func == nil && f.Evidence[0].File == other.Evidence[0].File
 	}
+	if other.Func != nil && f.Trial == other.Trial && path.Dir(f.Func.File.Path) == path.Dir(other.Func.File.Path) {
+		return true
+	}
 	return f.Rule == other.Rule && f.Func == other.Peer && f.Peer == other.Func
 }
 
@@ -61,7 +66,7 @@ func (b *builder) addScenario(f finding.Finding, familyName string, claims, hypo
 	lead := b.claim(claims[0])
 	s := report.Scenario{
 		ID: fmt.Sprintf("S%d", len(b.plan.Scenarios)+1), Name: strings.TrimSuffix(lead.Text, "."), Hypotheses: hypotheses, Claims: claims,
-		Family: family.Name, Summary: f.Trial,
+		Family: family.Name, Summary: trialOf(f),
 		Workload: spell(family.Workload), Faults: family.Faults, Oracle: family.Oracle, Observability: family.Observe,
 	}
 	for _, tier := range skeleton.Tiers {
@@ -83,6 +88,20 @@ func (b *builder) addScenario(f finding.Finding, familyName string, claims, hypo
 		s.Boundary = b.boundaryOf(s.ID, f, !b.anyCategory(claims, "boundary"))
 	}
 	b.plan.Scenarios = append(b.plan.Scenarios, s)
+}
+
+var actsOnIt = regexp.MustCompile(`^\w+ (it)\b`)
+
+// trialOf names the function in a stock experiment, which otherwise reads like any checklist.
+func trialOf(f finding.Finding) string {
+	if f.Func == nil || f.Trial != catalog.SurfaceNamed(f.Surface).Trial {
+		return f.Trial
+	}
+	name := report.Code(f.Func.FullName())
+	if at := actsOnIt.FindStringSubmatchIndex(f.Trial); at != nil {
+		return f.Trial[:at[2]] + name + f.Trial[at[3]:]
+	}
+	return "with " + name + " in play, " + f.Trial
 }
 
 // speller fills in the names in a family's sentence.
@@ -110,8 +129,9 @@ func modelOf(family catalog.Family, recorded string) *report.ScenarioModel {
 	if recorded == "" {
 		checker = report.Code("dtplan check HISTORY " + family.Checker)
 	}
+	_, model, _ := strings.Cut(recorded, "--model ")
 	return &report.ScenarioModel{
-		Model: family.Model, History: historyFields, Checker: checker, Fault: family.Faults, Landed: family.Landed,
+		Model: cmp.Or(model, family.Model), History: historyFields, Checker: checker, Fault: family.Faults, Landed: family.Landed,
 		Ambiguous: "A time-out is unknown, not failed: the operation may take effect then, later or never. A run in which no fault landed proves nothing.",
 		Shrink:    "Keep the seed. Halve the operations, then the faults, for as long as it still fails; the checker names the few operations that conflict.",
 	}
