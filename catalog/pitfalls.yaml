@@ -1,5 +1,5 @@
 # "promises" are the phrases of a claim that the pitfall would break. "tests" are those of a test that is aimed at it.
-# Phrases match as in categories.yaml.
+# Phrases match as in categories.yaml. A "trigger" outranks the one in families.yaml.
 - name: lost-update
   summary: Two callers read the same value, each changes its copy, and the later write erases the earlier one.
   provoke: Have many callers add one to the same key at once, and compare the total with the number that succeeded.
@@ -55,6 +55,7 @@
     delivered, dropped, drops, lost, lose, loses, notified, at least once, exactly once, reply, answered, a response]
   tests: [miss*, drop*, full, slow, overflow*, reconnect*]
 - name: non-atomic-write
+  trigger: fault
   summary: Writes that belong together go to two shards, stores or transactions, and only some of them land.
   provoke: Fail each write in turn, and check that all of them took effect or none did.
   promises: [atomic*, all or nothing, transaction*, together, partial*, acid, rolled back, balance*]
@@ -96,6 +97,7 @@
     many goroutines, safe to share, mutual exclusion]
   tests: [concurren*, parallel*, race, races, racing, thread safe]
 - name: stuck-waiter
+  trigger: input
   summary: Somebody waits for an answer that will never come.
   provoke: Stop, cancel or fail the other side while callers wait, and give every call a deadline.
   promises: [forever, for ever, indefinitely, hang, hangs, stuck, block, blocks, blocked, blocking, nonblocking, cancel*, the context is, ctx is, time out, times out, deadline*,
@@ -107,11 +109,13 @@
   promises: [retry*, retrie*, backoff, back off, backs off, attempt*, gives up, give up, reconnect*]
   tests: [gives up, give up, exhaust*, max retr*, max attempt*, zero retr*, no retr*, bounded, budget, always fail*, backoff]
 - name: resource-leak
+  trigger: input
   summary: A connection, file, timer or thread outlives its use, mostly on a path that fails.
   provoke: Fail each step of start-up in turn, stop, and count what is still open or running.
   promises: [leak*, releas*, cleaned up, cleans up, left running, stops all, closes all, waits for all, graceful*, shutdown, shut down, shuts down, drain*]
   tests: [leak*, releas*, cleanup, cleans up]
 - name: swallowed-failure
+  trigger: fault
   summary: A step fails, nobody is told, and the work counts as done.
   provoke: Make that one step fail, and check that the caller learns of it or the work is done later.
   promises: [silently, errors are, error is, failures are, failure is, reported, lost, lose, loses, losing, data loss, durab*, at least once, dropped]
@@ -132,6 +136,7 @@
   promises: [starv*, fair*, noisy, monopoli*, quota*, rate limit*, throttl*, crowd out, its share, at most, no more than, exceed*, backpressure]
   tests: [starv*, fair*, noisy, flood*, throttl*, limit*]
 - name: reordering
+  trigger: input
   summary: Items overtake each other between being accepted and being applied.
   provoke: Number the items, delay some of them, and check the order in which they come out.
   promises: [order, ordered, ordering, reorder*, fifo, first in, sorted, monotonic*, increasing, sequential*, overtak*]
@@ -142,11 +147,13 @@
   promises: [leader*, quorum*, majority, split brain, elect*, vote*, voting, linearizab*, primary]
   tests: [partition*, split brain, split vote, stale term, old leader, stale leader, deposed, even, tie, minority, not leader]
 - name: stuck-state
+  trigger: input
   summary: Something enters a state that no path leaves, or that some guard does not know.
   provoke: Drive it into each state, then try every operation, and check that it can still finish.
   promises: [stuck, eventually, forever, for ever, indefinitely, recover*, resum*, progress]
   tests: [stuck, recover*, resum*, again, reset*]
 - name: duplicate-effect
+  trigger: input
   summary: A request that succeeded is sent again because its reply was lost, and takes effect twice.
   provoke: Drop the reply after the work is done, let the caller retry, and count the effects.
   promises: [idempot*, exactly once, at most once, duplicat*, dedup*, twice, more than once, only once, double, safe to retry, safely retried, safe to repeat]

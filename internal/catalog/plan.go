@@ -24,6 +24,8 @@ type Pitfall struct {
 	Name, Summary, Provoke string
 	// Promises are phrases of the claims that it breaks, and Tests those of the tests that are aimed at it.
 	Promises, Tests []string
+	// Trigger, if set, outranks that of a finding's family.
+	Trigger string
 }
 
 // Technique is a way of testing.

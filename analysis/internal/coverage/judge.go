@@ -80,7 +80,7 @@ func (x *Index) Judge(q Question) Verdict {
 	case unaimed:
 		v.Text = closestText(name, test)
 	case aimed:
-		v.Text = fmt.Sprintf("%s tries this kind of failure, but was written before this change.", test)
+		v.Text = fmt.Sprintf("The test closest to %s, %s, was written before this change.", name, test)
 		if q.AnyAge {
 			v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("%s tries this, but only with a few calls.", test)
 		}

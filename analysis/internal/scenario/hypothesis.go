@@ -102,9 +102,10 @@ func (b *builder) judge(f finding.Finding) judged {
 }
 
 func (b *builder) question(f judged) coverage.Question {
+	pitfall := catalog.PitfallNamed(f.risk.Pitfall)
 	q := coverage.Question{
-		Func: f.Func, Trigger: catalog.FamilyNamed(f.risk.Family).Trigger,
-		Aim: phrase.NewSet(catalog.PitfallNamed(f.risk.Pitfall).Tests...), AnyAge: b.project(),
+		Func: f.Func, Trigger: cmp.Or(pitfall.Trigger, catalog.FamilyNamed(f.risk.Family).Trigger),
+		Aim: phrase.NewSet(pitfall.Tests...), AnyAge: b.project(),
 	}
 	// Elsewhere the other half is only the example that the code departs from.
 	if q.Trigger == catalog.ByConcurrency {
