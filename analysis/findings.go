@@ -2,11 +2,14 @@ package analysis
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/model"
 	"github.com/org/dtplan-action/analysis/internal/rule"
 	"github.com/org/dtplan-action/analysis/internal/scenario"
 	"github.com/org/dtplan-action/analysis/internal/silence"
+	"github.com/org/dtplan-action/internal/report"
 )
 
 // check runs every rule over the files.
@@ -24,8 +27,23 @@ func (p *planner) sift(findings []finding.Finding) []finding.Finding {
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
 		return slices.Contains(p.settings.Disable, f.Rule) || p.settings.Ignores(f.Evidence[0].File)
 	})
+	if p.Project {
+		standing(findings)
+	}
 	scenario.Order(findings)
 	left := silence.Apply(findings, p.base, p.head, p.plan.Files)
 	p.plan.Ignored, p.plan.Notes = left.Ignored, append(p.plan.Notes, left.Notes...)
 	return left.Findings
+}
+
+// standing fits findings, which are worded and weighed for a change, to code that has been there all along.
+func standing(findings []finding.Finding) {
+	timeless := strings.NewReplacer(" now ", " ", "The new ", "")
+	for i := range findings {
+		f := &findings[i]
+		f.Title, f.Detail = timeless.Replace(f.Title), timeless.Replace(f.Detail)
+		if model.Aside(f.Evidence[0].File) {
+			f.Confidence = report.Low
+		}
+	}
 }

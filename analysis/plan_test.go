@@ -224,6 +224,13 @@ func TestDropTwice(t *testing.T) { Drop("a"); Drop("a"); require.Empty(t, left) 
 	assert.Contains(t, p.MissingClaims[0].Text, "`os.Rename` being atomic")
 }
 
+func TestAProjectsFindingsAreNotNews(t *testing.T) {
+	p := plan(t, Request{Project: true, Head: files{"hub/hub.go": riskyHub, "examples/hub.go": riskyHub}.tree()})
+	require.Len(t, p.Risks(), 1)
+	assert.Equal(t, "hub/hub.go", p.Risks()[0].Evidence[0].File)
+	assert.NotContains(t, p.Risks()[0].Title, " now ")
+}
+
 func TestABoundaryScenarioSplitsIntoArms(t *testing.T) {
 	const code = "package shop\n// Find never returns another tenant's orders.\nfunc Find(tenantID string) {}\nfunc ExportOrders() {}\n"
 	for more, arms := range map[string][]string{

@@ -71,7 +71,13 @@ func scenarioBoundary(b *report.ScenarioBoundary) string {
 func skeletonBlock(s report.Scenario) string {
 	var lead string
 	if len(s.Holes) > 0 {
-		lead = "It skips until you fill in: " + prose(planSentence(strings.Join(s.Holes, "; "))) + " "
+		holes := mapAll(s.Holes, func(hole string) string {
+			if name, ask, found := strings.Cut(hole, ": "); found {
+				return report.Code(name) + " (" + ask + ")"
+			}
+			return hole
+		})
+		lead = "It skips until you fill in " + prose(strings.Join(holes, ", ")) + ". "
 	}
 	if s.Run != "" {
 		lead += "Run it with " + code(s.Run) + "."

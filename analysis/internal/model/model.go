@@ -151,7 +151,7 @@ func entryPoint(s *effect.Summary) sighting {
 	switch {
 	case f.Name == "main":
 		return sighting{text: "starts a program", weight: 60}
-	case f.Exported && !f.Constructor:
+	case f.Exported && !f.Constructor && (f.Owner == "" || f.Owner[:1] != strings.ToLower(f.Owner[:1])):
 		return sighting{text: "is public", weight: size}
 	}
 	return sighting{}

@@ -3,6 +3,7 @@ package scenario
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
@@ -59,7 +60,7 @@ func (b *builder) stated(c claim.Claim) string {
 func (b *builder) claimID(c report.Claim) string {
 	key := c
 	if c.Inferred {
-		key.Source = report.Place{File: c.Source.File}
+		key.Source = report.Place{File: path.Dir(c.Source.File)}
 	}
 	if b.claimIDs[key] == "" {
 		c.ID = fmt.Sprintf("C%d", len(b.plan.Claims)+1)

@@ -141,7 +141,9 @@ func (b *builder) addHypothesis(f judged) {
 
 func merge(h *report.Hypothesis, f finding.Finding) {
 	repeats := f.Title == h.Title || slices.ContainsFunc(h.Also, func(r report.Related) bool { return r.Title == f.Title })
-	if repeats || len(h.Also) == alsoCited {
+	// A weak finding of a rule for all surfaces only says that the function changed, which is known by now.
+	vague := f.Confidence == report.Low && catalog.RuleNamed(f.Rule).Surface == ""
+	if repeats || vague || len(h.Also) == alsoCited {
 		return
 	}
 	h.Also = append(h.Also, report.Related{Rule: f.Rule, Surface: f.Surface, Confidence: f.Confidence, Title: f.Title, Detail: f.Detail, Trial: f.Trial})
