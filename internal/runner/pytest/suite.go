@@ -235,4 +235,3 @@ func (s *suite) Close() error {
 	s.servers.Close()
 	return s.journal.Settle()
 }
-

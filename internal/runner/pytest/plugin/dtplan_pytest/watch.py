@@ -15,9 +15,9 @@ from .events import emit
 from .files import Files
 from .state import State
 
-# After this long, comparing after every line gives way to comparing after the lines of tests.
+# After this much CPU time, comparing after every line gives way to comparing after the lines of tests.
 _TRACING_SECONDS = 3.0
-_now = time.perf_counter
+_now = time.process_time
 
 
 class Watch:

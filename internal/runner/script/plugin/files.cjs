@@ -1,0 +1,126 @@
+// Follows the files that tests write, to name them as state and to let dtplan undo them after the run.
+'use strict';
+
+const fs = require('node:fs');
+const { syncBuiltinESMExports } = require('node:module');
+const os = require('node:os');
+const path = require('node:path');
+const { fileURLToPath } = require('node:url');
+const { emit, emitted } = require('./events.cjs');
+const project = require('./project.cjs');
+
+/** @typedef {{path: string, existed: boolean, backup: string, mode: number, name: string}} Touch */
+
+const { lstatSync, readFileSync, writeFileSync, readdirSync, rmSync, mkdirSync } = fs;
+const sizeLimit = 32 << 20;
+const areas = [
+  [project.root, ''],
+  [os.tmpdir(), '<tmp>/'],
+  [os.homedir(), '~/'],
+];
+// Which arguments of each function name a path that it changes.
+const writers = { writeFile: [0], appendFile: [0], mkdir: [0], rm: [0], rmdir: [0], unlink: [0], truncate: [0], open: [0], rename: [0, 1], copyFile: [1], cp: [1], symlink: [1] };
+
+// What the framework writes for itself.
+const caches = ['node_modules'];
+/** @type {Set<string>} */
+let touched = new Set();
+let backups = '';
+let busy = false;
+
+/** @param {string} file */
+const stat = (file) => lstatSync(file, { throwIfNoEntry: false });
+
+/** @param {string} file @param {boolean} whole Whether what is inside a folder goes too. */
+function touch(file, whole) {
+  const area = areas.find(([folder]) => file.startsWith(folder + path.sep));
+  const info = stat(file);
+  if (!area || caches.some((cache) => file.includes(cache)) || info?.isSymbolicLink() || (info?.size ?? 0) > sizeLimit) return;
+  if (!info && !stat(path.dirname(file))) touch(path.dirname(file), false);
+  // Other programs share the temporary and home folders, so there only what a test adds is undone.
+  if (!touched.has(file) && (!info || area[1] === '')) {
+    const backup = info?.isFile() ? path.join(backups, `${process.pid}-${process.hrtime.bigint()}`) : '';
+    if (backup) writeFileSync(backup, readFileSync(file));
+    const name = area[1] + path.relative(area[0], file).replaceAll(path.sep, '/');
+    emit('touch', { path: file, existed: info !== undefined, backup, mode: (info?.mode ?? 0) & 0o777, name, ...project.located(project.here()) });
+  }
+  touched.add(file);
+  if (whole && info?.isDirectory()) {
+    for (const entry of readdirSync(file)) touch(path.join(file, entry), true);
+  }
+}
+
+/** @param {string} name @param {number[]} positions @param {any[]} args */
+function before(name, positions, args) {
+  const reads = name === 'open' && (typeof args[1] === 'number' ? (args[1] & 3) === 0 : !/^[rswax+]*[wa+]/.test(args[1]));
+  if (busy || !backups || reads) return;
+  busy = true;
+  try {
+    for (const target of positions.map((i) => args[i]).filter((arg) => typeof arg === 'string' || arg?.href)) {
+      touch(path.resolve(target.href ? fileURLToPath(target.href) : target), /^(rm|rename)/.test(name));
+    }
+  } catch {
+    // The test must not notice.
+  } finally {
+    busy = false;
+  }
+}
+
+function install() {
+  for (const [name, positions] of Object.entries(writers)) {
+    /** @type {[any, string][]} */
+    const forms = [[fs, name], [fs, `${name}Sync`], [fs.promises, name]];
+    for (const [owner, key] of forms) {
+      owner[key] = new Proxy(owner[key], {
+        apply(write, self, args) {
+          before(name, positions, args);
+          return Reflect.apply(write, self, args);
+        },
+      });
+    }
+  }
+  syncBuiltinESMExports();
+}
+
+/** @param {string} folder Where to keep the old contents. With "", writes are no longer followed. */
+function follow(folder) {
+  backups = folder;
+  touched = new Set();
+}
+
+/** @param {Touch} was */
+function differs(was) {
+  const info = stat(was.path);
+  if (!was.existed || !info) return was.existed !== (info !== undefined);
+  return was.backup !== '' && !(info.isFile() && readFileSync(was.path).equals(readFileSync(was.backup)));
+}
+
+/** @param {Touch} was */
+function reset(was) {
+  if (!was.existed) {
+    rmSync(was.path, { recursive: true, force: true });
+    return;
+  }
+  mkdirSync(was.backup ? path.dirname(was.path) : was.path, { recursive: true });
+  if (was.backup) writeFileSync(was.path, readFileSync(was.backup));
+}
+
+/**
+ * Lists the files that any process of this run has left changed. A new folder stands for all that is in it.
+ * @returns {(import('./memory.cjs').Cell & {write: object})[]}
+ */
+function changed() {
+  /** @type {Map<string, Touch & {file: string, line: number, call: object}>} */
+  const first = new Map(emitted('touch').reverse().map((was) => [was.path, was]));
+  const shown = [...first.values()].filter((was) => first.get(path.dirname(was.path))?.existed !== false && differs(was));
+  return shown.map((was) => ({
+    name: was.name,
+    kind: 'file',
+    changed: () => differs(was),
+    reset: () => reset(was),
+    facts: () => ({ sort: 'file', added: !was.existed }),
+    write: { file: was.file, line: was.line, call: was.call },
+  }));
+}
+
+module.exports = { install, follow, changed, caches };

@@ -1,0 +1,19 @@
+// Loaded into every Node process beneath a wrapper such as npm: notes how the framework was started, and ends it.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+
+const script = process.argv[1] && fs.existsSync(process.argv[1]) ? fs.realpathSync(process.argv[1]) : '';
+const framework = /[\\/](jest)(?:-cli)?[\\/]bin[\\/]jest\.js$|[\\/](vitest)[\\/]vitest\.mjs$/.exec(script);
+
+if (framework) {
+  const call = {
+    Args: [process.execPath, ...process.execArgv, script, ...process.argv.slice(2)],
+    Dir: process.cwd(),
+    Env: Object.entries(process.env).map(([name, value]) => `${name}=${value}`),
+  };
+  fs.writeFileSync(path.join(process.env.DTPLAN_LOCATE ?? '', `${Date.now()}-${process.pid}.json`), JSON.stringify(call));
+  // With a status of 0, the wrapper would go on as if the tests had passed.
+  process.exit(1);
+}
