@@ -7,75 +7,59 @@ import (
 	"github.com/org/dtplan-action/internal/runner"
 )
 
-const (
-	// Following is slow, and the engine resets no more than this many suspects one by one.
-	mostFollowed = 16
-	// A polluter may do its harm in only some runs, so a run that shows no change is made this often.
-	looks = 4
-)
+// A polluter may do its harm in only some runs, so a run that shows no change is made this often.
+const looks = 4
 
-// Watcher answers Conditions.Watch, once for each order of tests. Its zero value is ready.
+// Watcher answers Conditions.Watch, once for each order of tests, and Conditions.Follow. Its zero value is ready.
 type Watcher struct {
 	byOrder map[string][]Event
 }
 
-// Run makes the request's run and, if watch is set, says what the earlier tests change and on which lines.
-func (w *Watcher) Run(r Request, watch bool, run func(Request) (Run, error)) (Run, []runner.Change, error) {
+// Run makes the request's run, and returns its events beside its outcome. Follow gives one write, the one after which
+// the state has stayed changed, so the engine has no use for Keep.
+func (w *Watcher) Run(r Request, c runner.Conditions, run func(Request) (Run, error)) (Run, runner.Outcome, error) {
 	order := strings.Join(r.Tests, "\x00")
-	_, known := w.byOrder[order]
-	r.Watch = watch && !known
-	ran, err := run(r)
-	if err != nil || !watch {
-		return ran, nil, err
+	r.Watch = c.Watch && len(w.byOrder[order]) == 0
+	if c.Follow {
+		r.Follow, r.Reset = r.Reset, nil
 	}
-	if !known {
-		for look := 1; look < looks && len(ran.All("change")) == 0 && err == nil; look++ {
-			ran, err = run(r)
-		}
-		if err != nil {
-			return ran, nil, err
-		}
+	ran, err := run(r)
+	for look := 1; (r.Watch || c.Follow) && look < looks && len(ran.All("change")) == 0 && err == nil; look++ {
+		ran, err = run(r)
+	}
+	if r.Watch {
 		if w.byOrder == nil {
 			w.byOrder = map[string][]Event{}
 		}
-		if w.byOrder[order], err = locateWrites(r, ran.All("change"), run); err != nil {
-			return ran, nil, err
+		w.byOrder[order] = ran.All("change")
+	}
+	outcome := ran.Outcome()
+	if c.Watch {
+		for _, e := range w.byOrder[order] {
+			outcome.Changes = append(outcome.Changes, runner.Change{Name: e.Name, Kind: e.Kind, Write: e.write()})
 		}
 	}
-	var changes []runner.Change
-	for _, e := range w.byOrder[order] {
-		changes = append(changes, runner.Change{Name: e.Name, Kind: e.Kind, Write: runner.Write{State: e.Name, Place: e.Place(), Call: e.call()}})
+	for _, e := range ran.All("change") {
+		if e.File != "" && slices.Contains(r.Follow, e.Name) {
+			outcome.Writes = append(outcome.Writes, e.write())
+		}
 	}
-	return ran, changes, nil
+	return ran, outcome, err
 }
 
-func locateWrites(r Request, changes []Event, run func(Request) (Run, error)) ([]Event, error) {
-	r.Watch, r.Reset = false, nil
-	for _, change := range changes {
-		if change.File == "" && len(r.Follow) < mostFollowed {
-			r.Follow = append(r.Follow, change.Name)
-		}
-	}
-	if len(r.Follow) == 0 {
-		return changes, nil
-	}
-	followed, err := run(r)
-	for look := 1; look < looks && len(followed.All("change")) == 0 && err == nil; look++ {
-		followed, err = run(r)
-	}
-	for _, write := range followed.All("change") {
-		if i := slices.IndexFunc(changes, func(e Event) bool { return e.Name == write.Name }); i >= 0 && changes[i].File == "" {
-			changes[i].File, changes[i].Line, changes[i].Call = write.File, write.Line, write.Call
-		}
-	}
-	return changes, err
+func (e Event) write() runner.Write {
+	return runner.Write{State: e.Name, Place: e.Place(), Call: e.call()}
 }
 
-// Described returns the plugin's own account of a diagnosis's state.
+// Described returns the plugin's own account of a diagnosis's state, with the lines that write it.
 func (w *Watcher) Described(d runner.Diagnosis) []Event {
 	var described []Event
 	for _, e := range w.byOrder[strings.Join(append(slices.Clone(d.Culprits), d.Test), "\x00")] {
-		if slices.ContainsFunc(d.State, func(c runner.Change) bool { return c.Name == e.Name }) {
+		if i := slices.IndexFunc(d.State, func(c runner.Change) bool { return c.Name == e.Name }); i >= 0 {
+			write := d.State[i].Write
+			if e.File, e.Line, e.Call = write.Place.File, write.Place.Line, nil; write.Call.File != "" {
+				e.Call = &write.Call
+			}
 			described = append(described, e)
 		}
 	}

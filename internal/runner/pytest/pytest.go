@@ -24,7 +24,7 @@ const session = "."
 // Runner is pytest.
 var Runner = runner.Runner{
 	Name: "pytest",
-	Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanIterate,
+	Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanIterate,
 		runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanDelay, runner.CanPort, runner.CanNetwork},
 	Programs:  []string{"pytest", "py.test"},
 	ReadLog:   readLog,

@@ -166,7 +166,7 @@ func (s *suite) run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 			l.hashSeed, request.Hooks, request.Own = strconv.FormatInt(pin.Else, 10), true, map[string]any{"orders": orders}
 		}
 	}
-	ran, changes, err := s.watcher.Run(request, c.Watch, func(r plugin.Request) (plugin.Run, error) { return s.execute(ctx, l, r, c.Limit) })
+	ran, outcome, err := s.watcher.Run(request, c, func(r plugin.Request) (plugin.Run, error) { return s.execute(ctx, l, r, c.Limit) })
 	if slices.Contains(c.Probe, runner.SiteIteration) {
 		s.orders[l.hashSeed] = map[string]plugin.Event{}
 		for _, e := range ran.All("order") {
@@ -174,8 +174,6 @@ func (s *suite) run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 		}
 	}
 	s.sites = append(s.sites, ran.All("site")...)
-	outcome := ran.Outcome()
-	outcome.Changes = changes
 	// Sets, generators and clocks are also used by libraries, where no hook sees them.
 	outcome.Probed = slices.DeleteFunc(slices.Clone(c.Probe), func(kind runner.SiteKind) bool {
 		return kind == runner.SiteIteration || kind == runner.SiteRandom || kind == runner.SiteClock

@@ -61,7 +61,7 @@ var (
 func (f *framework) runner() runner.Runner {
 	return runner.Runner{
 		Name: f.name,
-		Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanSeed,
+		Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanSeed,
 			runner.CanClock, runner.CanZone, runner.CanDelay, runner.CanPort, runner.CanNetwork},
 		ReadLog: f.readLog, ReadJUnit: f.readJUnit, Rerun: f.rerun, Find: f.find, Open: f.open,
 	}

@@ -68,6 +68,11 @@ func TestState(t *testing.T) {
 			reset, _ := last(t, suite, runner.Conditions{Tests: tests, Reset: []string{name}})
 			require.Equal(t, runner.Passed, reset.Status, "%s: %s", line, reset.Message)
 
+			followed, err := suite.Run(t.Context(), runner.Conditions{Tests: tests, Reset: []string{name}, Follow: true})
+			require.NoError(t, err)
+			require.Len(t, followed.Writes, 1, line)
+			watched.Changes[i].Write = followed.Writes[0]
+
 			fmt.Fprintf(&out, "%s: written at %v, fails at %v\n", name, watched.Changes[i].Place, polluted.Places)
 			patches, blocker := suite.Patches(t.Context(), runner.Diagnosis{Test: tests[1], Cause: report.CausePolluter, Culprits: tests[:1], State: watched.Changes[i : i+1]})
 			out.WriteString(added(t, p, patches, blocker))

@@ -145,14 +145,12 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 		segments = []segment{{s.path(s.home), []string{}}}
 	}
 	request.Own = orders{Segments: segments}
-	ran, changes, err := s.watcher.Run(request, c.Watch, func(r plugin.Request) (plugin.Run, error) { return s.execute(ctx, r, c.Zone, c.Limit) })
-	outcome := ran.Outcome()
+	_, outcome, err := s.watcher.Run(request, c, func(r plugin.Request) (plugin.Run, error) { return s.execute(ctx, r, c.Zone, c.Limit) })
 	for i, result := range outcome.Results {
 		if at := slices.Index(request.Tests, result.Test); at >= 0 {
 			outcome.Results[i].Test = c.Tests[at]
 		}
 	}
-	outcome.Changes = changes
 	// A library may read the clock for the project, where no site is reported.
 	outcome.Probed = slices.DeleteFunc(slices.Clone(c.Probe), func(kind runner.SiteKind) bool { return kind == runner.SiteClock })
 	s.drew = s.drew || slices.ContainsFunc(outcome.Sites, func(site runner.Site) bool { return site.Kind == runner.SiteRandom })

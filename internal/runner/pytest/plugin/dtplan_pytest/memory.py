@@ -26,18 +26,22 @@ _OPAQUE = (
 )
 _FOREIGN = ("_pytest", "pluggy", "typing", "asyncio", "py")
 
-# The items of a container (a mapping's as key, value, key, value...), and an object's attributes.
+# The items of a container (a mapping's as its keys and then its values), and an object's attributes.
 Contents = Tuple[Optional[List[Any]], Optional[Dict[str, Any]]]
 
 
 def _contents(value: Any) -> Optional[Contents]:
     """Reads without calling the value's own code, which a proxy or a mock would notice."""
     kind = type(value)
+    if kind is dict:
+        return [*value, *value.values()], None
+    if kind is list:
+        return list(value), None
     if kind in _ATOMS or issubclass(kind, _OPAQUE) or str(kind.__module__).split(".")[0] in _FOREIGN:
         return None
     items = None
     if issubclass(kind, dict):
-        items = [part for pair in list(dict.items(value)) for part in pair]
+        items = [*dict.keys(value), *dict.values(value)]
     else:
         for base in (list, tuple, set, collections.deque, bytearray):
             if issubclass(kind, base):
@@ -71,7 +75,7 @@ def _put_back(value: Any, contents: Contents) -> None:
     if items is not None and not issubclass(kind, tuple):
         value.clear()
         if issubclass(kind, dict):
-            for key, item in zip(items[::2], items[1::2]):
+            for key, item in zip(items, items[len(items) // 2 :]):
                 value[key] = item
         else:
             (value.update if issubclass(kind, set) else value.extend)(items)

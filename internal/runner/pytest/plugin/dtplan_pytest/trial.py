@@ -20,7 +20,8 @@ class Trial:
         sites.begin(request)
         events.send_to(request["events"])
         files = Files(request["backups"], str(config.option.basetemp))
-        self._watch = Watch(state or State(), files) if needs_state(request) else None
+        names = None if request.get("watch") else request.get("reset") or request.get("follow") or request.get("survey")
+        self._watch = Watch(state or State(), files, names) if needs_state(request) else None
         if self._watch:
             config.pluginmanager.register(self._watch, "dtplan-watch")
             if request.get("follow"):

@@ -16,14 +16,16 @@ from .files import Files
 from .state import State
 
 # After this much CPU time, comparing after every line gives way to comparing after the lines of tests.
-_TRACING_SECONDS = 3.0
+_TRACING_SECONDS = 1.0
 _now = time.process_time
 
 
 class Watch:
     """A pytest plugin."""
 
-    def __init__(self, state: State, files: Files) -> None:
+    def __init__(self, state: State, files: Files, names: Optional[List[str]]) -> None:
+        """`names`, if given, is all the state that this run is about, which spares the search for more."""
+        self._names = names
         self.last: Any = None
         self._state, self._files = state, files
         self._threads = set(threading.enumerate())
@@ -35,6 +37,11 @@ class Watch:
         self._spent = 0.0
         self._adopt_imports()
         state.add(cells.generator())
+
+    def _changed(self, imports: bool = False) -> List[cells.Cell]:
+        if self._names is None:
+            return self._state.changed(imports)
+        return [cell for cell in map(self._state.find, self._names) if cell is not None and cell.changed()]
 
     def _adopt_imports(self) -> None:
         bootstrap = vars(importlib)["_bootstrap"]
@@ -55,9 +62,9 @@ class Watch:
         if fixturedef.scope == "function" or not used or request.node not in self.last.listchain():
             yield
             return
-        before, touched = {cell.name for cell in self._state.changed()}, self._files.touched()
+        before, touched = {cell.name for cell in self._changed()}, self._files.touched()
         outcome = yield
-        for cell in self._state.changed():
+        for cell in self._changed():
             if cell.name not in before:
                 cell.accept()
         made = self._files.touched() - touched
@@ -73,7 +80,7 @@ class Watch:
     def report(self) -> None:
         sys.settrace(None)
         self._compare()
-        for cell in self._state.changed(imports=_reads_modules(self.last)):
+        for cell in self._changed(imports=_reads_modules(self.last)):
             emit("change", name=cell.name, kind=cell.kind, facts=cell.describe(), **_write(self._writes.get(cell.name)))
         for name, change in self._files.changed().items():
             facts = self._makers.get(change["facts"]["path"], change["facts"])
