@@ -2,12 +2,16 @@
 'use strict';
 
 const inspector = require('node:inspector');
+const vm = require('node:vm');
 const project = require('./project.cjs');
 
 /** @typedef {import('./events.cjs').Place} Place */
 
 // Each step takes about a millisecond. A count, unlike a time, gives the same answer on a loaded machine.
 const mostSteps = 5000;
+
+// Debugger.pause does nothing when it is called from a script that is stepped over, as this one is.
+const pause = vm.runInThisContext('() => { debugger; }', { filename: 'dtplan-pause' });
 
 class Follower {
   /** @type {Map<string, Place[]>} The stack at the write after which each piece of state has stayed changed. */
@@ -33,12 +37,12 @@ class Follower {
     });
     session.post('Debugger.enable');
     const own = __dirname.replace(/[^\w/]/g, '.');
-    session.post('Debugger.setBlackboxPatterns', { patterns: ['node_modules', '^node:', own, '^$'] });
+    session.post('Debugger.setBlackboxPatterns', { patterns: ['node_modules', '^node:', own] });
   }
 
   /** Stops at the project's next statement. V8 leaves off stepping when the stack has emptied. */
   resume() {
-    if (this.#steps < mostSteps) this.#session.post('Debugger.pause');
+    if (this.#steps < mostSteps) pause();
   }
 
   #compare() {
