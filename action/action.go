@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/config"
@@ -18,6 +19,15 @@ import (
 const (
 	exitBadInput    = 2
 	exitInterrupted = 130
+)
+
+// These keep a slow GitHub from holding up a job, or from running it into its own time limit, which would fail it.
+const (
+	// longestStep bounds a step without tests.
+	longestStep = 8 * time.Minute
+	// In a step with tests, longestAside bounds what they or their trace wait for, and longestPost the posting of the result.
+	longestAside = 30 * time.Second
+	longestPost  = 3 * time.Minute
 )
 
 // Main runs one step, as the INPUT_* and GITHUB_* variables in environ describe it, and returns its exit status.
@@ -48,9 +58,12 @@ func run(ctx context.Context, w *workflow, options github.Options) int {
 	}
 	defer s.checkout.close()
 	err = guard(func() error {
-		switch {
-		case s.mode == modeTrace:
+		if s.mode == modeTrace {
 			return s.trace(ctx)
+		}
+		ctx, cancel := context.WithTimeout(ctx, longestStep)
+		defer cancel()
+		switch {
 		case s.event.Name == "issue_comment":
 			return s.command(ctx)
 		case s.mode == modeReport:

@@ -150,7 +150,7 @@ func (c *checkout) git(ctx context.Context, dir string, args ...string) (string,
 		env = append(env, fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=http.%s/.extraheader", n, c.serverURL()),
 			fmt.Sprintf("GIT_CONFIG_VALUE_%d=Authorization: Basic %s", n, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+c.token))))
 	}
-	result, err := proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: dir, Env: env, Limit: 5 * time.Minute})
+	result, err := proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: dir, Env: env, Limit: 2 * time.Minute})
 	output := strings.TrimSpace(string(result.Output))
 	if err == nil && result.Status != 0 {
 		err = fmt.Errorf("git %s: %s", args[0], output)

@@ -54,13 +54,16 @@ func (s *step) trace(ctx context.Context) error {
 		s.annotate(annotation{level: "error", message: "The tests passed this time, but this attempt was started to trace a failure, so it stays red. " +
 			"To let it pass, run the job again from its page."})
 	}
-	// A runner that stops a step gives it seven and a half seconds.
+	posting, limit := ctx, longestPost
 	if ctx.Err() != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 7*time.Second)
-		defer cancel()
+		// A runner that stops a step gives it seven and a half seconds.
+		posting, limit = context.WithoutCancel(ctx), 7*time.Second
+	} else if s.status == 0 && len(result.Results) == 0 {
+		limit = longestAside
 	}
-	return errors.Join(err, t.conclude(ctx, result, err == nil))
+	posting, cancel := context.WithTimeout(posting, limit)
+	defer cancel()
+	return errors.Join(err, t.conclude(posting, result, err == nil))
 }
 
 func (t *tracing) readSettings(ctx context.Context) config.Config {
@@ -68,7 +71,11 @@ func (t *tracing) readSettings(ctx context.Context) config.Config {
 	if _, theirs := errors.AsType[*config.Error](err); theirs {
 		t.explain(err)
 	} else if err != nil {
-		t.log("Going on with the default settings: " + err.Error())
+		t.warn("The settings could not be read, so the result goes to the job summary only: " + err.Error())
+	}
+	if err != nil {
+		// They might forbid comments.
+		settings.Comment = config.Never
 	}
 	return settings
 }
@@ -78,6 +85,8 @@ func (t *tracing) findRerun(ctx context.Context) (mustStayRed bool) {
 	if t.leg.Attempt == 1 || t.event.PullRequest == nil || !t.wraps() {
 		return false
 	}
+	ctx, cancel := context.WithTimeout(ctx, longestAside)
+	defer cancel()
 	actor := t.getenv("GITHUB_TRIGGERING_ACTOR")
 	var err error
 	t.rerun, err = t.bot.RerunOf(ctx, t.target.Number, t.leg, actor)
@@ -138,6 +147,8 @@ func (t *tracing) runTests(ctx context.Context, request trace.Request) (*report.
 
 // announce publishes the failures, and reports whether to look for their causes.
 func (t *tracing) announce(ctx context.Context, early *report.Trace) bool {
+	ctx, cancel := context.WithTimeout(ctx, longestAside)
+	defer cancel()
 	t.log(t.leg.LogLine(t.canRerun(ctx)))
 	switch {
 	case t.rerun != nil:

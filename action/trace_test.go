@@ -133,6 +133,25 @@ func TestACancelledJobIsNotGreen(t *testing.T) {
 	assert.NotZero(t, p.run(job{with: reportOnly("true"), ctx: ctx}).status)
 }
 
+func TestAJobCancelledDuringItsTracePostsWhatIsKnown(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	ctx, cancel := context.WithCancel(t.Context())
+	p.Fault(githubtest.Fault{Match: "GET /user", When: func(*http.Request) bool { cancel(); return false }})
+	done := p.run(job{with: map[string]string{"run": replay}, ctx: ctx})
+	assert.Equal(t, 3, done.status)
+	assert.Contains(t, p.only(), "The trace was interrupted")
+}
+
+func TestSettingsThatForbidOrMightForbidACommentAreKept(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"comment: never", "comment: nevre"} {
+		p := newProject(t, files{config.Path: text}, files{config.Path: "comment: always"})
+		assert.Contains(t, p.run(job{with: reportOnly(replay)}).summary, "`TestQuiet` failed")
+		assert.Empty(t, p.said())
+	}
+}
+
 func TestMatrixLegsShareOneFinding(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, shop, pollutedShop)

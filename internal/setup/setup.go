@@ -112,8 +112,7 @@ func (p *Proposal) add(path, name, purpose string, data map[string]any) {
 	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
 		panic(err)
 	}
-	// A Windows checkout of dtplan's source may have changed the templates' line ends.
-	p.Files = append(p.Files, File{Path: path, Text: strings.ReplaceAll(text.String(), "\r\n", "\n"), Purpose: purpose})
+	p.Files = append(p.Files, File{Path: path, Text: text.String(), Purpose: purpose})
 }
 
 var plainScalar = regexp.MustCompile(`^[A-Za-z][\w./-]*(?: [\w./=-]+)*$`)
