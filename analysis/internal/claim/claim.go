@@ -45,7 +45,7 @@ var (
 		not concurrent safe, not idempotent, not atomic*, not durab*, not linearizab*, not ordered, not sorted, not be called, not be used, never be called, never be used, not be safe,
 		not always, not necessarily, not supported, not yet, not backward*, not compatible, not ensure, not prevent, not preserve*, not provide*, not support*, non idempotent, non atomic*, non durable,
 		non thread safe, best effort, may be lost, can be lost, will be lost, may lose, can lose, may block, might, could, would, may not, no longer, not fifo, not in order, not strictly, not monotonic*,
-		cannot be used, cannot be called, can t be used, can t be called, not an, not a, may block, may survive, may observe, may return, can block, incorrect, breaks, there is no, guarantees are made, ignore the, only in the sense`)
+		not every, not all, however, cannot be used, cannot be called, can t be used, can t be called, not an, not a, may block, may survive, may observe, may return, can block, incorrect, breaks, there is no, guarantees are made, ignore the, only in the sense`)
 	// Advice, duties of the caller and notes to self are no promises.
 	aside = phrase.List(`todo, fixme, xxx, hack, deprecated, please, should, shouldn t, make sure, be sure, be careful, recommend*, you must, you need, you have to, you can, you may, you want, you ll, if you,
 		caller must, callers must, user must, users must, it must be called, must be called, must only be called, must be held, must hold, requires, responsib*, for example, e g, example, see also, refer to,

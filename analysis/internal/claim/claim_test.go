@@ -147,6 +147,8 @@ func TestOnlyARelatedClaimIsAtStake(t *testing.T) {
 		{"names another type's method", "README.md", "`Outbox.Publish` never blocks.", true, false},
 		{"names nothing, in a small project", "README.md", "A slow consumer never blocks the others.", false, true},
 		{"names nothing, in a large one", "README.md", "A slow consumer never blocks the others.", true, false},
+		{"shares words with the code", "README.md", "Publishing to the hub never blocks.", true, true},
+		{"shares only the type's name", "README.md", "Starting the Hub never blocks.", true, false},
 		{"names nothing, beside the code", "hub/README.md", "A slow consumer never blocks the others.", true, true},
 		{"is about another folder", "other/README.md", "A slow consumer never blocks the others.", false, false},
 		{"speaks of another package", "README.md", "The mailer never blocks.", false, false},

@@ -146,9 +146,13 @@ func (l Linker) aboutProse(c Claim, s Subject, topic phrase.Set) int {
 	if named, other = l.mentions(c.heading, s); named > unrelated && !other {
 		return byWords
 	}
-	shared := sharedWords(c, s, topic)
-	switch {
-	case shared >= 2, shared == 1 && small:
+	own := strings.Join(s.Names, " ")
+	around := path.Base(path.Dir(s.File)) + " " + path.Base(s.File)
+	if s.Func != nil {
+		own, around = own+" "+s.Func.Name, around+" "+s.Func.Owner
+	}
+	switch shared := sharedWords(c, own+" "+around, topic); {
+	case shared >= 2 && sharedWords(c, own, topic) > 0, shared >= 1 && small:
 		return byWords
 	case small && !l.namesAnother(c, s):
 		return byScope
@@ -174,7 +178,8 @@ func (l Linker) mentions(text string, s Subject) (named int, other bool) {
 		case is(s.Peer), slices.ContainsFunc(s.Callers, is) && !s.Func.Exported:
 			named = max(named, byNeighbour)
 		case s.Func != nil && s.Func.Owner == name:
-			if asCode || !commonWords[stem(strings.ToLower(name))] || l.Sources(".") <= smallScope {
+			// A type is often named after what the whole project is about.
+			if asCode || l.Sources(".") <= smallScope {
 				named = max(named, byNeighbour)
 			}
 		case l.Declared(s.File, name) && (asCode || at[0] > 0 || strings.HasPrefix(text[at[1]:], " is ") || strings.HasPrefix(text[at[1]:], " never ")):
@@ -203,12 +208,8 @@ func (l Linker) namesAnother(c Claim, s Subject) bool {
 	})
 }
 
-// sharedWords counts the telling words that the claim has in common with the subject's names.
-func sharedWords(c Claim, s Subject, topic phrase.Set) int {
-	names := strings.Join(s.Names, " ") + " " + path.Base(path.Dir(s.File)) + " " + path.Base(s.File)
-	if s.Func != nil {
-		names += " " + s.Func.FullName()
-	}
+// sharedWords counts the telling words that the claim has in common with names.
+func sharedWords(c Claim, names string, topic phrase.Set) int {
 	own, shared := stems(names), map[string]bool{}
 	for _, word := range c.words {
 		if root := stem(word); own[root] && !commonWords[root] && len(root) > 2 && !topic.In([]string{word}) {
