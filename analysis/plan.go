@@ -93,12 +93,17 @@ func (r Request) settingsTree() fs.FS {
 func (p *planner) planChange() error {
 	p.base, p.head = source.OpenPair(p.ctx, p.Base, p.Head, slices.AppendSeq(slices.Clone(p.Paths), maps.Keys(p.Unread)))
 	p.plan.Files = p.selectChanged()
-	p.plan.FileCount = len(p.plan.Files)
 	p.plan.Hygiene = hygiene.Check(p.base, p.head, p.plan.Files)
 	result, err := p.check(p.plan.Files)
 	if err != nil {
 		return err
 	}
+	unplanned := map[string]bool{}
+	for _, skipped := range result.Skipped {
+		unplanned[skipped.File] = true
+	}
+	p.plan.Files = slices.DeleteFunc(p.plan.Files, func(file string) bool { return unplanned[file] })
+	p.plan.FileCount = len(p.plan.Files)
 	result.Findings = p.sift(result.Findings)
 	var files, sources []string
 	for _, f := range scenario.Judged(result.Findings) {

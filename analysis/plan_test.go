@@ -180,6 +180,12 @@ func TestALargeChangeIsPlannedAndSaysWhatItLeftOut(t *testing.T) {
 	assert.Contains(t, p.Adequacy.NotCovered, fmt.Sprintf("Lesser findings that this plan has no room for: %d.", 301-len(p.Hypotheses)))
 }
 
+func TestAFileWhoseOldSideDoesNotParseIsNotCounted(t *testing.T) {
+	p := plan(t, request(files{"hub/hub.go": "<<<<<<<"}, risk))
+	assert.Len(t, p.Skipped, 1)
+	assert.Zero(t, p.FileCount)
+}
+
 func TestAnEndedContextGivesNoQuietPlan(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

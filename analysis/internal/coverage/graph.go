@@ -120,7 +120,10 @@ func resembles(variable, owner string) bool {
 	return len(variable) > 2 && (strings.HasSuffix(owner, variable) || strings.Contains(variable, owner))
 }
 
-// Callers returns the functions in f's folder that call it or refer to it.
+// Callers returns the functions in f's folder that call it or refer to it, and cannot mean a namesake.
 func (x *Index) Callers(f *syntax.Func) []*syntax.Func {
-	return x.graphOf(f.File).callers[f]
+	g := x.graphOf(f.File)
+	return slices.DeleteFunc(slices.Clone(g.callers[f]), func(caller *syntax.Func) bool {
+		return len(g.byName[calledAs(f)]) > 1 && caller.Owner != f.Owner
+	})
 }

@@ -49,7 +49,7 @@ func (x *Index) Judge(q Question) Verdict {
 	reaches := slices.Clone(x.Reaching(q.Func))
 	if len(reaches) == 0 {
 		v := Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "No test was found that reaches " + name + "."}
-		if len(x.Tests) > 0 && (!q.Func.Exported || len(x.Callers(q.Func)) > 0) {
+		if len(x.Tests) > 0 && (!q.Func.Exported || len(x.graphOf(q.Func.File).callers[q.Func]) > 0) {
 			// Tests may well get there, along calls that names do not show.
 			v.Text = "No test was found that calls " + name + " itself."
 		}
