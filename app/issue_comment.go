@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/org/dtplan-action/app/internal/queue"
 	"github.com/org/dtplan-action/internal/bot"
@@ -22,9 +23,14 @@ func commandTask(d delivery) (queue.Task, bool) {
 
 func (v *visit) command(ctx context.Context) error {
 	out, err := v.bot.Command(ctx, v.Number, github.Comment{ID: v.Comment, Author: v.Author, Body: v.Body})
-	if out.Trace != nil && err == nil {
+	switch {
+	case err != nil:
+	case out.Trace != nil:
 		// A passing run must clear what /trace has just published.
 		return v.noteRed(ctx, out.PullRequest.HeadRef)
+	case out.Plan != nil:
+		// The comment may show another head now, and a forced push can bring back the noted one.
+		return v.memory.SetNote(ctx, plannedNote(v.Number), "", time.Now())
 	}
 	return err
 }

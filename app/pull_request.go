@@ -30,13 +30,16 @@ func pullRequestTask(d delivery) (queue.Task, bool) {
 	return task, true
 }
 
+// plannedNote holds the head and base that a pull request's comment and check run are known to show.
+func plannedNote(number int) string { return fmt.Sprint("planned/", number) }
+
 // plan keeps a pull request's comment and check run current.
 func (v *visit) plan(ctx context.Context) error {
 	pr, err := v.bot.Await(ctx, bot.Push{Number: v.Number, Head: v.Head, Before: v.Before})
 	if err != nil && !errors.Is(err, bot.ErrSuperseded) {
 		return err
 	}
-	note, state := fmt.Sprint("planned/", pr.Number), pr.HeadSHA+" "+pr.BaseRef
+	note, state := plannedNote(pr.Number), pr.HeadSHA+" "+pr.BaseRef
 	if planned, err := v.memory.Note(ctx, note); err != nil || planned == state && v.Again == "" {
 		return err
 	}

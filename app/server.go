@@ -22,7 +22,7 @@ import (
 
 const (
 	cacheSize     = 48 << 20
-	choreInterval = 10 * time.Minute
+	choreInterval = 5 * time.Minute
 	// logsAtOnce bounds the server's memory, since a job's log is held whole.
 	logsAtOnce = 2
 )

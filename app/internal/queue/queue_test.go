@@ -26,11 +26,11 @@ type ended struct {
 // rig is a queue that has not been started, and tells how each run ended.
 type rig struct {
 	*Queue
-	t    *testing.T
+	t    testing.TB
 	ends chan ended
 }
 
-func newRig(t *testing.T, address string, workers int, handle func(context.Context, Task) error) *rig {
+func newRig(t testing.TB, address string, workers int, handle func(context.Context, Task) error) *rig {
 	db, err := store.Open(t.Context(), address, workers)
 	require.NoError(t, err)
 	r := &rig{t: t, ends: make(chan ended, 1000)}
@@ -235,4 +235,14 @@ func TestRetriesOutlastADayOfOutage(t *testing.T) {
 		total += wait
 	}
 	assert.Greater(t, total, 24*time.Hour)
+}
+
+// BenchmarkOneLane gives the time from one task of a pull request to its next.
+func BenchmarkOneLane(b *testing.B) {
+	r := newRig(b, filepath.Join(b.TempDir(), "queue.db"), 1, succeed)
+	r.start()
+	for b.Loop() {
+		r.put(Task{Name: "task"})
+		<-r.ends
+	}
 }
