@@ -111,7 +111,9 @@ func (o *openAPI) route(r *http.Request) (best string, parameters map[string]str
 		if strings.Count(template, "/") > depth || operations[method] == nil || strings.Contains(template, "...") {
 			continue
 		}
-		if found, ok := matchPath(template, r.URL.Path); ok && (best == "" || len(found) < len(parameters)) {
+		// "commits/{ref}" matches "commits/{ref}/check-runs" too, so the deeper one wins a tie.
+		found, ok := matchPath(template, r.URL.Path)
+		if ok && (best == "" || len(found) < len(parameters) || len(found) == len(parameters) && strings.Count(template, "/") > strings.Count(best, "/")) {
 			best, parameters = template, found
 		}
 	}
