@@ -10,5 +10,6 @@ var commands = []func(*console) *cobra.Command{
 	initCommand,
 	actionCommand,
 	chaosCommand,
+	checkCommand,
 	versionCommand,
 }
