@@ -57,7 +57,7 @@ func scanSQL(text string, line int) []clause {
 			mark := dollarQuote.FindString(text)
 			size = len(mark)
 			// A DO block runs at once, so its statements count. A function's body does not.
-			if len(current) > 1 && current.has("create") {
+			if current.starts("create") {
 				size = through(text, size, mark)
 				current = append(current, token{strings.Join(strings.Fields(text[:size]), " "), line, true})
 			}
