@@ -68,7 +68,8 @@ func (c *change) text(tree *source.Tree, file string) (string, bool) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.skip(file, err)
 	}
-	return string(text), err == nil
+	// Text pasted from a web page brings no-break spaces along.
+	return strings.ReplaceAll(string(text), "\u00a0", " "), err == nil
 }
 
 func (c *change) skip(file string, err error) {

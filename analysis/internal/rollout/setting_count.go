@@ -19,8 +19,8 @@ var (
 )
 
 func (e edit) counts() (was, is int, ok bool) {
-	was, oldErr := strconv.Atoi(e.old)
-	is, newErr := strconv.Atoi(e.value)
+	was, oldErr := strconv.Atoi(strings.TrimSuffix(e.old, ".0"))
+	is, newErr := strconv.Atoi(strings.TrimSuffix(e.value, ".0"))
 	return was, is, oldErr == nil && newErr == nil && was != is
 }
 

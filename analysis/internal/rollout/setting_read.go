@@ -44,14 +44,14 @@ func settingsReader(file string) func(string) ([]setting, error) {
 }
 
 var (
-	templateLine = regexp.MustCompile(`(?m)^[ \t]*\{[{%].*[}%]\}[ \t]*$`)
+	templateLine = regexp.MustCompile(`(?m)^[ \t]*(\{[{%].*[}%]\}[ \t]*|// .*)$`)
 	templatePart = regexp.MustCompile(`\{\{.*?\}\}`)
 	leadingTabs  = regexp.MustCompile(`(?m)^\t+`)
 	// flagItem is an item of a list of arguments or of environment variables.
 	flagItem = regexp.MustCompile(`^-{0,2}([\w.-]+)=(.*)$`)
 )
 
-// readYAML reads YAML and JSON. The directives of a Helm or Jinja template are passed over.
+// readYAML reads YAML and JSON. It passes over the directives of a Helm or Jinja template, and the comment lines of JSONC.
 func readYAML(text string) ([]setting, error) {
 	text = templatePart.ReplaceAllString(templateLine.ReplaceAllString(text, ""), "templated")
 	decoder := yaml.NewDecoder(strings.NewReader(leadingTabs.ReplaceAllString(text, " ")))
