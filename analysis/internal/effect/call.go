@@ -180,7 +180,7 @@ func (w *walker) apply(e *Effect) {
 
 // sorted looks through a conversion such as byKey(items).
 func sorted(n *syntax.Node) *syntax.Node {
-	if n.Is(syntax.Call) && len(n.Kids) == 2 {
+	if n.Is(syntax.Call) && len(n.Kids) == 2 && (n.Kid(0).Is(syntax.Name) || n.Root() == "sort") {
 		return n.Kid(1)
 	}
 	return n

@@ -194,7 +194,7 @@ func (w *walker) dropGuards(since int, kept *syntax.Node) {
 // Reentrant reports whether the thread that holds a lock may take it again.
 func (e *Effect) Reentrant() bool {
 	switch e.In.Func.File.Language {
-	case syntax.Go, syntax.Rust:
+	case syntax.Go, syntax.Rust, syntax.JavaScript, syntax.TypeScript:
 		return false
 	case syntax.Python:
 		kind := e.In.typeOf(e.Subject).qualified()

@@ -95,9 +95,13 @@ func blocks(e *effect.Effect) bool {
 
 // unboundedSend reports whether a send may be into a queue with no limit, which other languages' queues are by default.
 func unboundedSend(e *effect.Effect) bool {
-	if e.In.Func.File.Language == syntax.Go {
+	// In Rust, only a bounded channel's send is of this kind.
+	if language := e.In.Func.File.Language; language == syntax.Go || language == syntax.Rust {
 		return false
 	}
 	made := firstValue(e.In.Package, e.Target)
+	if field := e.In.Package.Field(e.Target); made == nil && field != nil {
+		made = field.Value
+	}
 	return !(made.Is(syntax.Call) && len(made.Kids) > 1 || made.Is(syntax.New) && len(made.Kids) > 0)
 }

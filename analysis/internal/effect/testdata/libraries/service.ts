@@ -35,6 +35,7 @@ export class Service {
     clearInterval(this.timer); // is release
     await new Promise((resolve) => setTimeout(resolve, 5)); // is sleep
     await Promise.all([]); // is wait
+    Object.keys(this.seen).sort(); // is sort not store
   }
 
   async storing() {
