@@ -106,3 +106,17 @@ func TestNearReadsFewOfManyTests(t *testing.T) {
 	}
 	assert.Equal(t, []string{"app/ledger.py", "app/test_beside.py", "tests/unit/conftest.py", "tests/unit/test_ledger.py"}, Near(tests, []string{"app/ledger.py"}))
 }
+
+func TestABorrowedAimNeedsTheSubjectToo(t *testing.T) {
+	after := map[string]string{"hub.go": hub, "hub_test.go": "package hub\n" + aimedTest}
+	paths := []string{"hub.go", "hub_test.go"}
+	base, head := source.OpenPair(t.Context(), tree(nil), tree(after), paths)
+	x := NewIndex(head, paths)
+	x.MarkChanged(base, paths)
+	parsed, err := head.File("hub.go")
+	require.NoError(t, err)
+	for subject, want := range map[string]string{"h.ok": report.Covered, "h.limit": report.PartlyCovered, "": report.PartlyCovered} {
+		q := Question{Func: parsed.Funcs[0], Aim: phrase.List("block*"), Borrowed: true, Subjects: []string{subject}}
+		assert.Equal(t, want, x.Judge(q).Status, subject)
+	}
+}

@@ -101,7 +101,9 @@ func calledAs(f *syntax.Func) string {
 	return f.Name
 }
 
-var setUps = []string{"beforeEach", "beforeAll", "before", "setUp", "setup", "setup_method", "asyncSetUp", "SetupTest", "SetupSuite"}
+// hooks run around every test of their suite.
+var hooks = strings.Fields(`beforeEach beforeAll before setUp setup setup_method asyncSetUp SetupTest SetupSuite
+	afterEach afterAll after tearDown teardown teardown_method asyncTearDown TearDownTest`)
 
 func (x *Index) add(f *syntax.Func, helpers map[string][]*syntax.Func) {
 	own := x.factsOf(f)
@@ -112,7 +114,7 @@ func (x *Index) add(f *syntax.Func, helpers map[string][]*syntax.Func) {
 			seen[helper], queue = true, append(queue, helper)
 		}
 	}
-	for _, name := range setUps {
+	for _, name := range hooks {
 		for _, helper := range helpers[name] {
 			if helper.File == f.File && strings.HasPrefix(f.Owner, helper.Owner) {
 				visit(helper)

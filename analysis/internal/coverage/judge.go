@@ -20,7 +20,8 @@ type Question struct {
 	Trigger string
 	// Aim holds the phrases by which a test's name shows that it is meant for the risk.
 	Aim phrase.Set
-	// Subjects, if set, holds names of which the test must use one.
+	// Borrowed means that Trigger and Aim are those of a whole surface. The test must then use one of Subjects too.
+	Borrowed bool
 	Subjects []string
 	// AnyAge lets a test from before the change settle the question. It cannot for a risk that the change brings in.
 	AnyAge bool
@@ -73,8 +74,8 @@ func (x *Index) Judge(q Question) Verdict {
 		v.Gap, v.Text = report.GapWeakOracle, fmt.Sprintf("%s reaches %s, but no assertion was found in it.", test, name)
 	case untriggered:
 		v.Gap, v.Text = untriggeredText(q, test, near)
-		if len(q.Subjects) > 0 {
-			// The trigger is only borrowed from the surface, so its absence is not worth saying.
+		if q.Borrowed {
+			// This risk may not need the trigger, so its absence is not worth saying.
 			v.Text = closestText(name, test)
 		}
 	case unaimed:
@@ -133,7 +134,7 @@ func (t *Test) aimsAt(q Question) bool {
 	if !q.Aim.In(phrase.Words(title)) && !isSkeleton(t.Func.File) {
 		return false
 	}
-	return len(q.Subjects) == 0 || slices.ContainsFunc(q.Subjects, func(subject string) bool { return t.names[bareType(subject)] })
+	return !q.Borrowed || slices.ContainsFunc(q.Subjects, func(subject string) bool { return subject != "" && t.own.names[bareType(subject)] })
 }
 
 // isSkeleton reports whether a plan wrote the file, and so aimed it.

@@ -113,7 +113,7 @@ func (b *builder) question(f judged) coverage.Question {
 	}
 	// A rule for all surfaces borrows its pitfall, so the name of a test says too little.
 	if catalog.RuleNamed(f.Rule).Surface == "" {
-		q.Subjects = append([]string{""}, f.Subjects...)
+		q.Borrowed, q.Subjects = true, f.Subjects
 	}
 	return q
 }

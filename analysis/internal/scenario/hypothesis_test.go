@@ -43,3 +43,19 @@ func TestFindingsAreRankedAndMerged(t *testing.T) {
 		assert.Len(t, plan.Scenarios, risks)
 	}
 }
+
+func TestOneStockExperimentServesSeveralFunctions(t *testing.T) {
+	head := source.Open(t.Context(), fstest.MapFS{"a.go": {Data: []byte("package a\nfunc A() {}\nfunc B() {}\n")}})
+	file, err := head.File("a.go")
+	require.NoError(t, err)
+	var findings []finding.Finding
+	for _, f := range file.Funcs {
+		evidence := []report.Evidence{{File: "a.go", Line: f.Line, Function: f.Name}}
+		findings = append(findings, finding.Finding{Rule: "decision-changed", Surface: "consensus", Confidence: report.Medium, Func: f, Evidence: evidence})
+	}
+	plan := &report.Plan{Scope: report.ScopeChange}
+	Build(plan, Input{Head: head, Findings: findings, Claims: claim.Open(head, nil, nil), Tests: coverage.NewIndex(head, nil)})
+	require.Len(t, plan.Scenarios, 1)
+	assert.Equal(t, []string{"H1", "H2"}, plan.Scenarios[0].Hypotheses)
+	assert.Contains(t, plan.Scenarios[0].Summary, "with `A` and `B` in play")
+}

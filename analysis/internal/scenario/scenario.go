@@ -39,11 +39,23 @@ func (b *builder) addScenarios() {
 		switch shared := slices.IndexFunc(firsts, f.sameTrial); {
 		case h.Coverage.Status == report.Covered:
 		case shared >= 0:
-			b.plan.Scenarios[shared].Hypotheses = append(b.plan.Scenarios[shared].Hypotheses, h.ID)
+			share(&b.plan.Scenarios[shared], h)
 		case len(firsts) < limit:
 			firsts = append(firsts, f)
 			b.addScenario(f.Finding, f.risk.Family, h.Claims, []string{h.ID})
 		}
+	}
+}
+
+// share has a scenario try a further hypothesis.
+func share(s *report.Scenario, h report.Hypothesis) {
+	const mostNamed = 3
+	s.Hypotheses, s.Claims = append(s.Hypotheses, h.ID), slices.Clone(s.Claims)
+	if len(s.Hypotheses) <= mostNamed {
+		s.Summary = strings.Replace(s.Summary, inPlay, " and "+report.Code(h.Evidence[0].Function)+inPlay, 1)
+	}
+	if !slices.Contains(s.Claims, h.Claims[0]) {
+		s.Claims = append(s.Claims, h.Claims[0])
 	}
 }
 
@@ -90,6 +102,8 @@ func (b *builder) addScenario(f finding.Finding, familyName string, claims, hypo
 	b.plan.Scenarios = append(b.plan.Scenarios, s)
 }
 
+const inPlay = " in play, "
+
 var actsOnIt = regexp.MustCompile(`^\w+ (it)\b`)
 
 // trialOf names the function in a stock experiment, which otherwise reads like any checklist.
@@ -101,7 +115,7 @@ func trialOf(f finding.Finding) string {
 	if at := actsOnIt.FindStringSubmatchIndex(f.Trial); at != nil {
 		return f.Trial[:at[2]] + name + f.Trial[at[3]:]
 	}
-	return "with " + name + " in play, " + f.Trial
+	return "with " + name + inPlay + f.Trial
 }
 
 // speller fills in the names in a family's sentence.
