@@ -1,17 +1,14 @@
-// Finds the lines that change some state, by stepping through the project's statements in V8's debugger.
+// Finds the lines that change some state, with a breakpoint on every line of the files that could.
 'use strict';
 
 const inspector = require('node:inspector');
-const vm = require('node:vm');
 const project = require('./project.cjs');
 
 /** @typedef {import('./events.cjs').Place} Place */
 
-// Each step takes about a millisecond. A count, unlike a time, gives the same answer on a loaded machine.
-const mostSteps = 5000;
-
-// Debugger.pause does nothing when it is called from a script that is stepped over, as this one is.
-const pause = vm.runInThisContext('() => { debugger; }', { filename: 'dtplan-pause' });
+// Each line and each stop takes about a millisecond. A count, unlike a time, gives the same answer under load.
+const mostLines = 6000;
+const mostStops = 5000;
 
 class Follower {
   /** @type {Map<string, Place[]>} The stack at the write after which each piece of state has stayed changed. */
@@ -19,30 +16,47 @@ class Follower {
   /** @type {Place[]} */
   #stack = [];
   #session = new inspector.Session();
-  #steps = 0;
+  #lines = 0;
+  #stops = 0;
+  #words;
   #changed;
 
-  /** @param {() => string[]} changed */
-  constructor(changed) {
+  /** @param {string[]} names @param {() => string[]} changed */
+  constructor(names, changed) {
+    this.#words = names.flatMap((name) => name.match(/\w+/g)?.slice(-2) ?? []);
     this.#changed = changed;
     const session = this.#session;
     session.connect();
     session.on('Debugger.paused', () => {
       this.#compare();
-      const stack = project.here();
-      // A call that returns in the middle of its caller's line leaves the rest of that line to run.
-      this.#stack = stack.length > 0 ? stack : this.#stack;
-      this.#steps++;
-      session.post(this.#steps < mostSteps ? 'Debugger.stepInto' : 'Debugger.resume');
+      this.#stack = project.here();
+      if (++this.#stops === mostStops) session.post('Debugger.setSkipAllPauses', { skip: true });
+      session.post('Debugger.resume');
+    });
+    // Enabling lists the scripts so far, among them those of earlier runs in this process.
+    /** @type {Map<string, inspector.Debugger.ScriptParsedEventDataType> | undefined} */
+    let latest = new Map();
+    session.on('Debugger.scriptParsed', ({ params }) => {
+      const file = project.relative(params.url);
+      if (!file) return;
+      if (!latest) this.#mark(file, params);
+      else if (Number(params.scriptId) > Number(latest.get(file)?.scriptId ?? -1)) latest.set(file, params);
     });
     session.post('Debugger.enable');
-    const own = __dirname.replace(/[^\w/]/g, '.');
-    session.post('Debugger.setBlackboxPatterns', { patterns: ['node_modules', '^node:', own] });
+    const testsFirst = [...latest].sort(([a], [b]) => Number(project.isTestCode(b)) - Number(project.isTestCode(a)));
+    latest = undefined;
+    for (const [file, script] of testsFirst) this.#mark(file, script);
   }
 
-  /** Stops at the project's next statement. V8 leaves off stepping when the stack has emptied. */
-  resume() {
-    if (this.#steps < mostSteps) pause();
+  /** @param {string} file @param {inspector.Debugger.ScriptParsedEventDataType} script */
+  #mark(file, { scriptId, endLine }) {
+    let source = '';
+    this.#session.post('Debugger.getScriptSource', { scriptId }, (_, result) => (source = result?.scriptSource ?? ''));
+    if (this.#lines + endLine > mostLines || !(project.isTestCode(file) || this.#words.some((word) => source.includes(word)))) return;
+    this.#lines += endLine;
+    for (let lineNumber = 0; lineNumber <= endLine; lineNumber++) {
+      this.#session.post('Debugger.setBreakpoint', { location: { scriptId, lineNumber } }, () => {});
+    }
   }
 
   #compare() {
@@ -57,7 +71,7 @@ class Follower {
 
   stop() {
     this.#session.disconnect();
-    if (this.#steps < mostSteps) this.#compare();
+    if (this.#stops < mostStops) this.#compare();
   }
 }
 

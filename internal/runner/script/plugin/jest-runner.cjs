@@ -61,8 +61,6 @@ function handler(realm, trial, file) {
       }
       skipped = step.skip;
       if (!skipped) trial.start(step.name);
-    } else if (name === 'hook_start' || name === 'test_fn_start') {
-      trial.step();
     } else if ((name === 'test_skip' || name === 'test_todo') && !skipped) {
       trial.finish('skip');
     } else if (name === 'test_done') {

@@ -147,13 +147,7 @@ class Trial {
     const { follow } = this.request;
     if (!follow) return;
     const { Follower } = require('./follow.cjs');
-    this.#follower = new Follower(() => state.changed(follow).map((cell) => cell.name));
-    this.step();
-  }
-
-  /** Tells a run that follows writes that a test or hook is about to be called. */
-  step() {
-    if (!this.#compared) this.#follower?.resume();
+    this.#follower = new Follower(follow, () => state.changed(follow).map((cell) => cell.name));
   }
 
   /** @param {import('./state.cjs').State} state */

@@ -46,7 +46,6 @@ module.exports = function extend(Base, vi, orders) {
         if (suite.mode === 'skip' || suite.mode === 'todo') run.abandon(suite.tasks.length);
       }
       await super.onBeforeRunSuite?.(suite);
-      run.step();
     }
 
     /** @param {any} suite */
@@ -73,12 +72,6 @@ module.exports = function extend(Base, vi, orders) {
       else run.start(step.name);
       if (!runs && !step.skip) run.finish('skip');
       await super.onBeforeRunTask?.(test);
-    }
-
-    /** @param {any[]} args */
-    onBeforeTryTask(...args) {
-      run.step();
-      return super.onBeforeTryTask?.(...args);
     }
 
     /** @param {any} test */
