@@ -2,7 +2,6 @@ package skeleton
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,8 +22,6 @@ var goFillers = map[string]func(*goGuesser){
 	lostReply:         func(g *goGuesser) { g.act("call", g.fn, always("n")) },
 }
 
-var usesSut = regexp.MustCompile(`(?m)^[^/\n]*\bsut\.`)
-
 func fillGo(d *draft) {
 	d.imports = map[string]string{}
 	g := &goGuesser{draft: d, names: goNames(d), ready: map[string]bool{}}
@@ -42,11 +39,7 @@ func fillGo(d *draft) {
 	made := g.build()
 	d.guesses["build"] = made.text
 	goFillers[d.family.name](g)
-	used := false
-	for _, code := range d.guesses {
-		used = used || usesSut.MatchString(code)
-	}
-	if g.built && !used {
+	if g.built && !d.usesSut() {
 		d.guesses["build"] += "\n_ = sut"
 	}
 	// A call that needs review may need more set-up too, and none is safe on a doubtful set-up.
@@ -74,6 +67,10 @@ func (g *goGuesser) act(slot string, fn *syntax.Func, number func(string) string
 	call := g.call(fn, number)
 	switch {
 	case !returnsError(fn):
+		if len(fn.Results) > 0 {
+			// go vet objects to some results being dropped in silence.
+			call.text = strings.Repeat("_, ", len(fn.Results)-1) + "_ = " + call.text
+		}
 		g.guesses[slot] = call.code(call.text + "\nreturn nil")
 	case len(fn.Results) == 1:
 		g.guesses[slot] = call.code("return " + call.text)

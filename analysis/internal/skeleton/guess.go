@@ -117,6 +117,18 @@ func (d *draft) guess(p phrasing) {
 	}
 }
 
+var sutInCode = regexp.MustCompile(`(?m)^[^/#\n]*\bsut\b`)
+
+// usesSut reports whether a guess uses the variable that the set-up declares.
+func (d *draft) usesSut() bool {
+	for slot, code := range d.guesses {
+		if slot != "build" && sutInCode.MatchString(code) {
+			return true
+		}
+	}
+	return false
+}
+
 // messageFields varies only a message's id, if it has one, so that all messages add up in one place.
 func messageFields(fn *syntax.Func) func(string) string {
 	identified := slices.ContainsFunc(fn.Params, func(v syntax.Var) bool { return idName.MatchString(v.Name) })

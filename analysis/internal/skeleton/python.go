@@ -58,6 +58,9 @@ func fillPython(d *draft) {
 		p.imports = "import " + module + " as module\n"
 	}
 	d.guess(p)
+	if strings.Contains("\n"+d.guesses["build"], "\nsut =") && !d.usesSut() {
+		d.guesses["build"] += "  # noqa: F841"
+	}
 }
 
 func (s *subject) pythonModuleName() string {

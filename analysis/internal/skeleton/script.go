@@ -19,8 +19,8 @@ var (
 	// scriptRunner finds a runner in package.json, as a dependency or in a script.
 	scriptRunner  = regexp.MustCompile(`"test"\s*:\s*"[^"]*\b(vitest|jest|mocha)\b|"(vitest|jest|mocha)"\s*:`)
 	scriptESM     = regexp.MustCompile(`(?m)^(import|export)\b`)
-	scriptSuffix  = regexp.MustCompile(`from ['"]\.[^'"]*(\.[cm]?[jt]s)['"]`)
-	scriptNodeESM = regexp.MustCompile(`(?i)"module(Resolution)?"\s*:\s*"node(next|1\d|2\d)`)
+	scriptImport  = regexp.MustCompile(`from ['"]\.[^'"]*?(\.[cm]?[jt]s)?['"]`)
+	scriptNodeESM = regexp.MustCompile(`(?i)"module(Resolution)?"\s*:\s*"node(next|1[6-9]|2\d)|@tsconfig/node`)
 	scriptHelper  = regexp.MustCompile(`(?ms)^HELPER (\w+)\(.*?^}\n`)
 	scriptHidden  = regexp.MustCompile(`^\s*(private|protected)\b`)
 )
@@ -30,13 +30,13 @@ func placeScript(d *draft, name []string) {
 	dir, extension := path.Dir(d.home.Path), strings.TrimSuffix(path.Ext(d.home.Path), "x")
 	d.Name = strings.Join(name, "-")
 	file := d.Name + ".test"
-	near := d.nearestTest(root, scriptCase)
-	if style := scriptCase.FindStringSubmatch(near); style != nil {
+	d.near = d.nearestTest(root, scriptCase)
+	if style := scriptCase.FindStringSubmatch(d.near); style != nil {
 		if file, extension = d.Name+style[2], style[3]; style[1] != "" {
 			file = style[1] + strings.Join(name, "_")
 		}
-		if inTestFolder(below(root, near)) {
-			dir = path.Dir(near)
+		if inTestFolder(below(root, d.near)) {
+			dir = path.Dir(d.near)
 		}
 	}
 	d.file = path.Join(dir, file+extension)
@@ -47,7 +47,7 @@ func placeScript(d *draft, name []string) {
 	}
 	d.traits[runner], d.traits["typed"] = true, strings.HasSuffix(extension, "ts")
 	d.traits["commonjs"] = !d.traits["typed"] && runner != "vitest" && extension != ".mjs" &&
-		(extension == ".cjs" || !scriptESM.MatchString(d.text(cmp.Or(near, d.home.Path))) && !matches(`"type"\s*:\s*"%s"`, "module", d.text(path.Join(root, "package.json"))))
+		(extension == ".cjs" || !scriptESM.MatchString(d.text(cmp.Or(d.near, d.home.Path))) && !matches(`"type"\s*:\s*"%s"`, "module", d.text(path.Join(root, "package.json"))))
 	switch {
 	case runner == "vitest":
 		d.guesses["runner"] = `import { it } from "vitest";`

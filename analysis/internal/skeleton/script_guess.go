@@ -19,25 +19,23 @@ type scriptPhrasing struct {
 
 func fillScript(d *draft) {
 	d.guess(&scriptPhrasing{draft: d, source: d.text(d.home.Path)})
-	used := false
-	for slot, code := range d.guesses {
-		used = used || slot != "build" && usesScriptSut.MatchString(code)
-	}
-	if d.traits["typed"] && !used && strings.Contains("\n"+d.guesses["build"], "\nconst sut") {
+	if d.traits["typed"] && !d.usesSut() && strings.Contains("\n"+d.guesses["build"], "\nconst sut") {
 		d.guesses["build"] += "\nvoid sut;"
 	}
 }
-
-var usesScriptSut = regexp.MustCompile(`(?m)^[^/\n]*\bsut\b`)
 
 // load spells the home module. It is loaded inside the test, so that a skipped test runs none of it.
 func (p *scriptPhrasing) load() string {
 	extension := path.Ext(p.home.Path)
 	target := relative(path.Dir(p.file), strings.TrimSuffix(p.home.Path, extension))
-	if written := scriptSuffix.FindStringSubmatch(p.source); written != nil && strings.HasSuffix(written[1], "ts") || p.home.Language == syntax.JavaScript {
+	compiled := strings.Replace(strings.TrimSuffix(extension, "x"), "ts", "js", 1)
+	switch written := scriptImport.FindStringSubmatch(p.source + p.text(p.near)); {
+	case p.home.Language == syntax.JavaScript || written != nil && strings.HasSuffix(written[1], "ts"):
 		target += extension
-	} else if written != nil || len(extension) == 4 && extension != ".tsx" || scriptNodeESM.MatchString(p.textAbove(path.Dir(p.file), "tsconfig.json")) {
-		target += strings.Replace(strings.TrimSuffix(extension, "x"), "ts", "js", 1)
+	case compiled != ".js" || written != nil && written[1] != "":
+		target += compiled
+	case written == nil && scriptNodeESM.MatchString(p.textAbove(path.Dir(p.file), "tsconfig.json")):
+		target += compiled
 	}
 	if p.traits["commonjs"] {
 		return fmt.Sprintf("require(%+q)", target)

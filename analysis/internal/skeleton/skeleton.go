@@ -79,6 +79,9 @@ type draft struct {
 	// imports holds the paths of the packages that Go guesses use, by name.
 	imports map[string]string
 
+	// near is the existing test whose manner this one follows, or empty.
+	near string
+
 	file, run                 string
 	Name, Package, Constraint string
 	// Open lists the holes that are left, in the order of the file.
