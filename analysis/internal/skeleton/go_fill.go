@@ -36,6 +36,7 @@ func fillGo(d *draft) {
 	case d.fn == nil:
 		return
 	}
+	d.fn = d.carrier()
 	made := g.build()
 	d.guesses["build"] = made.text
 	goFillers[d.family.name](g)
@@ -129,6 +130,12 @@ func (g *goGuesser) fillCallers() {
 
 // rival picks what to run against the function: the finding's peer, or else a method that changes what it uses.
 func (g *goGuesser) rival() *syntax.Func {
+	// A second read lock waits only behind a writer.
+	if read := fieldsCalled(g.fn, "RLock"); g.traits["hangs"] && len(read) > 0 {
+		if writer := g.sibling(func(fn *syntax.Func) bool { return slices.Contains(fieldsCalled(fn, "Lock"), read[0]) }); writer != nil && writer != g.fn {
+			return writer
+		}
+	}
 	if g.peer != nil && !stopName.MatchString(g.peer.Name) || g.fn.Owner == "" {
 		return g.peer
 	}

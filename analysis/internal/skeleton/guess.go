@@ -59,7 +59,7 @@ func (d *draft) guess(p phrasing) {
 	if d.fn == nil || d.family.name == mixedFormats {
 		return
 	}
-	d.fn = d.entryTo(d.fn)
+	d.fn = d.entryTo(d.carrier())
 	d.guesses["build"] = p.build()
 	act := func(slot string, fn *syntax.Func, number func(string) string) {
 		if fn != nil && !fn.Constructor {
@@ -153,12 +153,26 @@ func (s *subject) tallyGetter() *syntax.Func {
 
 // entryTo returns the nearest public function that leads to fn, or else fn. A private one may count on its caller.
 func (s *subject) entryTo(fn *syntax.Func) *syntax.Func {
+	return s.callerOf(fn, func(caller *syntax.Func) bool { return caller.Exported })
+}
+
+// carrier returns the function under test or, if that cannot be handed a record or a message, a caller that can.
+func (d *draft) carrier() *syntax.Func {
+	if !slices.Contains([]string{crashRecovery, duplicateDelivery, lostReply, leaderChange}, d.family.name) || len(inputs(d.fn)) > 0 {
+		return d.fn
+	}
+	return d.callerOf(d.fn, func(caller *syntax.Func) bool { return caller.Exported && len(inputs(caller)) > 0 })
+}
+
+// callerOf returns the nearest function that fits and leads to fn, or else fn.
+func (s *subject) callerOf(fn *syntax.Func, fits func(*syntax.Func) bool) *syntax.Func {
+	const mostCallers = 20
 	if fn == nil {
 		return nil
 	}
 	reached := []*syntax.Func{fn}
-	for i := 0; i < len(reached) && i < 20; i++ {
-		if reached[i].Exported && !reached[i].Constructor {
+	for i := 0; i < len(reached) && i < mostCallers; i++ {
+		if fits(reached[i]) && !reached[i].Constructor {
 			return reached[i]
 		}
 		for _, caller := range s.funcs(fn.Owner) {

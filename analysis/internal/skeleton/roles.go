@@ -82,6 +82,17 @@ func locks(fn *syntax.Func) bool {
 	return false
 }
 
+// fieldsCalled lists the receiver's fields on which a function calls a method. An embedded field has no name.
+func fieldsCalled(fn *syntax.Func, method string) []string {
+	var fields []string
+	for n := range fn.Body.All() {
+		if n.Is(syntax.Call) && n.Kid(0).Is(syntax.Field) && n.Kid(0).Text == method {
+			fields = append(fields, ownField(fn, n.Kid(0).Kid(0)))
+		}
+	}
+	return fields
+}
+
 // tally is a field that a function raises by one, or by an argument, each time that it takes effect.
 type tally struct {
 	field string

@@ -137,8 +137,11 @@ func (s *subject) nameWords() []string {
 	} else if declared := s.typeAtLine(); declared != nil {
 		name = declared.Name
 	}
-	const mostWords = 6
+	const mostWords = 7
 	parts := words(name)
+	if len(parts) > mostWords-2 && s.fn != nil {
+		parts = words(s.fn.Name)
+	}
 	if len(parts) == 0 {
 		return []string{"change"}
 	}
