@@ -11,7 +11,7 @@ import (
 var goTestName = regexp.MustCompile(`(?m)^func (Test\w+)\(`)
 
 // The old language version holds the templates to what every module can compile.
-var goToolchain = toolchain{fixtures: "go", project: files{"go.mod": "module example.com/shop\n\ngo 1.13\n"}, run: runGo}
+var goToolchain = toolchain{fixtures: "go", project: files{"go.mod": "module example.com/shop\n\ngo 1.11\n"}, run: runGo}
 
 func runGo(t *testing.T, dir string, skeletons []Skeleton) []outcome {
 	mustRun(t, dir, "go", "test", "-race", "-c", "-o", "shop.test")
