@@ -77,6 +77,13 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 	}
 	fix.Evidence = []report.TraceArm{{Condition: "patched, under the condition that failed", Runs: runs}}
 
+	// Other tests may pollute it too, and a patch that leaves CI's run red has not closed the chain.
+	if found.Cause == report.CausePolluter && q.failing != nil && len(q.failing.Tests) > len(forced.Tests) {
+		if q.runOn(patched, q.failing.Conditions).sight == failed || q.runOn(patched, q.failing.Conditions).sight == failed {
+			return errors.New("the test still fails in CI's order, so another test pollutes it as well")
+		}
+	}
+
 	tests := q.allTests()
 	broken := q.newlyBroken(patched, tests)
 	if len(broken) > 0 {

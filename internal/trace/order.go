@@ -243,12 +243,15 @@ func (q *inquiry) shrinkOrder(before []string, label string, want sight, steady 
 	rate := whole.rate()
 	repeats = runsToSee(min(rate, 0.8))
 	culprits := minimize(before, has, q.stopped)
-	if rate < 1 && len(culprits) > 1 {
-		// A missed failure may have kept an innocent test in.
-		repeats *= 3
-		culprits = minimize(culprits, has, q.stopped)
-	}
 	p, ok := prove(culprits, min(rate, 0.5))
+	if ok && len(culprits) > 1 && want == failed && (rate < 1 || !p.treatedTally.always()) {
+		// A missed failure may have kept an innocent test in, and the proof has measured the rate better.
+		repeats = 3 * runsToSee(min(rate, p.treatedTally.rate(), 0.5))
+		if fewer := minimize(culprits, has, q.stopped); len(fewer) < len(culprits) {
+			culprits = fewer
+			p, ok = prove(culprits, min(rate, 0.5))
+		}
+	}
 	return culprits, p, ok
 }
 

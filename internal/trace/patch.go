@@ -81,6 +81,9 @@ func describePatch(root string, files map[string][]byte) (string, []report.Trace
 			switch {
 			case len(lines) == 0:
 				edit.Line, edit.EndLine = 0, 0
+			case h.count == 0 && len(edits) > 0 && edits[len(edits)-1].File == name && edits[len(edits)-1].EndLine == h.line-1:
+				edits[len(edits)-1].Text += edit.Text
+				continue
 			case h.count == 0 && h.line > 1:
 				edit.Line, edit.Text = h.line-1, lines[h.line-2]+edit.Text
 			case h.count == 0:

@@ -52,6 +52,10 @@ func (q *inquiry) prove(treated, control arm, rate float64) (proof, bool) {
 				return p, false
 			}
 		}
+		// A test that comes and goes by itself gets many chances to split five runs evenly, one for each cause tried.
+		if q.solo.mixed() {
+			bar = laterBar
+		}
 		if p.p = fisher(p.treatedTally, p.controlTally); p.p < bar {
 			return p, true
 		}

@@ -51,18 +51,18 @@ func (f *fixer) writer(change runner.Change) (function, bool) {
 	return f.test(f.Culprits[len(f.Culprits)-1])
 }
 
-// testsLike returns the tests that call the helper which holds a write, as the culprit does.
+// testsLike returns the culprit and the tests that, as it does, call a helper which changes the state.
 func (f *fixer) testsLike(culprit function, change runner.Change, unlessRestored bool) []function {
-	write, ok := f.statementAt(change.Place)
-	if !ok || write.fn == culprit.FuncDecl || write.fn.Recv != nil {
-		return nil
-	}
-	helper := function{write.source, write.fn}
-	if !helper.isTest() && !f.assignsParameter(helper, bareName(change.Name)) {
-		return nil
-	}
+	name := bareName(change.Name)
+	write, _ := f.statementAt(change.Place)
+	helpers := slices.DeleteFunc(f.functions(), func(fn function) bool {
+		changes := fn.isTest() && (fn.FuncDecl == write.fn || assignment(fn.Body, name) != nil) || f.assignsParameter(fn, name)
+		return !changes || fn.Recv != nil || !calls(culprit, fn.Name.Name)
+	})
 	return slices.DeleteFunc(f.functions(), func(fn function) bool {
-		return fn.FuncDecl != culprit.FuncDecl && (!isTestFunction(fn) || !calls(fn, helper.Name.Name) || unlessRestored && restores(fn, helper.Name.Name, bareName(change.Name)))
+		return fn.FuncDecl != culprit.FuncDecl && !slices.ContainsFunc(helpers, func(helper function) bool {
+			return isTestFunction(fn) && calls(fn, helper.Name.Name) && (!unlessRestored || !restores(fn, helper.Name.Name, name))
+		})
 	})
 }
 

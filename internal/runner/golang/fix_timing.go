@@ -135,7 +135,7 @@ func (f *fixer) runSerially() string {
 	reason := "it upsets " + topLevel(f.Test)
 	if len(f.State) > 0 && len(tests) > 0 {
 		reason = "it changes " + bareName(f.State[0].Name) + ", which other tests use"
-		if alike := f.testsLike(tests[0], f.State[0], false); len(alike) > 0 {
+		if alike := f.testsLike(tests[0], f.State[0], false); len(tests) == 1 {
 			tests = alike
 		}
 	}

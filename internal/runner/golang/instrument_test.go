@@ -1,0 +1,87 @@
+package golang
+
+import (
+	"bytes"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const awkwardSource = `package p // a comment
+
+var _, x = 1, 2
+
+func generic[T any](c chan T, v any) (n int) {
+again:
+	for range 3 { n++; continue again }
+	switch v := v.(type) {
+	case int: n = v
+	default:
+	}
+	switch { case n > 1: n--; fallthrough
+	default: goto end }
+	select { case <-c: ; default: func() { x++ }() }
+end:
+	if n := n; n > 0 { return n } else if n < 0 { n = 0 }
+	panic("no return follows")
+}
+`
+
+func TestInstrumentedCodeCompilesOnTheSameLines(t *testing.T) {
+	file, err := parseSource(token.NewFileSet(), "p.go", []byte(awkwardSource), nil)
+	require.NoError(t, err)
+	text := file.instrumented(nil)
+	for i, line := range strings.Split(string(text), "\n") {
+		for _, place := range regexp.MustCompile(`"p\.go:(\d+)"`).FindAllStringSubmatch(line, -1) {
+			assert.Equal(t, strconv.Itoa(i+1), place[1])
+		}
+	}
+	// A variable stands in for the hook package.
+	text = bytes.Replace(text, []byte(`import _dtplan "testing/dtplan"`), []byte("var _dtplan struct{ Enter, Step, After func(string); Var func(string, any) }"), 1)
+	file, err = parseSource(token.NewFileSet(), "p.go", text, nil)
+	require.NoError(t, err)
+	_, err = (&types.Config{}).Check("p", file.set, []*ast.File{file.file}, nil)
+	require.NoError(t, err, "%s", text)
+}
+
+func TestTellsSleepsFromDeadlines(t *testing.T) {
+	for body, want := range map[string]string{
+		"time.Sleep(d)":   "sleep",
+		"<-time.After(d)": "sleep",
+		"for i := 0; i < 3; i++ { time.Sleep(d) }":            "sleep",
+		"for !ready() { time.Sleep(d) }":                      "deadline",
+		"for range 9 { if ready() { break }; time.Sleep(d) }": "deadline",
+		"select { case <-done: case <-time.After(d): }":       "deadline",
+		"time := clock{}; time.Sleep(d)":                      "",
+	} {
+		file, err := parseSource(token.NewFileSet(), "p_test.go", []byte(`package p; import "time"; func f() { `+body+" }"), nil)
+		require.NoError(t, err)
+		got := ""
+		if match := regexp.MustCompile(`Wait\("(\w+)"`).FindSubmatch(file.instrumented(nil)); match != nil {
+			got = string(match[1])
+		}
+		assert.Equal(t, want, got, body)
+	}
+}
+
+func TestPatchLeavesTheRestOfAFileAsItWas(t *testing.T) {
+	original := "package p\r\n\r\nvar  odd=1\r\n\r\nfunc f() {\r\n\ta()\r\n}\r\n"
+	edited := "package p\n\nvar odd = 1\n\nfunc f() {\n\ta()\n\tb()\n}\n"
+	assert.Equal(t, strings.Replace(original, "a()\r\n", "a()\r\n\tb()\r\n", 1), string(keepUntouched([]byte(original), []byte(edited))))
+}
+
+func FuzzInstrument(f *testing.F) {
+	f.Add(awkwardSource)
+	f.Fuzz(func(t *testing.T, text string) {
+		if file, err := parseSource(token.NewFileSet(), "p_test.go", []byte(text), nil); err == nil {
+			require.Equal(t, strings.Count(text, "\n")+3, bytes.Count(file.instrumented(nil), []byte("\n")))
+		}
+	})
+}

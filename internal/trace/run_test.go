@@ -1,0 +1,219 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+func never([]string, runner.Conditions) bool  { return false }
+func always([]string, runner.Conditions) bool { return true }
+
+func TestTwoTestsThatOnlyTogetherBreakAThird(t *testing.T) {
+	result := simulate(40, after("test3", "test31")).trace(t, t.TempDir())
+	assert.Equal(t, report.CausePolluter, result.Cause)
+	assert.Equal(t, []string{"test3", "test31"}, result.Polluters)
+	assert.Less(t, result.P, 0.01)
+}
+
+func TestCleanersDoNotHideAPolluter(t *testing.T) {
+	// Whichever of the two ran last decides.
+	s := simulate(30, func(before []string, _ runner.Conditions) bool {
+		return slices.Index(before, "test4") > slices.Index(before, "test20") || slices.Contains(before, "test25")
+	})
+	result := s.trace(t, t.TempDir())
+	assert.Contains(t, [][]string{{"test4"}, {"test25"}}, result.Polluters)
+}
+
+func TestBrittleTestIsNotCalledBroken(t *testing.T) {
+	result := simulate(20, func(before []string, _ runner.Conditions) bool { return !slices.Contains(before, "test6") }).trace(t, t.TempDir())
+	assert.Equal(t, report.CauseBrittle, result.Cause)
+	assert.Equal(t, []string{"test6"}, result.Needs)
+}
+
+func TestVerdictsWithoutACause(t *testing.T) {
+	broken := simulate(5, always).trace(t, t.TempDir())
+	assert.Equal(t, report.VerdictBroken, broken.Verdict)
+	assert.False(t, broken.Proven)
+
+	sound := simulate(5, never).trace(t, t.TempDir())
+	assert.Equal(t, report.VerdictNotReproduced, sound.Verdict)
+	assert.Contains(t, sound.Notes[0], "rule out a failure rate above")
+	assert.Contains(t, sound.Untried, "the clock, which dtplan cannot control under simulation")
+}
+
+func TestShuffledLogWithNoSeed(t *testing.T) {
+	s := simulate(12, after("late"))
+	s.tests = append(s.tests, "late")
+	s.symptoms[0].Before, s.symptoms[0].Ordered, s.symptoms[0].Shuffled = nil, false, true
+	result := s.trace(t, t.TempDir())
+	assert.Equal(t, []string{"late"}, result.Polluters)
+	assert.Contains(t, result.Notes[0], "CI's order was not recovered")
+}
+
+func TestLogsOrderOutranksItsSeed(t *testing.T) {
+	s := simulate(3, after("late"))
+	s.tests = append(s.tests, "late")
+	s.symptoms[0].Before, s.symptoms[0].Seed = []string{"late", "test1"}, "7"
+	result := s.trace(t, t.TempDir())
+	assert.Equal(t, []string{"late"}, result.Polluters)
+	assert.Contains(t, result.Notes[0], "gives another order here than in the log")
+}
+
+func TestDirtiedControlProvesNothing(t *testing.T) {
+	dirty := false
+	result := simulate(8, func(before []string, _ runner.Conditions) bool {
+		dirty = dirty || slices.Contains(before, "test2")
+		return dirty
+	}).trace(t, t.TempDir())
+	assert.False(t, result.Proven)
+	assert.Contains(t, fmt.Sprint(result.Notes), "state outside the process")
+}
+
+func TestResetCommandRunsBetweenRuns(t *testing.T) {
+	dir := t.TempDir()
+	row := filepath.Join(dir, "row")
+	request := simulate(4, func(before []string, _ runner.Conditions) bool {
+		if slices.Contains(before, "test2") {
+			require.NoError(t, os.WriteFile(row, nil, 0o600))
+		}
+		_, err := os.Stat(row)
+		return err == nil
+	}).request(dir)
+	request.Reset, request.Env = "rm -f row", os.Environ()
+	trace, err := Run(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"test2"}, trace.Results[0].Polluters)
+}
+
+func TestManyFailuresAreGroupedAndStopWithWhatIsKnown(t *testing.T) {
+	s := simulate(20, after("test9"))
+	for i := range 30 {
+		other := s.symptoms[0]
+		other.Test = fmt.Sprint("other", i)
+		s.symptoms, s.others, s.tests = append(s.symptoms, other), append(s.others, other.Test), append(s.tests, other.Test)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	s.onRun = func() {
+		if s.runs == 100 {
+			stop()
+		}
+	}
+	request := s.request(t.TempDir())
+	request.Symptoms = func(early *report.Trace) {
+		assert.Len(t, early.Results, 31)
+		assert.Zero(t, s.runs, "the failures are published before anything is rerun")
+	}
+	trace, err := Run(ctx, request)
+	require.NoError(t, err)
+	assert.Equal(t, report.TraceInterrupted, trace.Status)
+	assert.Equal(t, 100, s.runs)
+	require.Len(t, trace.Results, 31)
+	assert.Contains(t, trace.Results[0].Also, "other0")
+	assert.Equal(t, victim, trace.Results[1].SameAs)
+	assert.Equal(t, report.VerdictNotRun, trace.Results[30].Verdict)
+}
+
+func TestBudgetEndsTheTrace(t *testing.T) {
+	request := simulate(5, never).request(t.TempDir())
+	request.Budget = time.Nanosecond
+	trace, err := Run(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, report.TraceOutOfBudget, trace.Status)
+	assert.Equal(t, report.VerdictNotRun, trace.Results[0].Verdict)
+}
+
+func TestEveryConditionIsProvenAgainstAControl(t *testing.T) {
+	every := []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanIterate, runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanNetwork}
+	for cause, fails := range map[string]func([]string, runner.Conditions) bool{
+		report.CauseNonIdempotent: after(victim),
+		report.CauseIteration:     func(_ []string, c runner.Conditions) bool { return c.Iteration != nil && c.Iteration.Value%8 == 5 },
+		report.CauseSeed:          func(_ []string, c runner.Conditions) bool { return c.Random != nil && c.Random.Value == 17 },
+		report.CauseClock: func(_ []string, c runner.Conditions) bool {
+			return c.Clock.Second() == 59 && c.Clock.Nanosecond() == 5e8
+		},
+		report.CauseTimezone: func(_ []string, c runner.Conditions) bool { return c.Zone == "Asia/Kolkata" },
+		report.CauseNetwork:  func(_ []string, c runner.Conditions) bool { return c.Offline },
+	} {
+		s := simulate(6, fails)
+		s.abilities = every
+		result := s.trace(t, t.TempDir())
+		require.Equal(t, cause, result.Cause)
+		assert.Equal(t, []int{5, 5, 0, 5}, []int{result.Evidence[0].Failed, result.Evidence[0].Runs, result.Evidence[1].Failed, result.Evidence[1].Runs}, cause)
+		assert.True(t, result.ReproChecked, cause)
+	}
+}
+
+func TestRandomFailureIsNotLaidOnAnyCondition(t *testing.T) {
+	t.Parallel()
+	dir, proven := t.TempDir(), 0
+	for seed := range 200 {
+		random := rand.New(rand.NewPCG(uint64(seed), 3))
+		rate := 0.05 + 0.9*random.Float64()
+		s := simulate(6, func([]string, runner.Conditions) bool { return random.Float64() < rate })
+		s.abilities = append(s.abilities, runner.CanIterate, runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanNetwork)
+		if s.trace(t, dir).Proven {
+			proven++
+		}
+	}
+	t.Logf("%d of 200 proved a cause", proven)
+	assert.LessOrEqual(t, proven, 2)
+}
+
+func TestOnlyAVerifiedPatchIsApplied(t *testing.T) {
+	for name, test := range map[string]struct {
+		patched func([]string, runner.Conditions) bool
+		blocker string
+	}{
+		"it works":             {never, ""},
+		"the test still fails": {after("test1"), "the test still fails"},
+		"CI's order still fails, by another polluter": {after("test2"), "still fails in CI's order"},
+		"it breaks another":                           {func(before []string, _ runner.Conditions) bool { return slices.Contains(before, victim) }, "it breaks `last`"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			file := filepath.Join(t.TempDir(), "a_test.x")
+			require.NoError(t, os.WriteFile(file, []byte("set\ncheck\n"), 0o600))
+			s := simulate(3, func(before []string, c runner.Conditions) bool {
+				return slices.Contains(before, "test1") && !slices.Contains(before, victim)
+			})
+			s.tests, s.others, s.patched = append(s.tests, "last"), []string{"last"}, test.patched
+			s.patches = []runner.Patch{{Summary: "restore it", Files: map[string][]byte{"a_test.x": []byte("set\nrestore\ncheck\n")}}}
+			request := s.request(filepath.Dir(file))
+			request.Fix = true
+			trace, err := Run(t.Context(), request)
+			require.NoError(t, err)
+			fix := trace.Results[0].Fix
+			text, _ := os.ReadFile(file)
+			assert.Contains(t, fix.Blocker, test.blocker)
+			assert.Equal(t, test.blocker == "", trace.Closed())
+			assert.Equal(t, test.blocker == "", string(text) != "set\ncheck\n")
+		})
+	}
+}
+
+func TestSecretsStayOutOfTheReport(t *testing.T) {
+	s := simulate(2, after("test0"))
+	s.symptoms[0].Message = "dial postgres://app:hunter22@db failed with s3cr3t-value"
+	request := s.request(t.TempDir())
+	request.Env = []string{"DB_PASSWORD=s3cr3t-value", "GITHUB_TOKEN=abcdefgh"}
+	open := request.Runners[0].Open
+	request.Runners[0].Open = func(ctx context.Context, target runner.Target) (runner.Suite, error) {
+		assert.Equal(t, []string{"DB_PASSWORD=s3cr3t-value"}, target.Env)
+		return open(ctx, target)
+	}
+	trace, err := Run(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, "dial postgres://app:[redacted]@db failed with [$DB_PASSWORD]", trace.Results[0].Symptom.Message)
+}
