@@ -61,6 +61,8 @@ func traceResultText(out *strings.Builder, r report.TraceResult, style Style) {
 		field("Evidence", tracePlainAll(traceArms(r.Evidence))...)
 	} else {
 		field("Tried", tracePlainAll(traceArms(r.Tried))...)
+	}
+	if r.Root == nil {
 		field("Not tried", tracePlainAll(r.Untried)...)
 	}
 	if r.Root != nil {

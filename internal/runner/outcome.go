@@ -34,6 +34,8 @@ type Symptom struct {
 	Package string
 	// Test is spelled as the runner prints it. It is empty if the package failed outside any test.
 	Test string
+	// Within names the test of which this is a part. It is traced instead if the part cannot run by itself.
+	Within string
 	Failure
 	// Seed is that of the shuffle. Shuffled may be set without one.
 	Seed     string

@@ -74,7 +74,23 @@ func (q *inquiry) hunting() bool { return q.symptom.Kind == "" }
 
 // search returns the proven cause, if it finds one.
 func (q *inquiry) search() *finding {
-	if !q.baseline() || q.brokenByChange() || q.brokenLikeEarlier() {
+	if !q.baseline() {
+		return nil
+	}
+	found := q.searchCauses()
+	if test := q.crashedIn(found); test != "" {
+		r := q.result
+		r.Test, r.Cause, r.Proven, r.Summary, r.Evidence, r.P, r.Polluters = test, "", false, "", nil, 0, nil
+		if !q.retarget(test) {
+			return nil
+		}
+		return q.searchCauses()
+	}
+	return found
+}
+
+func (q *inquiry) searchCauses() *finding {
+	if q.brokenByChange() || q.brokenLikeEarlier() {
 		return nil
 	}
 	plan := steps
@@ -124,6 +140,11 @@ func (q *inquiry) baseline() bool {
 	q.progress("running it alone")
 	q.allow(0.05)
 	first := q.try(q.alone())
+	if whole := q.symptom.Within; whole != "" && whole != q.test && (first.sight == unseen || first.sight == failedOtherwise) && !q.stopped() {
+		q.note("It does not work without the rest of %s, so that was run as a whole.", report.Code(whole))
+		q.symptom.Before = slices.DeleteFunc(slices.Clone(q.symptom.Before), func(test string) bool { return strings.HasPrefix(test, whole+"/") })
+		return q.retarget(whole)
+	}
 	if first.sight == unseen {
 		q.result.Summary = "it was not seen to run here, which is no pass"
 		if first.own.Status == runner.Skipped {
@@ -137,6 +158,27 @@ func (q *inquiry) baseline() bool {
 		q.try(q.alone())
 	}
 	return !q.stopped()
+}
+
+// retarget starts afresh on another test, under the same signature.
+func (q *inquiry) retarget(test string) bool {
+	q.test, q.symptom.Test, q.tests, q.result.Tried = test, test, nil, nil
+	q.solo, q.soloStreak, q.failing, q.everPassed = tally{}, 0, nil, false
+	return q.baseline()
+}
+
+// crashedIn returns the test that ends the process by itself, where the log could only say that the package failed.
+func (q *inquiry) crashedIn(found *finding) string {
+	if found == nil || q.test != "" || found.Cause == report.CauseLeak || len(found.Culprits) != 1 {
+		return ""
+	}
+	for range runsToSee(found.rate) {
+		t := q.try(arm{"after " + list(found.Culprits), found.Failing})
+		if t.sight == failed && len(t.Results) == 1 && t.Results[0].Status == runner.Failed {
+			return found.Culprits[0]
+		}
+	}
+	return ""
 }
 
 // brokenLikeEarlier spares the search when another test is already known to be broken in the same way.

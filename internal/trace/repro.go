@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"os"
 	"slices"
 
 	"github.com/org/dtplan-action/internal/proc"
@@ -43,7 +44,12 @@ func (q *inquiry) lineFails(line string, rate float64) bool {
 		if q.stopped() || !q.resetOutside() {
 			return false
 		}
-		ran, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: q.target.Env, Limit: q.budget / 3})
+		temp, err := os.MkdirTemp(q.scratch, "t")
+		if err != nil {
+			return false
+		}
+		env := append(slices.Clip(q.target.Env), "TMPDIR="+temp)
+		ran, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: env, Limit: q.budget / 3})
 		if err != nil {
 			return false
 		}

@@ -36,9 +36,9 @@ func TestReadsWhatGoTestPrints(t *testing.T) {
 				got, byTest[s.Test] = append(got, fmt.Sprintf("%s %s %s %q", strings.TrimPrefix(s.Package, "example.com/m/"), s.Test, s.Kind, s.Message)), s
 			}
 			// Without -v, nothing tells which test was running when another's goroutine crashed.
-			crashed := "TestInnocent"
+			crashed, exited := "TestInnocent", "TestExits"
 			if format == "-v=false" {
-				crashed = ""
+				crashed, exited = "", ""
 			}
 			require.ElementsMatch(t, []string{
 				`plain TestTable/a/b_c failure "first line\nsecond line"`,
@@ -47,6 +47,8 @@ func TestReadsWhatGoTestPrints(t *testing.T) {
 				`turns TestRight failure "right begins\nright"`,
 				`panics TestOuter/inner panic "panic: boom"`,
 				`leak ` + crashed + ` panic "panic: late"`,
+				`exits ` + exited + ` exit "giving up"`,
+				`steps TestSteps/use failure "used twice"`,
 				`setup  exit "no database"`,
 				`unbuilt  build "undefined: missing"`,
 			}, got, log)
@@ -93,13 +95,16 @@ func TestHangIsCutOff(t *testing.T) {
 	assert.Equal(t, runner.KindTimeout, outcome.Outside.Kind)
 }
 
-func TestFailuresOutsideAnyTest(t *testing.T) {
+func TestFailuresThatTheLogPinsOnNoOneTest(t *testing.T) {
 	t.Parallel()
 	dir, _ := extract(t, "failures.txtar")
-	got, err := trace.Run(t.Context(), trace.Request{Dir: dir, Budget: time.Hour, Command: []string{"go", "test", "-vet=off", "./leak", "./setup", "./unbuilt"}})
+	got, err := trace.Run(t.Context(), trace.Request{Dir: dir, Budget: time.Hour, Command: []string{"go", "test", "-vet=off", "-count=2", "./leak", "./setup", "./unbuilt", "./exits", "./steps"}})
 	require.NoError(t, err)
-	require.Len(t, got.Results, 3)
-	leak, setup, unbuilt := got.Results[0], got.Results[1], got.Results[2]
+	require.Len(t, got.Results, 5)
+	leak, setup, unbuilt, exits, steps := got.Results[0], got.Results[1], got.Results[2], got.Results[3], got.Results[4]
+
+	assert.Equal(t, []string{"TestExits", report.VerdictBroken}, []string{exits.Test, exits.Verdict})
+	assert.Equal(t, []string{"TestSteps/use", report.CauseNonIdempotent}, []string{steps.Test, steps.Cause})
 
 	assert.Equal(t, report.CauseLeak, leak.Cause)
 	assert.Contains(t, leak.Polluters, "TestLeaks")

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -24,11 +25,20 @@ var Runner = runner.Runner{
 		runner.CanNetwork,
 	},
 	Programs:  []string{"go"},
-	ReadLog:   readLog,
-	ReadJUnit: readJUnit,
+	ReadLog:   func(log string) []runner.Symptom { return withParents(readLog(log)) },
+	ReadJUnit: func(cases []junit.Case) []runner.Symptom { return withParents(readJUnit(cases)) },
 	Rerun:     rerun,
 	Find:      find,
 	Open:      open,
+}
+
+func withParents(symptoms []runner.Symptom) []runner.Symptom {
+	for i, s := range symptoms {
+		if top := topLevel(s.Test); top != s.Test {
+			symptoms[i].Within = top
+		}
+	}
+	return symptoms
 }
 
 func rerun(s runner.Symptom) string {

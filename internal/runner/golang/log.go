@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -24,8 +23,7 @@ var (
 	goTestName   = regexp.MustCompile(`^(?:Test|Example|Fuzz)[\pL\pN_]*(?:/|$)`)
 )
 
-// mostOrders bounds the failures of one package for which the order is kept, which keeps a log's cost linear.
-const mostOrders = 200
+const unknownError = "the package could not be built"
 
 // logReader splits a log into the output of each package.
 type logReader struct {
@@ -158,8 +156,9 @@ func (r *logReader) readLine(line string) {
 	}
 	if line == "=== Errors" || strings.HasPrefix(line, "DONE ") {
 		r.endEntry()
+		r.compiling = line
 	}
-	if !r.readCompiler(line) {
+	if !r.readCompiler(line) && (r.summarised == "" || !strings.HasPrefix(line, "=== ")) {
 		r.plain.read(line)
 	}
 }
@@ -220,7 +219,7 @@ func (r *logReader) readCompiler(line string) bool {
 
 // buildFailed reports one compiler error once, however many packages it stops.
 func (r *logReader) buildFailed(pkg string) {
-	failure := cmp.Or(r.errors[pkg], r.lastError, &runner.Failure{Kind: runner.KindBuild, Message: "the package could not be built"})
+	failure := cmp.Or(r.errors[pkg], r.lastError, &runner.Failure{Kind: runner.KindBuild, Message: unknownError})
 	if !r.reported[failure] {
 		r.reported[failure] = true
 		r.symptoms = append(r.symptoms, runner.Symptom{Package: pkg, Failure: *failure})
@@ -230,7 +229,11 @@ func (r *logReader) buildFailed(pkg string) {
 // merged takes gotestsum's summary only where the log does not hold the packages' own output.
 func (r *logReader) merged() []runner.Symptom {
 	unbuilt, named := map[string]bool{}, false
-	for _, s := range r.symptoms {
+	for i, s := range r.symptoms {
+		// gotestsum prints the compiler's words last.
+		if s.Kind == runner.KindBuild && s.Message == unknownError && r.lastError != nil {
+			r.symptoms[i].Failure = *r.lastError
+		}
 		unbuilt[s.Package] = unbuilt[s.Package] || s.Kind == runner.KindBuild
 		named = named || s.Kind != runner.KindBuild && s.Package != ""
 	}
@@ -241,115 +244,4 @@ func (r *logReader) merged() []runner.Symptom {
 		symptoms = append(symptoms, innermost(r.summary)...)
 	}
 	return symptoms
-}
-
-// innermost drops each test that failed because a subtest did. A panic is printed beneath the top-level test.
-func innermost(symptoms []runner.Symptom) []runner.Symptom {
-	beneath := map[[2]string]int{}
-	for i, s := range symptoms {
-		for name := s.Test; strings.Contains(name, "/"); {
-			name = name[:strings.LastIndexByte(name, '/')]
-			if earlier, known := beneath[[2]string{s.Package, name}]; !known || !strings.HasPrefix(symptoms[earlier].Test, s.Test+"/") {
-				beneath[[2]string{s.Package, name}] = i
-			}
-		}
-	}
-	for _, s := range symptoms {
-		if i, isParent := beneath[[2]string{s.Package, s.Test}]; isParent && s.Kind == runner.KindPanic {
-			symptoms[i].Failure = s.Failure
-		}
-	}
-	return slices.DeleteFunc(symptoms, func(s runner.Symptom) bool {
-		_, isParent := beneath[[2]string{s.Package, s.Test}]
-		return isParent
-	})
-}
-
-// symptoms returns each innermost failed test once.
-func (t *transcript) symptoms(pkg string) []runner.Symptom {
-	passed, seen := map[string]bool{}, map[string]bool{}
-	for _, run := range t.runs {
-		passed[run.name] = passed[run.name] || run.status == runner.Passed
-	}
-	base := runner.Symptom{Package: pkg, Seed: t.seed, Shuffled: t.seed != ""}
-	var symptoms []runner.Symptom
-	explained := false
-	for _, run := range t.runs {
-		if run.status != runner.Failed || run.firstFailed() != run && run.fatal.Kind == "" || seen[run.name] || !goTestName.MatchString(run.name) {
-			continue
-		}
-		s := base
-		s.Test, s.Failure, s.Passed = run.name, run.failure(func(report.Place) bool { return false }), passed[run.name]
-		if run.announced && len(symptoms) < mostOrders {
-			s.Before, s.Ordered = t.before(run), true
-		}
-		symptoms, seen[run.name], explained = append(symptoms, s), true, explained || run.fatal.Kind != ""
-	}
-	if t.outside.Kind != "" && !explained {
-		base.Failure = t.outside
-		symptoms = append(symptoms, base)
-	}
-	return symptoms
-}
-
-// before lists the top-level tests that had ended when a test began, and then its earlier siblings at each level.
-func (t *transcript) before(run *testRun) []string {
-	if run.parent == nil {
-		return slices.Clone(t.ended[:run.after])
-	}
-	names := t.before(run.parent)
-	for _, sibling := range run.parent.children {
-		if sibling == run && !run.parallel {
-			break
-		}
-		if !sibling.parallel {
-			names = append(names, sibling.name)
-		}
-	}
-	return names
-}
-
-var goPackageClass = regexp.MustCompile(`^[\w.~-]+(?:/[\w.~+-]+)*$`)
-
-// readJUnit reads the reports of gotestsum and go-junit-report.
-func readJUnit(cases []junit.Case) []runner.Symptom {
-	passed := map[[2]string]bool{}
-	for _, c := range cases {
-		passed[[2]string{c.Suite, c.Name}] = passed[[2]string{c.Suite, c.Name}] || !c.Failed && !c.Skipped
-	}
-	var symptoms []runner.Symptom
-	for _, c := range cases {
-		unbuilt := c.Name == "[build failed]" || strings.Contains(c.Text, " [build failed]")
-		isGo := c.Properties["go.version"] != "" || strings.HasSuffix(c.Suite, c.Class) && (goTestName.MatchString(c.Name) || unbuilt)
-		if !c.Failed || !isGo || !goPackageClass.MatchString(cmp.Or(c.Suite, c.Class)) {
-			continue
-		}
-		s := runner.Symptom{Package: cmp.Or(c.Suite, c.Class), Test: c.Name, Passed: c.Flaky || passed[[2]string{c.Suite, c.Name}]}
-		if unbuilt {
-			s.Test, s.Failure = "", readLog("# " + s.Package + "\n" + c.Text + "\nFAIL " + s.Package + " [build failed]\n")[0].Failure
-		} else {
-			s.Test, s.Failure = junitFailure(c)
-		}
-		symptoms = append(symptoms, s)
-	}
-	return innermost(symptoms)
-}
-
-func junitFailure(c junit.Case) (test string, failure runner.Failure) {
-	t := newTranscript()
-	if c.Name != "TestMain" && !strings.Contains(c.Text, "=== RUN") {
-		t.read("--- FAIL: " + c.Name + " (0.00s)")
-	}
-	for line := range strings.Lines(c.Text) {
-		if line = strings.TrimRight(line, "\r\n"); !packageEnd.MatchString(line) {
-			t.read(line)
-		}
-	}
-	t.finish(true)
-	for _, s := range t.symptoms("") {
-		if s.Test == c.Name || c.Name == "TestMain" {
-			return s.Test, s.Failure
-		}
-	}
-	return c.Name, runner.Failure{Kind: runner.KindFailure}
 }

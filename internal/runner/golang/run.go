@@ -201,6 +201,7 @@ func (s *suite) startHooked(ctx context.Context, binary string, request hook.Req
 	if err != nil {
 		return proc.Result{}, nil, err
 	}
+	s.sweep()
 	ran, err := s.start(ctx, binary, flags, append(env, hook.RequestVariable+"="+path), limit)
 	text, _ = os.ReadFile(request.Events)
 	os.Remove(request.Events)
@@ -211,23 +212,9 @@ func (s *suite) startHooked(ctx context.Context, binary string, request hook.Req
 			events = append(events, event)
 		}
 	}
-	s.removeCreated(events)
+	events = s.noteLitter(events)
+	s.sweep()
 	return ran, events, err
-}
-
-// removeCreated takes out of the repository the files that a run has put there, so that runs do not sway each other.
-func (s *suite) removeCreated(events []hook.Event) {
-	root, err := os.OpenRoot(s.target.Root)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	for _, event := range events {
-		if event.Kind == hook.EventCreate {
-			// Most are files that a test only looked for.
-			_ = root.Remove(event.Name)
-		}
-	}
 }
 
 // runUnhooked makes do with the binary's own flags.

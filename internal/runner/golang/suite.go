@@ -38,6 +38,9 @@ type suite struct {
 	explored map[string]bool
 	parallel map[string]bool
 	lines    map[string][]string
+	// existing holds what lay beneath the package's directory before any run. A directory that was read is true.
+	existing map[string]bool
+	litter   map[string]bool
 }
 
 func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
@@ -50,6 +53,7 @@ func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
 	if err := errors.Join(s.findToolchain(ctx), s.findPackages(ctx)); err != nil {
 		return nil, err
 	}
+	s.existing, s.litter = s.survey(), map[string]bool{}
 	plain := variant{race: call.race}
 	if _, err = s.binary(ctx, plain); err != nil && ctx.Err() == nil {
 		// The fault may be the overlay's, and must not be laid on the user's code.
@@ -121,7 +125,10 @@ func (s *suite) read(name string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(s.target.Root, name))
 }
 
-func (s *suite) Close() error { return nil }
+func (s *suite) Close() error {
+	s.sweep()
+	return nil
+}
 
 func (s *suite) Tests(ctx context.Context, test, seed string) ([]string, error) {
 	if err := s.listDeclared(ctx); err != nil {

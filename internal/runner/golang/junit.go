@@ -1,0 +1,55 @@
+package golang
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/junit"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+var goPackageClass = regexp.MustCompile(`^[\w.~-]+(?:/[\w.~+-]+)*$`)
+
+// readJUnit reads the reports of gotestsum and go-junit-report.
+func readJUnit(cases []junit.Case) []runner.Symptom {
+	passed := map[[2]string]bool{}
+	for _, c := range cases {
+		passed[[2]string{c.Suite, c.Name}] = passed[[2]string{c.Suite, c.Name}] || !c.Failed && !c.Skipped
+	}
+	var symptoms []runner.Symptom
+	for _, c := range cases {
+		unbuilt := c.Name == "[build failed]" || strings.Contains(c.Text, " [build failed]")
+		isGo := c.Properties["go.version"] != "" || strings.HasSuffix(c.Suite, c.Class) && (goTestName.MatchString(c.Name) || unbuilt)
+		if !c.Failed || !isGo || !goPackageClass.MatchString(cmp.Or(c.Suite, c.Class)) {
+			continue
+		}
+		s := runner.Symptom{Package: cmp.Or(c.Suite, c.Class), Test: c.Name, Passed: c.Flaky || passed[[2]string{c.Suite, c.Name}]}
+		if unbuilt {
+			s.Test, s.Failure = "", readLog("# " + s.Package + "\n" + c.Text + "\nFAIL " + s.Package + " [build failed]\n")[0].Failure
+		} else {
+			s.Test, s.Failure = junitFailure(c)
+		}
+		symptoms = append(symptoms, s)
+	}
+	return innermost(symptoms)
+}
+
+func junitFailure(c junit.Case) (test string, failure runner.Failure) {
+	t := newTranscript()
+	if c.Name != "TestMain" && !strings.Contains(c.Text, "=== RUN") {
+		t.read("--- FAIL: " + c.Name + " (0.00s)")
+	}
+	for line := range strings.Lines(c.Text) {
+		if line = strings.TrimRight(line, "\r\n"); !packageEnd.MatchString(line) {
+			t.read(line)
+		}
+	}
+	t.finish(true)
+	for _, s := range t.symptoms("") {
+		if s.Test == c.Name || c.Name == "TestMain" {
+			return s.Test, s.Failure
+		}
+	}
+	return c.Name, runner.Failure{Kind: runner.KindFailure}
+}

@@ -1,0 +1,165 @@
+package golang
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/org/dtplan-action/internal/junit"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+func recorded(t testing.TB, name string) string {
+	text, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func spelled(symptoms []runner.Symptom) []string {
+	var lines []string
+	for _, s := range symptoms {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s %q %s", path.Base(s.Package), s.Test, s.Kind, s.Message, s.Seed)))
+	}
+	return lines
+}
+
+// The recordings are gotestsum 1.13's, of testdata/failures.txtar.
+func TestReadsGotestsum(t *testing.T) {
+	for _, name := range []string{"gotestsum.pkgname.log", "gotestsum.testname.log"} {
+		assert.ElementsMatch(t, []string{
+			`panics TestOuter/inner panic "panic: boom" 5`,
+			`plain TestTable/a/b_c failure "first line\nsecond line" 5`,
+			`plain Example failure "got:\none\nwant:\ntwo" 5`,
+			`setup  exit "no database"`,
+			`unbuilt  build "undefined: missing"`,
+		}, spelled(readLog(recorded(t, name))), name)
+	}
+	cases, err := junit.Parse(recorded(t, "gotestsum.xml"))
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{
+		`panics TestOuter/inner panic "panic: boom"`,
+		`plain TestTable/a/b_c failure "first line\nsecond line"`,
+		`plain Example failure "got:\none\nwant:\ntwo"`,
+		`setup  exit "no database"`,
+		`unbuilt  build "the package could not be built"`,
+	}, spelled(readJUnit(cases)))
+}
+
+func TestOneNameInTwoPackagesIsTwoTests(t *testing.T) {
+	symptoms := readJUnit([]junit.Case{
+		{Suite: "m/a", Class: "a", Name: "TestGet", Failed: true, Text: "    a_test.go:3: no"},
+		{Suite: "m/b", Class: "b", Name: "TestGet"},
+		{Suite: "pytest", Class: "tests.test_a", Name: "test_get", Failed: true},
+	})
+	require.Equal(t, []string{`a TestGet failure "no"`}, spelled(symptoms))
+	assert.False(t, symptoms[0].Passed)
+}
+
+const testifyLog = "-test.shuffle 17\n--- FAIL: TestCafé (0.00s)\n    cart_test.go:12: \n" +
+	"        \tError Trace:\t/src/cart_test.go:12\n        \tError:      \tNot equal: \n        \t            \texpected: 1\n" +
+	"        \tTest:       \tTestCafé\nFAIL\nFAIL\texample.com/cart\t0.004s\n"
+
+func TestLogAsItWasSaved(t *testing.T) {
+	want := readLog(testifyLog)
+	require.Equal(t, []string{`cart TestCafé failure "Not equal: \nexpected: 1" 17`}, spelled(want))
+	eachLine := func(format string) (text string) {
+		for line := range strings.Lines(testifyLog) {
+			text += fmt.Sprintf(format, strings.TrimSuffix(line, "\n"))
+		}
+		return text
+	}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(eachLine("%s\r\n"))
+	require.NoError(t, err)
+	for name, log := range map[string]string{
+		"a GitHub job log":  "\ufeff" + eachLine("2026-03-04T05:06:07.1234567Z %s\n"),
+		"gh run view --log": eachLine("test\tRun tests\t2026-03-04T05:06:07.1234567Z %s\n"),
+		"colour":            eachLine("\x1b[31m%s\x1b[0m\n"),
+		"CR LF":             eachLine("%s\r\n"),
+		"UTF-16":            wide,
+		"Windows-1252":      strings.ReplaceAll(testifyLog, "é", "\xe9"),
+	} {
+		clean, _ := runner.Clean([]byte(log))
+		assert.Equal(t, want, readLog(clean), name)
+	}
+	_, failedAt := runner.Clean([]byte(eachLine("2026-03-04T05:06:07Z %s\n")))
+	assert.Equal(t, time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC), failedAt)
+}
+
+const raceLog = `==================
+WARNING: DATA RACE
+Read at 0x00c0001 by goroutine 9:
+  net/http.(*Server).Serve()
+      /opt/go/src/net/http/server.go:3404 +0x36f
+
+Previous write at 0x00c0001 by goroutine 8:
+  example.com/web.TestServe()
+      /ci/web_test.go:21 +0x2d1
+
+Goroutine 9 (running) created at:
+  net/http/httptest.NewServer()
+      /opt/go/src/net/http/httptest/server.go:106 +0x3a
+  example.com/web.TestServe()
+      /ci/web_test.go:20 +0x1c4
+==================
+--- FAIL: TestServe (0.01s)
+    testing.go:1712: race detected during execution of test
+FAIL	example.com/web	0.1s
+`
+
+const timeoutLog = `panic: test timed out after 1m0s
+	running tests:
+		TestSync (1m0s)
+		TestSync/stalls (59s)
+
+goroutine 7 [running]:
+testing.(*M).startAlarm.func1()
+	/opt/go/src/testing/testing.go:2802 +0x354
+FAIL	example.com/sync	60.1s
+`
+
+func TestRaceAndTimeOut(t *testing.T) {
+	symptoms := readLog(raceLog + timeoutLog)
+	require.Equal(t, []string{`web TestServe race "race detected during execution of test"`, `sync TestSync/stalls timeout "panic: test timed out after 1m0s"`}, spelled(symptoms))
+	assert.Equal(t, []report.Place{{File: "/ci/web_test.go", Line: 21}, {File: "/ci/web_test.go", Line: 20}}, symptoms[0].Race)
+}
+
+func TestOtherRunnersLogsAreLeftAlone(t *testing.T) {
+	assert.Empty(t, readLog("FAIL src/a.test.js (5.1 s)\n FAIL  a.test.ts > b\nFAILED t.py::test_a - panic: x\ntest a ... FAILED\npanic: elsewhere\n"))
+}
+
+func FuzzReadLog(f *testing.F) {
+	for _, seed := range []string{testifyLog, raceLog, timeoutLog, "=== RUN   TestA\n=== PAUSE TestA\n=== FAIL: p TestA (0.00s)\n",
+		`{"Action":"output","Package":"p","Output":"--- FAIL: TestA (0.00s)\n"}` + "\n" + `{"Action":"fail","Package":"p"}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, log string) {
+		symptoms := append(readLog(log), readJUnit([]junit.Case{{Suite: "p", Name: "TestMain", Failed: true, Text: log}})...)
+		for _, s := range symptoms {
+			require.NotEmpty(t, s.Kind)
+		}
+	})
+}
+
+// BenchmarkReadLog shows that the cost is linear: the two rates should be alike.
+func BenchmarkReadLog(b *testing.B) {
+	for _, tests := range []int{2000, 20000} {
+		var log strings.Builder
+		for i := range tests {
+			fmt.Fprintf(&log, "=== RUN   Test%d\n    a_test.go:3: no\n--- FAIL: Test%[1]d (0.00s)\n", i)
+		}
+		b.Run(fmt.Sprint(tests), func(b *testing.B) {
+			b.SetBytes(int64(log.Len()))
+			for b.Loop() {
+				readLog(log.String())
+			}
+		})
+	}
+}
