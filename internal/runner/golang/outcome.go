@@ -115,7 +115,15 @@ func (s *suite) isLog(place report.Place) bool {
 }
 
 func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
+	inTests := map[string]bool{}
 	for _, event := range events {
+		inTests[event.Kind] = inTests[event.Kind] || !event.Early
+	}
+	for _, event := range events {
+		// No experiment tells these sites apart, and the test's own are likelier than a package's start-up.
+		if event.Early && inTests[event.Kind] && slices.Contains([]runner.SiteKind{runner.SiteClock, runner.SiteZone, runner.SiteRandom}, runner.SiteKind(event.Kind)) {
+			continue
+		}
 		stack := readPlaces(event.Stack)
 		switch event.Kind {
 		case hook.EventCreate, hook.EventSelfTest:
@@ -130,7 +138,9 @@ func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
 			if len(stack) > 0 {
 				site.Place = stack[0]
 			}
-			outcome.Sites = append(outcome.Sites, site)
+			if !slices.ContainsFunc(outcome.Sites, func(o runner.Site) bool { return o.Kind == site.Kind && o.Place == site.Place && o.Port == site.Port }) {
+				outcome.Sites = append(outcome.Sites, site)
+			}
 		}
 	}
 }

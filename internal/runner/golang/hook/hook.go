@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 var (
@@ -13,6 +14,7 @@ var (
 	Stdout = os.Stdout
 	events *os.File
 	noted  sync.Map
+	begun  int32
 )
 
 // Start reads the request, if there is one, and reports whether there was.
@@ -42,6 +44,7 @@ func Active() bool { return events != nil }
 
 // Run calls run for each group, and watches or resets state on the way.
 func Run(run func(Group)) {
+	atomic.StoreInt32(&begun, 1)
 	var start *moment
 	if request.Watch || request.Follow || len(request.Reset) > 0 {
 		start = capture(nil)
@@ -86,7 +89,8 @@ func note(event Event) {
 	if !request.Probe[event.Kind] || len(event.Stack) == 0 {
 		return
 	}
-	if _, seen := noted.LoadOrStore(event.Kind+event.Stack[0]+event.Name+strconv.Itoa(event.Port), true); !seen {
+	event.Early = atomic.LoadInt32(&begun) == 0
+	if _, seen := noted.LoadOrStore(strconv.FormatBool(event.Early)+event.Kind+event.Stack[0]+event.Name+strconv.Itoa(event.Port), true); !seen {
 		emit(event)
 	}
 }

@@ -72,4 +72,6 @@ type Event struct {
 	Stack    []string      `json:",omitempty"`
 	Duration time.Duration `json:",omitempty"`
 	Port     int           `json:",omitempty"`
+	// Early says that a site was reached before any test began.
+	Early bool `json:",omitempty"`
 }
