@@ -29,7 +29,7 @@ type Case struct {
 }
 
 var (
-	opening = regexp.MustCompile(`^\s*(?:<\?xml[^>]*>\s*)?(?:<[!?](?s:.*?)>\s*)*<testsuites?[\s>/]`)
+	opening = regexp.MustCompile(`^\s*(?:<!--(?s:.*?)-->\s*|<[!?][^>]*>\s*)*<testsuites?[\s>/]`)
 	// XML forbids the escape character even as a reference, so writers put it down in several ways.
 	colour    = regexp.MustCompile(`(?:\x1b|&#27;|&#x1[bB];|#x1B|\x{FFFD})\[[0-9;]*[A-Za-z]`)
 	forbidden = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{FFFE}\x{FFFF}]|&#(?:x0*(?:[0-8bcefBCEF]|1[0-9a-fA-F])|0*(?:[0-8]|1[124-9]|2[0-9]|3[01]));`)

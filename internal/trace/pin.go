@@ -75,6 +75,9 @@ func (q *inquiry) turn(d dial) *finding {
 		return nil
 	} else if len(sites) == 0 {
 		values = min(values, 24)
+	} else if d.kind == runner.SiteRandom {
+		// Few tests draw random values, and of those that do, a bad seed is often one in a hundred.
+		q.allow(0.3)
 	}
 	label := "with other " + d.noun + "s"
 	good, bad, flukes := int64(-1), int64(-1), 0

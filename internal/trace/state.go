@@ -61,14 +61,18 @@ func (q *inquiry) findLeak(found *finding) {
 	if !q.can(runner.CanWatch) || !q.can(runner.CanRepeat) {
 		return
 	}
-	// State is compared before the last test, so one more must follow the culprits.
-	c := runner.Conditions{Tests: append(slices.Clone(culprits), culprits[0]), Watch: true}
+	// State is compared before the last test. Of several, that one only keeps the process alive until the crash.
+	c := runner.Conditions{Tests: culprits, Watch: true}
+	if len(culprits) == 1 {
+		c.Tests = []string{culprits[0], culprits[0]}
+	}
 	tasks := slices.DeleteFunc(q.try(arm{"watching state", c}).Changes, func(c runner.Change) bool { return c.Kind != runner.StateTask })
 	q.refused = false
 	if len(tasks) > 0 {
 		q.blameTask(found, tasks)
 		found.Cause, q.result.Cause = report.CauseLeak, report.CauseLeak
-		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + list(q.result.State) + " running"
+		leakers := c.Tests[:len(c.Tests)-1]
+		q.result.Summary = list(leakers) + verb(leakers, " leaves ", " leave ") + list(q.result.State) + " running"
 	}
 }
 
