@@ -182,5 +182,10 @@
   summary: A condition that decides about roles, members, retries, expiry or the like has changed.
 - name: new-exit
   summary: A new early return or continue skips steps that used to follow, or one was removed.
+- name: partial-write
+  summary: A new step that changes something outside the process comes before or after another, and the second can fail alone.
+  pitfall: non-atomic-write
+- name: value-changed
+  summary: A call, a stored field or a result is given another value than before.
 - name: state-changed
   summary: A function now changes shared or durable state in a new way, and no sharper rule applies.

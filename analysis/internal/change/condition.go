@@ -20,6 +20,9 @@ func Atoms(cond *syntax.Node) []*syntax.Node {
 	return []*syntax.Node{cond}
 }
 
+// shorthands maps calls whose result is compared with a number to the ones that ask the same outright.
+var shorthands = map[string]string{"Compare": "Equal", "Index": "Contains", "indexOf": "includes"}
+
 // Question spells what an atom asks, whichever answer is wanted: "a >= b" and "a < b" ask the same.
 func Question(in *effect.Summary, atom *syntax.Node) string {
 	if atom.Is(syntax.Call) && (atom.Last() == "is_empty" || atom.Last() == "isEmpty" || atom.Last() == "is_some" || atom.Last() == "is_none") {
@@ -36,6 +39,9 @@ func Question(in *effect.Summary, atom *syntax.Node) string {
 		right = right.Kid(0)
 	}
 	a, b := Spell(in, left), Spell(in, right)
+	if plain, ok := shorthands[left.Last()]; ok && left.Is(syntax.Call) && (atom.Text == "==" || atom.Text == "!=" || plain != "Equal") {
+		return strings.Replace(a, left.Last(), plain, 1)
+	}
 	switch atom.Text {
 	case "==", "!=":
 		if sized := Sized(left); sized != nil && b == "0" {

@@ -1,6 +1,8 @@
 package change
 
-import "github.com/org/dtplan-action/analysis/internal/effect"
+import (
+	"github.com/org/dtplan-action/analysis/internal/effect"
+)
 
 // Item is something found in a function. Two with one Key are the same thing.
 type Item[T any] struct {

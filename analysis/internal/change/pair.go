@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ func (c *Change) pair(before, after []*syntax.Func) []*Pair {
 		func(f *syntax.Func) string { return f.File.Path + " " + f.FullName() },
 		func(f *syntax.Func) string { return path.Dir(f.File.Path) + " " + f.FullName() },
 		func(f *syntax.Func) string { return string(f.File.Language) + " " + f.FullName() },
+		func(f *syntax.Func) string { return f.File.Path + " " + f.Owner + " " + plainName(f.Name) },
 	} {
 		free := map[string][]*syntax.Func{}
 		for _, f := range before {
@@ -50,6 +52,13 @@ func (c *Change) pair(before, after []*syntax.Func) []*Pair {
 		}
 	}
 	return pairs
+}
+
+var accessorPrefix = regexp.MustCompile(`^_*(get|is)?`)
+
+// plainName is the same for getTokens and Tokens.
+func plainName(name string) string {
+	return strings.ReplaceAll(accessorPrefix.ReplaceAllString(strings.ToLower(name), ""), "_", "")
 }
 
 func signature(f *syntax.Func) string {

@@ -280,7 +280,13 @@ func (w *walker) later(kind ScopeKind, statement, call *syntax.Node) {
 	if kind == Deferred {
 		w.arrangeUnlocks(call)
 	}
-	w.values(call.Kids[min(1, len(call.Kids)):])
+	for _, argument := range call.Kids[min(1, len(call.Kids)):] {
+		if argument.Is(syntax.Closure) {
+			w.closure(kind, argument)
+		} else {
+			w.value(argument)
+		}
+	}
 	w.frame(kind, statement, call, func() {
 		if callee := call.Kid(0); callee.Is(syntax.Closure) {
 			w.closureBody(callee)

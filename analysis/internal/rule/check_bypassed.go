@@ -14,14 +14,15 @@ var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard
 		return !named(leaseWords, q.String()) && !named(leaderWords, q.String()) && !named(tenantWords, q.String()) && !presence(q)
 	}
 	for _, lost := range s.lostChecks(other) {
-		h := lost.hazard(graded(s.PairOf(lost.After.In), 24), say("%s now reaches %s whatever %s says", lost.After.In, code(lost.After.Name), lost.question))
+		h := lost.hazard(graded(s.PairOf(lost.After.In), 3), say("%s now reaches %s whatever %s says", lost.After.In, code(lost.After.Name), lost.question))
 		h.trial = say("call %s in the state that %s used to catch; the outcome must still be right", lost.After.In, lost.question)
 		found = append(found, h)
 	}
 	for _, p := range s.Pairs {
+		found = append(found, s.movedOut(p)...)
 		for _, m := range s.matches[p] {
 			if h, ok := aheadOfRefusal(m); ok {
-				h.weight = graded(p, 36)
+				h.weight = graded(p, 12)
 				found = append(found, h)
 				break
 			}
@@ -29,6 +30,36 @@ var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard
 	}
 	return found
 }}
+
+// movedOut finds a call that has left a function which can refuse, for a caller that makes it whatever the answer.
+func (s *scan) movedOut(from *change.Pair) []hazard {
+	if !from.Both() {
+		return nil
+	}
+	var found []hazard
+	for _, old := range from.Base.Effects {
+		same := func(e *effect.Effect) bool { return e.IsCall() && e.Name == old.Name }
+		refusal := from.Base.First(func(e *effect.Effect) bool { return e.Outcome == effect.Failure && e.Index < old.Index })
+		if refusal == nil || !old.Dropped || old.Scope != nil || !same(old) || from.Head.First(same) != nil {
+			continue
+		}
+		for _, to := range s.Pairs {
+			if !to.Both() || to.Base.First(same) != nil {
+				continue
+			}
+			call, moved := to.Head.First(func(e *effect.Effect) bool { return e.IsCall() && e.Name == from.Head.Func.Name }), to.Head.First(same)
+			if call != nil && moved != nil && call.Precedes(moved) && len(moved.Checks) == len(call.Checks) && !throws(to.Head) {
+				found = append(found, hazard{
+					weight: 80, places: at(moved, call, old), subjects: []string{moved.Spelling()},
+					title:  say("%s now runs even when %s refuses", code(moved.Name), code(call.Name)),
+					detail: say("It used to come after the checks in %s (was %s). %s now %s without looking at the result of %s.", from.Base, at(old)[0], to.Head, action(moved), call),
+					trial:  say("make %s refuse a call; nothing may have changed", from.Head),
+				})
+			}
+		}
+	}
+	return found
+}
 
 // aheadOfRefusal finds an effect that has moved ahead of a check that can still refuse the call.
 func aheadOfRefusal(m change.Match) (hazard, bool) {

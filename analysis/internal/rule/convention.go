@@ -168,6 +168,12 @@ func unchecked(in *effect.Summary, least int, about func(*effect.Effect) bool) [
 				slices.ContainsFunc(others, func(other *effect.Effect) bool { return !slices.ContainsFunc(tested(other), same) }) {
 				continue
 			}
+			// The function that brings a state about has no need to ask for it.
+			if kept.Reach(1, func(x *effect.Effect) bool {
+				return x.Is(effect.Read) && in.First(func(w *effect.Effect) bool { return w.Is(effect.Store) && w.Target == x.Target }) != nil
+			}) != nil && kept.Callee != nil {
+				continue
+			}
 			// Another check on the same matter may do as well.
 			if !doneAround(in, 2, same) && !slices.ContainsFunc(tested(e), func(x *effect.Effect) bool { return least < 3 && about(x) }) {
 				found = append(found, breach{e, others[0], kept, len(others)})

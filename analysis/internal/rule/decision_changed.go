@@ -17,7 +17,7 @@ var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []ha
 		if len(before) == 0 && (len(now) == 0 || !returnsTruth(p.Head.Func)) {
 			continue
 		}
-		h := hazard{weight: graded(p, 22), title: say("%s now decides differently", p.Head)}
+		h := hazard{weight: graded(p, 2), title: say("%s now decides differently", p.Head)}
 		switch asked, dropped := telling(now), telling(before); {
 		case dropped == nil:
 			h.places, h.subjects = []place{{p.Head, asked.Line}}, []string{asked.String()}
@@ -35,6 +35,9 @@ var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []ha
 		if callers := p.Head.Package.Callers(p.Head.Func); returnsTruth(p.Head.Func) && len(callers) > 0 {
 			h.places = append(h.places, at(callers[0])...)
 			h.detail += say(" %s acts on the answer %s.", callers[0].In, cite(callers[0]))
+		}
+		if !slices.ContainsFunc(slices.Concat(now, before), func(q question) bool { return !presence(q) }) {
+			h.weight = faint(p)
 		}
 		h.trial = say("run %s where the old and the new test disagree, and on each side of %s; say which outcome is meant", p.Head, code(h.subjects[0]))
 		found = append(found, h)

@@ -76,7 +76,7 @@ func conditionWait(e *effect.Effect, h hazard) hazard {
 	if leaves(loop, e.In) || len(e.Args()) > 0 || loop.Node.Kid(1) == nil {
 		return h
 	}
-	h.weight, h.key = 64, h.key+change.Spell(e.In, loop.Node.Kid(1))
+	h.weight, h.key = 56, h.key+change.Spell(e.In, loop.Node.Kid(1))
 	h.title = say("%s can now wait for good", e.In)
 	h.detail = say("It waits on %s %s for as long as %s. Nothing in the loop looks at shutdown, cancellation or a deadline, so it hangs if whoever must change that is waiting for this caller.",
 		e.Subject, cite(e), loop.Node.Kid(1))

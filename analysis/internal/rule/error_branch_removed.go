@@ -42,7 +42,7 @@ func errorsHandled(in *effect.Summary) []change.Item[*syntax.Node] {
 var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, d := range change.Diff(s.Change, errorsHandled) {
-		if !d.Pair.Both() || len(d.Removed) == 0 || len(d.Added) > 0 {
+		if !d.Pair.Both() || len(d.Removed) == 0 || len(d.Added) >= len(d.Removed) {
 			continue
 		}
 		head, lost := d.Pair.Head, d.Removed[0]
@@ -53,7 +53,7 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 		}
 		old := place{d.Pair.Base, lost.Line}
 		found = append(found, hazard{
-			weight: graded(d.Pair, 34), places: []place{nearest(d.Pair, lost.Line), old}, subjects: []string{lost.Text},
+			weight: graded(d.Pair, 10), places: []place{nearest(d.Pair, lost.Line), old}, subjects: []string{lost.Text},
 			title:  say("%s no longer tells %s from other errors", head, code(lost.Text)),
 			detail: say("Its branch for that error (was %s) is gone, and no other function in the change has gained one.", old),
 			trial:  say("provoke %s under %s; the system must recover as it did before", code(lost.Text), head),

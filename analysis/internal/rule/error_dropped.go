@@ -16,7 +16,7 @@ var errorDropped = rule{name: "error-dropped", inspect: uncheckedSaves, compare:
 				continue
 			}
 			h := hazard{
-				weight: 48 + stake(p), places: at(m.After, m.Before), subjects: []string{m.After.Spelling()},
+				weight: graded(p, 10), places: at(m.After, m.Before), subjects: []string{m.After.Spelling()},
 				title:  say("%s now goes on as if a failed %s had worked", p.Head, code(m.After.Name)),
 				detail: say("A failure of %s used to end the function with an error. Now it does not.", m.After),
 				trial:  say("make %s fail; %s must not report success for work that was not done", code(m.After.Name), p.Head),

@@ -11,5 +11,5 @@ var rules = []rule{
 	weakQuorum, leaderNotChecked, positionCanRegress, memberHalfUpdated,
 	companionMissed, guardMissed, stateNotListed, frozenState, containerMismatch,
 	errorDropped, errorBranchRemoved, checkBypassed, safeguardRemoved,
-	stepsReordered, decisionChanged, newExit, stateChanged,
+	stepsReordered, decisionChanged, newExit, partialWrite, valueChanged, stateChanged,
 }

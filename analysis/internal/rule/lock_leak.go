@@ -19,7 +19,7 @@ var lockLeak = rule{name: "lock-leak", inspect: func(in *effect.Summary) []hazar
 			unlock := in.First(func(e *effect.Effect) bool {
 				return releases(hold.Lock())(e) && e.Frame() == exit.Frame() && e.Index > hold.Taken.Index
 			})
-			if first == nil || first.Is(effect.Unlock) || handsOver(exit, hold) {
+			if first == nil || first.Is(effect.Unlock) && first.Frame() == exit.Frame() || handsOver(exit, hold) {
 				continue
 			}
 			h := hazard{
@@ -56,7 +56,7 @@ func endsFree(in *effect.Summary, frame *effect.Scope, lock string) bool {
 func handsOver(exit *effect.Effect, hold effect.Hold) bool {
 	return strings.Contains(exit.Node.String(), "nlock") || exit.In.First(func(e *effect.Effect) bool {
 		unlocks := e.Reach(2, releases(hold.Lock())) != nil || strings.Contains(e.Name, "nlock")
-		return unlocks && e.Index > hold.Taken.Index && (e.Frame() != exit.Frame() || e.Is(effect.Call) && e.Precedes(exit))
+		return unlocks && e.Index > hold.Taken.Index && e.Scope.Within(exit.Frame()) && (e.Frame() != exit.Frame() || e.Is(effect.Call) && e.Precedes(exit))
 	}) != nil
 }
 

@@ -18,7 +18,7 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 				return x.Index > e.Index && x.Frame() == nil && x.Is(effect.Wait, effect.Receive)
 			}) != nil
 			h := hazard{
-				weight: 52 + stake(p), places: at(e, m.Before), subjects: []string{e.Spelling()},
+				weight: 56 + stake(p)/2, places: at(e, m.Before), subjects: []string{e.Spelling()},
 				title:  say("Calls of %s can now finish out of order", code(e.Name)),
 				detail: say("%s used to wait for %s. It now runs in the background %s", p.Head, code(e.Spelling()), cite(e)),
 				trial:  say("delay the first %s and let the second through; their effects must still be seen in order", code(e.Name)),

@@ -18,12 +18,12 @@ var newExit = rule{name: "new-exit", compare: func(s *scan) []hazard {
 			continue
 		}
 		h := hazard{
-			weight: graded(p, 24), places: best.places(skipped), subjects: []string{best.question.String(), skipped.Spelling()},
+			weight: graded(p, 3), places: best.places(skipped), subjects: []string{best.question.String(), skipped.Spelling()},
 			title: say("%s can now skip %s", p.Head, code(skipped.Spelling())), detail: best.says(skipped),
 			trial: say("run %s while %s, then go on as usual; nothing that depends on %s may be lost or stuck", p.Head, when(best.check), code(skipped.Name)),
 		}
 		if presence(best.question) {
-			h.weight = min(h.weight, medium-1)
+			h.weight = faint(p)
 		}
 		found = append(found, h)
 	}

@@ -23,9 +23,8 @@ var pendingDropped = rule{name: "pending-dropped", inspect: func(in *effect.Summ
 		if e.Target == "" || e.SetsUp() || !empties(e) || !awaited(e) {
 			continue
 		}
-		// Reading the items, here or in a helper, is taken for answering them.
 		if in.Any(2, func(x *effect.Effect) bool {
-			return x.Is(effect.Read) && x.Target == e.Target && !within(e.Node, x.Node) && !onlyCounted(x)
+			return x.Is(effect.Read) && x.Target == e.Target && !within(e.Node, x.Node) && !onlyCounted(x) && mayAnswer(x)
 		}) ||
 			slices.ContainsFunc(e.Checks, func(c effect.Check) bool { return presence(c.Cond) && strings.Contains(c.Cond.String(), e.Name) }) {
 			continue
@@ -47,6 +46,18 @@ var pendingDropped = rule{name: "pending-dropped", inspect: func(in *effect.Summ
 	return found
 }}
 
+// mayAnswer reports whether a read of the collection can lead to an answer: all can, but for a loop that tells no one.
+func mayAnswer(read *effect.Effect) bool {
+	for loop := range read.In.Func.Body.All() {
+		if loop.Is(syntax.Range) && loop.Kid(1) == read.Node {
+			return read.In.First(func(e *effect.Effect) bool {
+				return (e.IsCall() || e.Is(effect.Send, effect.Bind, effect.Spawn)) && within(loop, e.Node)
+			}) != nil
+		}
+	}
+	return true
+}
+
 func empties(e *effect.Effect) bool {
 	if e.Way == effect.Delete {
 		return e.Node.Last() == "clear"
@@ -57,7 +68,7 @@ func empties(e *effect.Effect) bool {
 // awaited reports whether a collection holds things that someone waits on.
 func awaited(e *effect.Effect) bool {
 	kind := e.In.TypeOf(e.Subject)
-	if e.In.Func.File.Language == syntax.Go && !strings.Contains(kind, "[") {
+	if e.In.Func.File.Language == syntax.Go && !strings.Contains(kind, "[") || e.In.Func.File.Language != syntax.Go && literal(e.Value) == "nil" {
 		return false
 	}
 	item := e.In.Package.Type(e.In.ElementName(e.Subject))

@@ -17,12 +17,21 @@ func sorts(e *effect.Effect) bool {
 
 var sortRemoved = rule{name: "sort-removed", compare: func(s *scan) []hazard {
 	var found []hazard
-	for _, gone := range s.gone(func(e *effect.Effect) string { return map[bool]string{true: "sort"}[sorts(e)] }) {
+	key := func(e *effect.Effect) string {
+		if !sorts(e) {
+			return ""
+		}
+		return e.Name + " " + map[bool]string{true: e.Subject.Last()}[e.Subject.Is(syntax.Call)]
+	}
+	for _, gone := range s.gone(key) {
+		if gone.pair.Head.Any(2, sorts) {
+			continue
+		}
 		head := gone.pair.Head
 		found = append(found, hazard{
-			weight: 48 + stake(gone.pair), places: gone.places(), subjects: []string{gone.effect.Subject.String()},
+			weight: graded(gone.pair, 12), places: gone.places(), subjects: []string{gone.effect.Subject.String()},
 			title:  say("%s no longer guarantees its order", head),
-			detail: say("It used to sort with %s, and the change sorts nowhere else. The result is in order only if its input already is.", was(gone.effect)),
+			detail: say("It used to sort with %s, and now neither it nor what it calls sorts. The result is in order only if its input already is.", was(gone.effect)),
 			trial:  say("give %s its input shuffled, as older data may be; the result must be in order", head),
 		})
 	}

@@ -56,21 +56,23 @@ func significant(e *effect.Effect) bool { return gravity(e) > 0 }
 // stake says how much hangs on a changed function, from 0 to 30: by the size of the change, and how clearly it is on a surface.
 func stake(p *change.Pair) int {
 	size := math.Log2(float64(1 + len(p.Added) + len(p.Removed)))
-	return int(min(3*size, 16) + min(surfaceOf(p.Head, p, nil).score, 14))
+	return int(min(4*size, 22) + min(surfaceOf(p.Head, p, nil).score/2, 8))
 }
 
 // The least score at which a function is clearly on a surface.
-const clearly = 6
+const clearly = 4
 
-// graded is the weight of a change that no sharp rule explains. It is worth a comment only in a stateful package,
-// and where the function is clearly on a surface.
-func graded(p *change.Pair, base int) int {
-	weight := min(base+stake(p), high-5)
+// graded is the weight of a change that can be named, but that no sharp rule explains. It is worth a comment only in a
+// stateful package, and where the function is clearly on a surface.
+func graded(p *change.Pair, bonus int) int {
 	if !stateful(p.Head.Package) || surfaceOf(p.Head, p, nil).score < clearly {
-		return weight * (medium - 1) / high
+		return min(faint(p)+bonus, medium-1)
 	}
-	return weight
+	return min(medium+stake(p)*3/4+bonus, high-1)
 }
+
+// faint is the weight of a change that is worth no comment.
+func faint(p *change.Pair) int { return stake(p) }
 
 type statefulness struct{}
 

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -13,62 +14,94 @@ var stateChanged = rule{name: "state-changed", compare: func(s *scan) []hazard {
 		if p.Head == nil || len(p.Added)+len(p.Removed) == 0 || surfaceOf(p.Head, p, nil).name == "" {
 			continue
 		}
-		var best *effect.Effect
+		best := otherChange(p)
 		for _, e := range addedEffects(p) {
-			if gravity(e) > gravity(best) {
-				best = e
+			if !significant(e) || slices.ContainsFunc(s.matches[p], func(m change.Match) bool { return m.After == e }) {
+				continue
+			}
+			if h := s.newEffect(p, e); h.weight > best.weight {
+				best = h
 			}
 		}
-		if best != nil {
-			found = append(found, s.newEffect(p, best))
-		} else {
-			found = append(found, otherChange(p))
-		}
+		found = append(found, best)
 	}
 	return found
 }}
 
+// newEffect is worth a comment only if it can tell of something that the diff does not show.
 func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
-	chain := e.Reach(2, func(x *effect.Effect) bool { return ownGravity(x) >= gravity(e) })
+	chain := e.Reach(1, func(x *effect.Effect) bool { return ownGravity(x) >= gravity(e) })
 	if chain == nil {
 		chain = []*effect.Effect{e}
 	}
-	last := chain[len(chain)-1]
+	last, now := chain[len(chain)-1], map[bool]string{true: "now "}[p.Both()]
 	h := hazard{
-		weight: graded(p, 12+2*gravity(e)), places: at(e, last), subjects: []string{e.Spelling(), last.Spelling()},
-		title: say("%s has a new effect on %s", p.Head, code(last.Spelling())), detail: say("It now %s.", through(chain)),
+		weight: faint(p) + gravity(e), places: at(e, last), subjects: []string{e.Spelling(), last.Spelling()},
+		title: say("%s %sacts on %s", p.Head, now, code(last.Spelling())), detail: say("%s %s%s.", under(e), now, through(chain)),
 	}
-	if p.Base == nil {
-		h.title, h.detail = say("The new %s acts on %s", p.Head, code(last.Spelling())), say("It %s.", through(chain))
-	}
-	if i := slices.IndexFunc(s.matches[p], func(m change.Match) bool { return m.After == e }); i >= 0 {
-		h.title = say("%s gives %s something else", p.Head, code(e.Spelling()))
-		h.detail = say("It now does %s %s, where it did %s.", e.Node, cite(e), s.matches[p][i].Before.Node)
-	}
-	if reader := decidesOn(last); reader != nil {
-		h.places = append(h.places, at(reader)...)
-		h.title = say("%s now changes %s, which %s decides on", p.Head, code(last.Name), reader.In)
-		h.detail += say(" %s tests %s %s.", reader.In, code(last.Name), cite(reader))
+	if other, how := dependent(last); other != nil && other.In != p.Head {
+		h.weight, h.places = graded(p, 2-len(chain)), append(h.places, at(other)...)
+		h.title = say("%s %schanges %s, which %s %s", p.Head, now, code(changed(last)), other.In, how)
+		h.detail += say(" %s %s.", other.In, relies(other))
+		h.trial = say("run %s before, during and after %s; it must do right by the old %s and by the new", other.In, p.Head, code(changed(last)))
 	}
 	return h
 }
 
-// decidesOn returns a place where another function tests the field that e writes, or nil.
-func decidesOn(e *effect.Effect) *effect.Effect {
-	if !e.Is(effect.Store) {
-		return nil
+func changed(e *effect.Effect) string {
+	switch {
+	case e.Statement != nil:
+		return e.Statement.Table
+	case e.Is(effect.Store):
+		return e.Name
 	}
-	for _, use := range e.In.Package.Uses(e.Target) {
-		if use.In != e.In && use.Is(effect.Read) && onlyCounted(use) {
-			return use
+	return e.Subject.String()
+}
+
+// dependent returns a place where another function depends on what e changes, and how, or nil.
+func dependent(e *effect.Effect) (*effect.Effect, string) {
+	uses := e.In.Package.Uses(e.Target)
+	if e.Statement != nil {
+		uses = e.In.Package.All(effect.Query)
+	}
+	var writer *effect.Effect
+	for _, use := range uses {
+		switch {
+		case use.In == e.In || use.SetsUp():
+		case e.Statement != nil:
+			if use.Statement != nil && use.Statement.Table == e.Statement.Table && strings.Contains(use.Statement.Text, " where ") {
+				return use, "selects from"
+			}
+		case e.Is(effect.Store) && use.Is(effect.Read) && onlyCounted(use):
+			return use, "decides on"
+		case e.Is(effect.Send, effect.Signal) && use.Is(effect.Receive, effect.ConditionWait, effect.Wait):
+			return use, "waits on"
+		case e.Is(effect.Store) && use.Is(effect.Store) && writer == nil:
+			writer = use
 		}
 	}
-	return nil
+	return writer, "changes too"
+}
+
+// relies says how a dependent place uses the state.
+func relies(e *effect.Effect) string {
+	if guard := e.In.First(func(g *effect.Effect) bool { return g.Is(effect.Guard) && within(g.Node, e.Node) }); guard != nil {
+		return say("tests %s %s", guard.Node, cite(e))
+	}
+	return action(e)
+}
+
+// under starts a sentence on an effect with the branch that it is in.
+func under(e *effect.Effect) string {
+	if len(e.Checks) == 0 || e.Checks[len(e.Checks)-1].Passed || len(e.Checks[len(e.Checks)-1].Cond.String()) > 60 {
+		return "It"
+	}
+	return "When " + when(e.Checks[len(e.Checks)-1]) + ", it"
 }
 
 // otherChange is for a change that can be pointed at, but not named.
 func otherChange(p *change.Pair) hazard {
-	h := hazard{weight: min(graded(p, 12), medium-1), title: say("%s behaves differently", p.Head)}
+	h := hazard{weight: faint(p), title: say("%s behaves differently", p.Head)}
 	if p.Base == nil {
 		h.title = say("%s is new", p.Head)
 	}

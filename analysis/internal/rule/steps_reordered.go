@@ -13,7 +13,7 @@ var stepsReordered = rule{name: "steps-reordered", compare: func(s *scan) []haza
 		steps := slices.DeleteFunc(slices.Clone(s.matches[p]), func(m change.Match) bool { return !significant(m.After) || m.After.Frame() != nil })
 		if first, second, ok := swapped(steps); ok {
 			found = append(found, hazard{
-				weight: graded(p, 28), places: at(first, second), subjects: []string{first.Spelling(), second.Spelling()},
+				weight: graded(p, 4), places: at(first, second), subjects: []string{first.Spelling(), second.Spelling()},
 				title:  say("%s now comes before %s in %s", code(first.Name), code(second.Name), p.Head),
 				detail: say("It %s and then %s; it used to be the other way round. A failure or another thread in between meets a state that it could not before.", action(first), action(second)),
 				trial:  say("fail or pause %s between the two steps; the state must be one that others can handle", p.Head),

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 	"sync"
@@ -89,8 +90,18 @@ var surfaceOfKind = map[effect.Kind]string{
 
 // surfaceOf weighs a finding's subjects, then what changed, then the function and where it is. p may be nil.
 func surfaceOf(in *effect.Summary, p *change.Pair, subjects []string) leaning {
+	t := maps.Clone(effect.Memo(in.Package, tallyOf{in, p}, func() tally { return functionTally(in, p) }))
+	t.add(1, subjects...)
+	return t.best()
+}
+
+type tallyOf struct {
+	*effect.Summary
+	*change.Pair
+}
+
+func functionTally(in *effect.Summary, p *change.Pair) tally {
 	t := tally{}
-	t.add(1.5, subjects...)
 	t.add(2, in.Func.Name)
 	t.add(1, in.Func.Owner, in.Func.File.Path)
 	var whole []*syntax.Node
@@ -114,16 +125,18 @@ func surfaceOf(in *effect.Summary, p *change.Pair, subjects []string) leaning {
 			}
 		}
 	}
-	return t.best()
+	return t
 }
 
 // addedEffects returns the head's effects in statements that the change added.
-func addedEffects(p *change.Pair) []*effect.Effect { return effectsIn(p.Head, p.Added) }
-
-func effectsIn(in *effect.Summary, statements []*syntax.Node) []*effect.Effect {
-	if in == nil {
+func addedEffects(p *change.Pair) []*effect.Effect {
+	if p.Head == nil {
 		return nil
 	}
+	return effect.Memo(p.Head.Package, p, func() []*effect.Effect { return effectsIn(p.Head, p.Added) })
+}
+
+func effectsIn(in *effect.Summary, statements []*syntax.Node) []*effect.Effect {
 	nodes := map[*syntax.Node]bool{}
 	for _, statement := range statements {
 		for _, part := range change.Parts(statement) {

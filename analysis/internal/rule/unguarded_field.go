@@ -22,13 +22,13 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 		}
 		others := slices.DeleteFunc(slices.Clone(g.uses), func(use *effect.Effect) bool { return use.In == in && use.Frame() == e.Frame() })
 		exceptions := len(g.bare) - 1
-		if len(others) == 0 || exceptions*3 > len(others) || e.Is(effect.Read) && !others[0].Is(effect.Store) {
+		if len(others) == 0 || exceptions*2 > len(others) || e.Is(effect.Read) && !others[0].Is(effect.Store) {
 			continue
 		}
 		peer := others[0]
 		hold, _ := peer.Holding(g.lock)
 		h := hazard{
-			key: e.Target, weight: 70 + 3*min(len(others), 4) - 12*exceptions, places: at(e, peer),
+			key: e.Target, weight: max(70+3*min(len(others), 4)-8*exceptions, 56), places: at(e, peer),
 			title:    say("%s can now race with %s on %s", in, peer.In, code(e.Name)),
 			detail:   say("%s %s without %s. %s %s under that lock%s.", in, action(e), lockOf(hold), peer.In, action(peer), asDo(len(others)-1, "use it under the lock too")),
 			trial:    say("run %s and %s at once under the race detector", in, peer.In),

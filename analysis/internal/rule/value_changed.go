@@ -1,0 +1,109 @@
+package rule
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/change"
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+var valueChanged = rule{name: "value-changed", compare: func(s *scan) []hazard {
+	var found []hazard
+	for _, p := range s.Pairs {
+		if !p.Both() {
+			continue
+		}
+		var best swap
+		most := -1.0
+		for _, candidate := range s.swaps(p) {
+			t := tally{}
+			if t.add(1, candidate.use, candidate.before.String(), candidate.after.String()); t.best().score > most {
+				best, most = candidate, t.best().score
+			}
+		}
+		if best.after == nil {
+			continue
+		}
+		here, old := place{p.Head, best.after.Line}, place{p.Base, best.before.Line}
+		h := hazard{
+			weight: graded(p, 0), places: []place{here, old}, subjects: []string{best.use, best.after.String(), best.before.String()},
+			title:  say("In %s, %s has a new source", p.Head, best.use),
+			detail: say("It is now %s (%s), where it was %s.", best.after, here, best.before),
+			trial:  say("run %s where %s and %s differ; say which outcome is meant", p.Head, best.after, best.before),
+		}
+		if most == 0 {
+			h.weight = faint(p)
+		}
+		found = append(found, h)
+	}
+	return found
+}}
+
+// swap is one expression in the place of another.
+type swap struct {
+	before, after *syntax.Node
+	// use says what the value is for.
+	use string
+}
+
+// given lists the values that a statement hands on, by what they are for.
+func given(statement *syntax.Node) []change.Item[*syntax.Node] {
+	var items []change.Item[*syntax.Node]
+	add := func(use string, value *syntax.Node) {
+		if value != nil && value.Kind < syntax.Block && !value.Is(syntax.Closure) && !value.Is(syntax.Pair) && !value.Is(syntax.New) && !effect.IsError(value) {
+			items = append(items, change.Item[*syntax.Node]{Key: use, Value: value})
+		}
+	}
+	for _, n := range slices.Backward(change.Parts(statement)) {
+		switch {
+		case n.Is(syntax.Pair):
+			add(code(n.Kid(0).String()), n.Kid(1))
+		case n.Is(syntax.Assign) && n.Kid(1).Kid(1) == nil:
+			add(code(n.Kid(0).Kid(0).String()), n.Kid(1).Kid(0))
+		case n.Is(syntax.Return):
+			add("the result", n.Kid(0))
+		case n.Is(syntax.Call) && !effect.IsError(n):
+			for i, argument := range n.Kids[1:] {
+				add(say("argument %d of %d to %s", i+1, len(n.Kids)-1, code(n.Last())), argument)
+			}
+		}
+	}
+	return items
+}
+
+// swaps finds the uses that one removed and one added statement share, and that now get another value.
+func (s *scan) swaps(p *change.Pair) []swap {
+	before, kept := map[string][]*syntax.Node{}, map[string]bool{}
+	for _, statement := range p.Removed {
+		for _, item := range given(statement) {
+			before[s.Renamed(item.Key)] = append(before[s.Renamed(item.Key)], item.Value)
+		}
+	}
+	var found []swap
+	for _, statement := range p.Added {
+		for _, item := range given(statement) {
+			old := before[s.Renamed(item.Key)]
+			if len(old) == 1 && !kept[item.Key] && !s.sameValue(p, old[0], item.Value) {
+				found = append(found, swap{old[0], item.Value, argumentCount.ReplaceAllString(item.Key, "$1 of")})
+			}
+			kept[item.Key] = true
+		}
+	}
+	return found
+}
+
+var argumentCount = regexp.MustCompile(`^(argument \d+) of \d+ to`)
+
+// sameValue reports whether two expressions may be one value: spelled alike, or drawn from the same names.
+func (s *scan) sameValue(p *change.Pair, before, after *syntax.Node) bool {
+	before, after = inlined(p.Base, before), inlined(p.Head, after)
+	if s.Renamed(change.Spell(p.Base, before)) == s.Renamed(change.Spell(p.Head, after)) {
+		return true
+	}
+	// A call with other arguments is told by its arguments, and a value that only comes another way keeps its name.
+	old, now := strings.ToLower(s.Renamed(before.Last())), strings.ToLower(s.Renamed(after.Last()))
+	return old != "" && now != "" && (strings.Contains(old, now) || strings.Contains(now, old))
+}
