@@ -26,6 +26,7 @@ func Spell(in *effect.Summary, n *syntax.Node) string {
 
 var (
 	errorMaker = regexp.MustCompile(`^(Errorf|Wrapf?|WithStack|WithMessagef?|Newf|AssertionFailedf|panic|anyhow|bail|expect)$|(Error|Exception)$`)
+	atomicType = regexp.MustCompile(`(Int|Uint)(32|64|ptr)$|Pointer$`)
 	// synonyms maps library names to the ones that replaced them.
 	synonyms = map[string]string{"TempFile": "CreateTemp", "TempDir": "MkdirTemp", "Replace": "ReplaceAll", "xrange": "range", "iteritems": "items", "itervalues": "values", "iterkeys": "keys"}
 	mirrored = map[string]string{">": "<", ">=": "<="}
@@ -51,6 +52,10 @@ func (s *speller) write(n *syntax.Node) {
 		s.word(n.Text)
 	case n.Kind == syntax.Call && n.Last() == "Sub" && n.Kid(0).Kid(0).Last() == "Now":
 		s.group("Since", n.Kids[1:])
+	case n.Kind == syntax.Call && n.Root() == "atomic" && len(n.Kids) > 1:
+		s.write(n.Kid(1))
+		s.group("."+atomicType.ReplaceAllString(n.Last(), ""), nil)
+		s.group("", n.Kids[2:])
 	case n.Kind == syntax.Call && n.Last() == "Is" && len(n.Kids) == 3:
 		s.group("==", n.Kids[1:])
 	case n.Kind == syntax.Call && (n.Last() == "clone" || n.Last() == "into" || n.Last() == "expect" || n.Last() == "unwrap") && n.Kid(0).Is(syntax.Field):

@@ -136,8 +136,8 @@ func (r rule) distinct(in *effect.Summary) []change.Item[hazard] {
 }
 
 func (s *scan) finding(r rule, h hazard) finding.Finding {
-	in := h.places[0].in
-	f := h.finding(r, s.PairOf(in))
+	h = h.cited()
+	f := h.finding(r, s.PairOf(h.places[0].in))
 	for i, p := range h.places {
 		f.Evidence[i].Base = s.InBase(p.in)
 		if f.Evidence[i].Base && f.Peer == p.in.Func {
@@ -162,7 +162,7 @@ func (h hazard) finding(r rule, p *change.Pair) finding.Finding {
 	f.Trial = cmp.Or(h.trial, catalog.SurfaceNamed(f.Surface).Trial)
 	for _, p := range h.places {
 		f.Evidence = append(f.Evidence, report.Evidence{File: p.in.Func.File.Path, Line: p.line, Function: p.in.Func.FullName()})
-		if p.in.Func.FullName() != in.Func.FullName() {
+		if p.in.Func.FullName() != in.Func.FullName() && len(f.Evidence) <= h.own {
 			f.Peer = p.in.Func
 		}
 	}

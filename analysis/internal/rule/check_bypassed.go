@@ -11,7 +11,7 @@ import (
 var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard {
 	var found []hazard
 	other := func(_ *effect.Summary, q question) bool {
-		return !named(leaseWords, q.String()) && !named(leaderWords, q.String()) && !named(tenantWords, q.String()) && !presence(q)
+		return !named(leaseWords, q.String()) && !named(leaderWords, q.String()) && !named(tenantWords, q.String()) && !presence(q) && q.Text != "in"
 	}
 	for _, lost := range s.lostChecks(other) {
 		h := lost.hazard(graded(s.PairOf(lost.After.In), 3), say("%s now reaches %s whatever %s says", lost.After.In, code(lost.After.Name), lost.question))

@@ -58,6 +58,9 @@ func throws(in *effect.Summary) bool {
 
 func stopsOnFailure(call *effect.Effect) bool {
 	branch := handler(call)
+	if call.Dropped && !throws(call.In) {
+		return false
+	}
 	if branch == nil && throws(call.In) {
 		return true
 	}

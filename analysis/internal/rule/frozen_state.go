@@ -55,7 +55,7 @@ func frozenLocals(in *effect.Summary) []hazard {
 			continue
 		case len(values) == 0 && in.Func.File.Language == syntax.Go:
 			h.detail = say("%s is declared (%s) and never assigned, so the test at %s always sees its zero value.", code(name), declared, at(use)[0])
-		case len(values) > 1 && literal(values[0]) != "" && values[0].Text != "nil" && !slices.ContainsFunc(values, func(n *syntax.Node) bool { return literal(n) != values[0].Text }):
+		case len(values) > 1 && local.Declared.Kid(1).Kid(0) != nil && literal(values[0]) != "" && values[0].Text != "nil" && !slices.ContainsFunc(values, func(n *syntax.Node) bool { return literal(n) != values[0].Text }):
 			h.detail = say("%s starts as %s (%s) and every later store writes %s again, so the use at %s never sees anything else.", code(name), values[0], declared, values[0], at(use)[0])
 		default:
 			continue

@@ -19,6 +19,8 @@ type hazard struct {
 	key string
 	// places starts with the one to look at first.
 	places []place
+	// own counts the places that the rule itself gave.
+	own int
 	// weight ranks the hazard, and sets its confidence.
 	weight int
 	// surface overrides the rule's. If both are empty, it is that of the code.

@@ -1,7 +1,9 @@
 package rule
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -69,10 +71,11 @@ func inlined(in *effect.Summary, n *syntax.Node) *syntax.Node {
 // questions lists what a function asks, in its conditions and in the truth values that it computes.
 func questions(in *effect.Summary) []question {
 	var found []question
-	onlyLogs := map[*syntax.Node]bool{}
+	immaterial := map[*syntax.Node]bool{}
 	for n := range in.Func.Body.All() {
-		if n.Is(syntax.If) && change.Inert(n.Kid(2)) && change.Inert(n.Kid(3)) {
-			onlyLogs[n.Kid(1)] = true
+		counts := n.Is(syntax.Loop) && n.Kid(2) != nil && !named(retryWords, n.Kid(1).String())
+		if counts || n.Is(syntax.If) && change.Inert(n.Kid(2)) && change.Inert(n.Kid(3)) {
+			immaterial[n.Kid(1)] = true
 		}
 	}
 	for _, e := range in.Effects {
@@ -86,7 +89,7 @@ func questions(in *effect.Summary) []question {
 		default:
 			continue
 		}
-		if !onlyLogs[cond] {
+		if !immaterial[cond] {
 			found = append(found, slices.DeleteFunc(change.Atoms(cond), func(q question) bool { return trivial(in, q) })...)
 		}
 	}
@@ -138,14 +141,27 @@ func among(set map[question]bool, e *effect.Effect) []question {
 	return found
 }
 
-// presence reports whether a question only asks if something is there.
+var presenceName = regexp.MustCompile(`^(ok|found|exists|is_?[eE]mpty|is_some|is_none|isinstance|hasattr|isArray|bool|callable|length|size)$`)
+
+// presence reports whether a question only asks if something is there, or of what type it is.
 func presence(q question) bool {
 	if q.Is(syntax.Binary) {
 		other := q.Kid(1)
 		return other.Is(syntax.Literal) && (other.Text == "nil" || other.Text == "0" && change.Sized(q.Kid(0)) != nil) ||
-			other.Is(syntax.String) && other.Text == ""
+			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).Text, "typeof")
 	}
-	return q.Last() == "ok" || q.Last() == "is_empty" || q.Last() == "isEmpty" || q.Last() == "is_some" || q.Last() == "is_none"
+	return presenceName.MatchString(q.Last()) || q.Is(syntax.Index)
+}
+
+// governed returns the gravest effect that runs or not by the answer to a question, or nil.
+func governed(in *effect.Summary, q question) *effect.Effect {
+	var found *effect.Effect
+	for _, e := range in.Effects {
+		if gravity(e) > gravity(found) && len(among(map[question]bool{q: true}, e)) > 0 {
+			found = e
+		}
+	}
+	return found
 }
 
 // when spells a check as the condition under which its branch runs.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 )
 
 // ownGravity says how much an effect itself matters to others, from 0 to 5.
@@ -23,6 +24,9 @@ func ownGravity(e *effect.Effect) int {
 	return 0
 }
 
+// buildWords names functions that fill in a value of their caller's.
+var buildWords = phrase.List("clone, copy, decode*, encode*, unmarshal*, marshal*, parse*, deserializ*, serializ*, string, format*, render*, print*")
+
 type gravityOf struct {
 	*effect.Summary
 	depth int
@@ -35,7 +39,7 @@ func gravityWithin(e *effect.Effect, depth int) int {
 	if e == nil {
 		return 0
 	}
-	if !e.Is(effect.Call) || e.Callee == nil || depth == 0 || e.Fresh {
+	if !e.Is(effect.Call) || e.Callee == nil || depth == 0 || e.Fresh || named(buildWords, e.Name) {
 		return ownGravity(e)
 	}
 	callee := e.Follow()
@@ -65,7 +69,7 @@ const clearly = 4
 // graded is the weight of a change that can be named, but that no sharp rule explains. It is worth a comment only in a
 // stateful package, and where the function is clearly on a surface.
 func graded(p *change.Pair, bonus int) int {
-	if !stateful(p.Head.Package) || surfaceOf(p.Head, p, nil).score < clearly {
+	if !stateful(p.Head.Package) || named(buildWords, p.Head.Func.Name) || surfaceOf(p.Head, p, nil).score < clearly {
 		return min(faint(p)+bonus, medium-1)
 	}
 	return min(medium+stake(p)*3/4+bonus, high-1)

@@ -34,6 +34,14 @@ var valueChanged = rule{name: "value-changed", compare: func(s *scan) []hazard {
 			detail: say("It is now %s (%s), where it was %s.", best.after, here, best.before),
 			trial:  say("run %s where %s and %s differ; say which outcome is meant", p.Head, best.after, best.before),
 		}
+		if !best.whole {
+			h.detail = say("It now has %s (%s) where it had %s.", best.after, here, best.before)
+		}
+		if to := destination(p.Head, best.after); to == nil {
+			h.weight = faint(p) + int(min(most, 3))
+		} else if !within(to.Node, best.after) {
+			h.places, h.detail = append(h.places, at(to)...), h.detail+say(" With that value it %s.", action(to))
+		}
 		if most == 0 {
 			h.weight = faint(p)
 		}
@@ -47,6 +55,8 @@ type swap struct {
 	before, after *syntax.Node
 	// use says what the value is for.
 	use string
+	// whole is false if the two are only the parts of it that differ.
+	whole bool
 }
 
 // given lists the values that a statement hands on, by what they are for.
@@ -63,7 +73,7 @@ func given(statement *syntax.Node) []change.Item[*syntax.Node] {
 			add(code(n.Kid(0).String()), n.Kid(1))
 		case n.Is(syntax.Assign) && n.Kid(1).Kid(1) == nil:
 			add(code(n.Kid(0).Kid(0).String()), n.Kid(1).Kid(0))
-		case n.Is(syntax.Return):
+		case n.Is(syntax.Return) && literal(n.Kid(0)) != "nil":
 			add("the result", n.Kid(0))
 		case n.Is(syntax.Call) && !effect.IsError(n):
 			for i, argument := range n.Kids[1:] {
@@ -76,23 +86,51 @@ func given(statement *syntax.Node) []change.Item[*syntax.Node] {
 
 // swaps finds the uses that one removed and one added statement share, and that now get another value.
 func (s *scan) swaps(p *change.Pair) []swap {
-	before, kept := map[string][]*syntax.Node{}, map[string]bool{}
+	before := map[string][]*syntax.Node{}
 	for _, statement := range p.Removed {
 		for _, item := range given(statement) {
 			before[s.Renamed(item.Key)] = append(before[s.Renamed(item.Key)], item.Value)
+		}
+	}
+	uses := map[string]int{}
+	for _, statement := range p.Added {
+		for _, item := range given(statement) {
+			uses[item.Key]++
 		}
 	}
 	var found []swap
 	for _, statement := range p.Added {
 		for _, item := range given(statement) {
 			old := before[s.Renamed(item.Key)]
-			if len(old) == 1 && !kept[item.Key] && !s.sameValue(p, old[0], item.Value) {
-				found = append(found, swap{old[0], item.Value, argumentCount.ReplaceAllString(item.Key, "$1 of")})
+			if len(old) == 1 && uses[item.Key] == 1 {
+				was, now := differing(p, old[0], item.Value)
+				if !s.sameValue(p, old[0], item.Value) && !s.sameValue(p, was, now) {
+					found = append(found, swap{was, now, argumentCount.ReplaceAllString(item.Key, "$1 of"), now == item.Value})
+				}
 			}
-			kept[item.Key] = true
 		}
 	}
 	return found
+}
+
+// differing narrows two expressions to the one part in which they differ.
+func differing(p *change.Pair, before, after *syntax.Node) (was, now *syntax.Node) {
+	if before.Kind != syntax.Binary || after.Kind != syntax.Binary || before.Text != after.Text {
+		return before, after
+	}
+	for i := range 2 {
+		if change.Spell(p.Base, before.Kid(i)) == change.Spell(p.Head, after.Kid(i)) && before.Kid(1-i) != nil && after.Kid(1-i) != nil {
+			return differing(p, before.Kid(1-i), after.Kid(1-i))
+		}
+	}
+	return before, after
+}
+
+// destination returns the effect through which a value leaves its function, or nil.
+func destination(in *effect.Summary, value *syntax.Node) *effect.Effect {
+	return in.First(func(e *effect.Effect) bool {
+		return (significant(e) || e.Is(effect.Return) && e.Node.Kind == syntax.Return && within(e.Node, value)) && slices.Contains(in.Sources(e.Node), value)
+	})
 }
 
 var argumentCount = regexp.MustCompile(`^(argument \d+) of \d+ to`)
@@ -101,6 +139,12 @@ var argumentCount = regexp.MustCompile(`^(argument \d+) of \d+ to`)
 func (s *scan) sameValue(p *change.Pair, before, after *syntax.Node) bool {
 	before, after = inlined(p.Base, before), inlined(p.Head, after)
 	if s.Renamed(change.Spell(p.Base, before)) == s.Renamed(change.Spell(p.Head, after)) {
+		return true
+	}
+	// A number that has been given a name.
+	if constant := func(n *syntax.Node) bool {
+		return n.Last() != "" && n.Last() == strings.ToUpper(n.Last()) || p.Head.Package.Variable(n.Last()) != nil
+	}; before.Is(syntax.Literal) && constant(after) {
 		return true
 	}
 	// A call with other arguments is told by its arguments, and a value that only comes another way keeps its name.
