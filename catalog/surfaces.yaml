@@ -84,7 +84,7 @@
 - name: leases
   summary: ownership that expires
   strong: [lease*, lessor, renew*, keepalive*, fencing, fenced]
-  words: [expir*, ttl, holder, extend*, stalled, session*, heartbeat*]
+  words: [expir*, ttl, holder, extend*, stalled, heartbeat*]
   pitfall: lease-expiry-under-contention
   categories: [safety, liveness, isolation]
   family: lease-expiry
@@ -129,7 +129,7 @@
 - name: lifecycle
   summary: starting, stopping, and giving back what was taken
   strong: [shutdown*, graceful*, teardown, lifecycle, disconnect*, drain*]
-  words: [close, closed, closing, closer, stop, stopped, stopping, start, started, starting, startup, running, connect, connected, connecting, connection*, conn, conns, cancel*, dispose*, destroy*, cleanup, terminat*, release*, pool*, restart*, quit, ready, dial*]
+  words: [close, closed, closing, closer, stop, stopped, stopping, start, started, starting, startup, running, connect, connected, connecting, connection*, conn, conns, cancel*, dispose*, destroy*, cleanup, terminat*, release*, pool*, restart*, quit, ready, dial*, session*, init, initialize, configure, boot*, exit*]
   pitfall: resource-leak
   categories: [liveness, operational]
   family: stop-during-work

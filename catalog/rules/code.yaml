@@ -142,6 +142,21 @@
 - name: never-stopped
   surface: lifecycle
   summary: A background loop, ticker or component is started, and the stop path leaves it running.
+- name: used-after-stop
+  surface: lifecycle
+  summary: The stop path clears a field that another method uses without looking.
+- name: used-before-check
+  summary: The result of a call is used before its error is looked at.
+  pitfall: swallowed-failure
+- name: context-outlived
+  surface: lifecycle
+  summary: A goroutine uses a context that is cancelled when the function that started it returns.
+- name: never-awaited
+  summary: An asynchronous function is called, and nothing waits for it.
+  pitfall: swallowed-failure
+- name: grows-unbounded
+  summary: A collection in a field gains an entry for each key, and nothing ever removes one.
+  pitfall: resource-leak
 - name: weak-quorum
   surface: consensus
   summary: A count is compared with half the members in a way that lets exactly half win.
@@ -184,6 +199,9 @@
   summary: A new early return or continue skips steps that used to follow, or one was removed.
 - name: partial-write
   summary: A new step that changes something outside the process comes before or after another, and the second can fail alone.
+  pitfall: non-atomic-write
+- name: new-failure
+  summary: A new call that can fail comes ahead of a step that it now keeps from running, or after one that it leaves done.
   pitfall: non-atomic-write
 - name: value-changed
   summary: A call, a stored field or a result is given another value than before.

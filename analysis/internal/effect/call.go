@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
@@ -61,8 +62,8 @@ func (w *walker) invoke(n *syntax.Node) *Effect {
 	return e
 }
 
-func (w *walker) isImport(n *syntax.Node) bool {
-	return n.Is(syntax.Name) && w.Locals[n.Text] == nil && w.Func.File.Imports[n.Text] != ""
+func (s *Summary) isImport(n *syntax.Node) bool {
+	return n.Is(syntax.Name) && s.Locals[n.Text] == nil && s.Func.File.Imports[n.Text] != ""
 }
 
 func (w *walker) classify(e *Effect) {
@@ -135,13 +136,22 @@ func (s *Summary) resolve(callee *syntax.Node, arguments int) *syntax.Func {
 	if found := pkg.method(owner, callee.Text, file, arguments, 0); found != nil {
 		return found
 	}
-	// With no type to go by, only a name that nothing outside the package can have is safe.
+	// With no type to go by, only a name that nothing outside the package is likely to have is safe.
 	only := pkg.methods[callee.Text]
-	if declared := pkg.types[owner]; len(only) == 1 && !only[0].Exported && arguments == len(only[0].Params) &&
-		(owner == "" || declared != nil && declared.Interface) && (pkg.Language == syntax.Go || strings.HasPrefix(callee.Text, "_")) {
+	if declared := pkg.types[owner]; len(only) != 1 || owner != "" && (declared == nil || !declared.Interface) || s.isImport(receiver) {
+		return nil
+	}
+	hidden := !only[0].Exported && (pkg.Language == syntax.Go || strings.HasPrefix(callee.Text, "_"))
+	if hidden && arguments == len(only[0].Params) || only[0] != s.Func && arguments >= 0 && arguments <= len(only[0].Params) && rareName(callee.Text) &&
+		pkg.library.kind("", callee.Text) == "" && only[0].Owner != s.Func.Owner {
 		return only[0]
 	}
 	return nil
+}
+
+func rareName(name string) bool {
+	const long = 12
+	return len(name) >= long && len(phrase.Words(name)) > 1
 }
 
 // apply draws what follows from a call's kind.

@@ -34,6 +34,9 @@ func IsLog(n *syntax.Node) bool {
 		return true
 	}
 	for receiver := n.Kid(0).Kid(0); receiver != nil; receiver = receiver.Kid(0) {
+		if meterName.MatchString(receiver.Text) {
+			return true
+		}
 		// A log can also be the data: then it is appended to and read, with methods of other names.
 		if text := receiver.Text; (receiver.Is(syntax.Name) || receiver.Is(syntax.Field)) && loggerName.MatchString(text) {
 			return !strings.EqualFold(text, "log") && text != "level" || loggerVerb.MatchString(name)
@@ -41,6 +44,8 @@ func IsLog(n *syntax.Node) bool {
 	}
 	return false
 }
+
+var meterName = regexp.MustCompile(`^(WithLabelValues|labels)$|(?i:metrics?|gauge|histogram|telemetry|tracer)$`)
 
 var loggerVerb = regexp.MustCompile(`^(?i:error|exception|critical|notice|msg|with|log)`)
 

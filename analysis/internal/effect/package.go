@@ -29,6 +29,9 @@ func NewProgram(tree *source.Tree, own map[string]string) *Program {
 	return &Program{tree: tree, own: own, packages: map[packageKey]*Package{}, modules: map[string]module{}}
 }
 
+// Tree returns the files that the program is read from.
+func (p *Program) Tree() *source.Tree { return p.tree }
+
 // Package is the source files of one folder and language, without tests.
 type Package struct {
 	Dir      string

@@ -31,7 +31,7 @@ var cacheKeyIncomplete = rule{name: "cache-key-incomplete", inspect: func(in *ef
 			h := hazard{
 				key: fill.Target, weight: 74, places: at(fill, lookup), subjects: []string{fill.Subject.String(), name},
 				title:  say("%s can answer one %s with what it cached for another", in, code(name)),
-				detail: say("The value that it keeps in %s %s depends on %s, but its key, %s, does not.", fill.Subject, cite(fill), code(name), in.Resolve(key)),
+				detail: say("The value that it keeps in %s %s depends on %s, but its key, %s, does not.", fill.Subject, cite(fill), code(name), keyText(in, key)),
 				trial:  say("call %s twice with only %s different; each call must get its own result", in, code(name)),
 			}
 			if named(tenantWords, name) {
@@ -42,6 +42,13 @@ var cacheKeyIncomplete = rule{name: "cache-key-incomplete", inspect: func(in *ef
 	}
 	return found
 }}
+
+func keyText(in *effect.Summary, key *syntax.Node) *syntax.Node {
+	if key.Is(syntax.Index) {
+		key = key.Kid(1)
+	}
+	return in.Resolve(key)
+}
 
 // cacheEntry returns the key and value that an effect puts into a cache.
 func cacheEntry(e *effect.Effect) (key, value *syntax.Node) {

@@ -107,13 +107,15 @@ func (s *scan) added(r rule, callers []*change.Pair) []hazard {
 		pairs = slices.Concat(pairs, callers)
 	}
 	var hazards []hazard
+	told := map[string]bool{}
 	for _, d := range change.DiffPairs(s.Change, pairs, r.distinct) {
 		for _, h := range d.Added {
 			if h.before != nil && d.Pair.Base != nil {
 				h.detail += h.before(d.Pair.Base)
 			}
 			// The reader starts where the change is.
-			if i := slices.IndexFunc(h.places, func(p place) bool { return s.PairOf(p.in) != nil }); i >= 0 {
+			if i := slices.IndexFunc(h.places, func(p place) bool { return s.PairOf(p.in) != nil }); i >= 0 && !told[h.detail] {
+				told[h.detail] = true
 				h.places[0], h.places[i] = h.places[i], h.places[0]
 				hazards = append(hazards, h)
 			}

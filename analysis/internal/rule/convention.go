@@ -103,7 +103,7 @@ func breaches(in *effect.Summary, least int, isDeed func(*effect.Effect) bool, t
 			continue
 		}
 		// Helpers of this function are part of it, and say nothing of what others do.
-		others := slices.DeleteFunc(siblings(e), func(other *effect.Effect) bool { return calls(in, other.In) || calls(other.In, in) })
+		others := slices.DeleteFunc(siblings(e), func(other *effect.Effect) bool { return !isDeed(other) || calls(in, other.In) || calls(other.In, in) })
 		if len(others) < least {
 			continue
 		}

@@ -2,20 +2,26 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
-		if !p.Both() {
+		if p.Head == nil || p.Base == nil && actsOnAnswer(p.Head) == nil {
 			continue
 		}
 		now := slices.DeleteFunc(questions(p.Head), func(q question) bool { return !s.asked[q] || presence(q) })
-		before := slices.DeleteFunc(questions(p.Base), func(q question) bool { return !s.unasked[q] || presence(q) || askedByCallee(p, q) })
+		var before []question
+		if p.Both() {
+			before = slices.DeleteFunc(questions(p.Base), func(q question) bool { return !s.unasked[q] || presence(q) || askedByCallee(p, q) })
+		}
+		now, before = withoutRerouted(now, before), withoutRerouted(before, now)
 		if len(now)+len(before) == 0 {
 			continue
 		}
@@ -25,6 +31,24 @@ var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []ha
 	}
 	return found
 }}
+
+// withoutRerouted drops the questions that the other side asks too, of values that only come another way.
+func withoutRerouted(questions, others []question) []question {
+	return slices.DeleteFunc(slices.Clone(questions), func(q question) bool {
+		return slices.ContainsFunc(others, func(other question) bool { return gist(q) == gist(other) })
+	})
+}
+
+// gist is an expression with only the last name of each path.
+func gist(n *syntax.Node) string {
+	switch {
+	case n.Is(syntax.Binary), n.Is(syntax.Unary):
+		return gist(n.Kid(0)) + " " + n.Text + " " + gist(n.Kid(1))
+	case n.Last() != "" && len(n.Kids) <= 1:
+		return strings.TrimPrefix(strings.Join(phrase.Words(n.Last()), ""), "get")
+	}
+	return n.String()
+}
 
 // askedByCallee reports whether a function that the head newly calls asks a question in its place.
 func askedByCallee(p *change.Pair, q question) bool {
@@ -43,7 +67,7 @@ func decision(p *change.Pair, now, before []question) hazard {
 	switch {
 	case dropped == nil:
 		h.places, h.subjects, outcome = []place{{p.Head, asked.Line}}, []string{asked.String()}, governed(p.Head, asked)
-		h.title, h.detail = say("%s now depends on %s", p.Head, asked), say("The test is new (%s).", h.places[0])
+		h.title, h.detail = say("%s %sdepends on %s", p.Head, nowIf(p), asked), say("The test is new (%s).", h.places[0])
 	case asked == nil:
 		h.places, h.subjects, outcome = []place{nearest(p, dropped.Line), {p.Base, dropped.Line}}, []string{dropped.String()}, governed(p.Base, dropped)
 		h.title = say("%s no longer asks %s", p.Head, dropped)
@@ -63,10 +87,29 @@ func decision(p *change.Pair, now, before []question) hazard {
 	case outcome != nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
 		h.title = say("%s now reaches %s in other cases than before", p.Head, code(outcome.Spelling()))
+		if outcome.Is(effect.Return) {
+			h.title = say("%s now refuses other calls than before", p.Head)
+		}
+	case asked != nil && exitOn(p.Head, asked) != nil && onSurface(asked):
+		h.weight = graded(p, -1)
+		h.detail += say(" That decides whether it leaves early %s.", cite(exitOn(p.Head, asked)))
 	default:
 		h.weight = faint(p) + 3
 	}
 	return h
+}
+
+// exitOn returns the return or jump in the branch of a question, or nil.
+func exitOn(in *effect.Summary, q question) *effect.Effect {
+	return in.First(func(e *effect.Effect) bool {
+		return e.Is(effect.Return, effect.Jump) && e.Scope != nil && e.Scope.Node.Is(syntax.If) && within(e.Scope.Node.Kid(1), q)
+	})
+}
+
+func onSurface(q question) bool {
+	t := tally{}
+	t.add(1, q.String())
+	return t.best().score > 0
 }
 
 // actsOnAnswer returns the gravest effect that a caller runs or not by what a function returns, or nil.
@@ -76,7 +119,7 @@ func actsOnAnswer(in *effect.Summary) *effect.Effect {
 	}
 	var found *effect.Effect
 	for _, call := range in.Package.Callers(in.Func) {
-		if e := governed(call.In, call.Node); gravity(e) > gravity(found) {
+		if e := governed(call.In, call.Node); found == nil || gravity(e) > gravity(found) {
 			found = e
 		}
 	}

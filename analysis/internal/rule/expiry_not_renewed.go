@@ -27,7 +27,7 @@ func mentionsLease(e *effect.Effect) bool {
 var expiryNotRenewed = rule{name: "expiry-not-renewed", inspect: func(in *effect.Summary) []hazard {
 	var found []hazard
 	grants := func(e *effect.Effect) bool {
-		return strings.HasPrefix(deed(e), "write ") && renews(e) == "" && e.Way != effect.Delete && !zero(e.Value) && !named(undoWords, e.Name)
+		return strings.HasPrefix(deed(e), "write ") && renews(e) == "" && !named(releaseWords, e.In.Func.Name) && e.Way != effect.Delete && !zero(e.Value) && !named(undoWords, e.Name)
 	}
 	for _, b := range breaches(in, 1, grants, renews) {
 		h := hazard{

@@ -117,6 +117,8 @@ func action(e *effect.Effect) string {
 		return say("sets %s to %s %s", e.Subject, e.Value, cite(e))
 	case e.Is(effect.Store):
 		return say("writes %s", e)
+	case e.Is(effect.Return):
+		return "fails " + cite(e)
 	case e.Is(effect.Read):
 		return say("reads %s", e)
 	case e.Is(effect.Lock, effect.ReadLock) && e.Callee == nil:

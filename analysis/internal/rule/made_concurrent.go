@@ -1,7 +1,10 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 )
 
 var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []hazard {
@@ -23,6 +26,9 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 				detail: say("%s used to wait for %s. It now runs in the background %s", p.Head, code(e.Spelling()), cite(e)),
 				trial:  say("delay the first %s and let the second through; their effects must still be seen in order", code(e.Name)),
 			}
+			if named(orderWords, p.Head.Func.Doc, p.Head.Func.Name) || e.Loop() == nil && e.Frame() != nil && e.Frame().Parent.Inner(effect.Loop) != nil && e.Does(effect.Send, effect.Publish, effect.Write) {
+				h.weight = 80
+			}
 			if joined {
 				h.weight, h.detail = h.weight-15, h.detail+", beside the others."
 			} else {
@@ -35,6 +41,9 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 	return found
 }}
 
+var orderWords = phrase.List("in order, ordered, fifo, sequen*")
+
 func isAwaited(call *effect.Effect) bool {
-	return call.In.First(func(e *effect.Effect) bool { return e.Is(effect.Await) && within(e.Node, call.Node) }) != nil
+	next := call.In.Effects[call.Index+1:]
+	return slices.ContainsFunc(next[:min(len(next), 3)], func(e *effect.Effect) bool { return e.Is(effect.Await) && within(e.Node, call.Node) })
 }

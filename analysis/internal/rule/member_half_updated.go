@@ -19,7 +19,7 @@ var memberHalfUpdated = rule{name: "member-half-updated", inspect: func(in *effe
 		if derived || b.support > 1 {
 			found = append(found, hazard{
 				key: deed(b.deed), weight: 70 + 4*min(b.support, 3), places: b.places(), subjects: b.subjects(), detail: b.says(),
-				title: say("After %s, %s and %s disagree about the members", in, code(b.deed.Name), code(b.kept.Name)),
+				title: say("%s changes %s, and what follows from it stays as it was", in, code(b.deed.Name)),
 				trial: say("add and remove members through %s under load; no work may go to one that has left", in),
 			})
 		}

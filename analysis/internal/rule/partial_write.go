@@ -3,6 +3,7 @@ package rule
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -15,7 +16,7 @@ var partialWrite = rule{name: "partial-write", compare: func(s *scan) []hazard {
 	for _, p := range s.Pairs {
 		if first, second := twoSteps(p); first != nil {
 			found = append(found, hazard{
-				weight: graded(p, 2), places: at(second, first), subjects: []string{first.Spelling(), second.Spelling()},
+				weight: graded(p, 1), places: at(second, first), subjects: []string{first.Spelling(), second.Spelling()},
 				title:  say("%s can stop between %s and %s", p.Head, code(first.Name), code(second.Name)),
 				detail: say("It %s and then %s, in no transaction. If the second fails, or the process dies, the first stays done.", action(first), action(second)),
 				trial:  say("fail %s once, then run %s again; the result must be that of one clean run", code(second.Name), p.Head),
@@ -29,7 +30,7 @@ var changeVerb = regexp.MustCompile(`^_*(?i:save|store|persist|insert|upsert|upd
 
 // changesOutside reports whether a call changes something that outlives the process, by its kind or by its name.
 func changesOutside(e *effect.Effect) bool {
-	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || e.Fresh {
+	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || strings.Contains(strings.ToLower(e.Name), "dir") || e.Fresh {
 		return false
 	}
 	unknown := e.Is(effect.Call) && e.Callee == nil && e.Node.Kid(0).Is(syntax.Field) && changeVerb.MatchString(e.Name)

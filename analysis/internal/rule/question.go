@@ -147,6 +147,9 @@ var presenceName = regexp.MustCompile(`^(ok|found|exists|is_?[eE]mpty|is_some|is
 func presence(q question) bool {
 	if q.Is(syntax.Binary) {
 		other := q.Kid(1)
+		if literal(q.Kid(0)) == "nil" {
+			return true
+		}
 		return other.Is(syntax.Literal) && (other.Text == "nil" || other.Text == "0" && change.Sized(q.Kid(0)) != nil) ||
 			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).Text, "typeof")
 	}
@@ -161,7 +164,13 @@ func governed(in *effect.Summary, q question) *effect.Effect {
 			found = e
 		}
 	}
-	return found
+	if found != nil {
+		return found
+	}
+	return in.First(func(e *effect.Effect) bool {
+		last := e.Checks[max(len(e.Checks), 1)-1:]
+		return e.Outcome == effect.Failure && len(last) > 0 && !last[0].Passed && len(among(map[question]bool{q: true}, &effect.Effect{In: in, Checks: last})) > 0
+	})
 }
 
 // when spells a check as the condition under which its branch runs.

@@ -2,10 +2,12 @@ package rule
 
 import (
 	"math"
+	"regexp"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // ownGravity says how much an effect itself matters to others, from 0 to 5.
@@ -15,13 +17,29 @@ func ownGravity(e *effect.Effect) int {
 		return 5
 	case e.Is(effect.Store) && e.Target != "" && !e.SetsUp():
 		return 4
-	case e.Is(effect.Send, effect.Signal, effect.Spawn, effect.Remote, effect.Connect, effect.Release, effect.Invalidate, effect.CacheWrite, effect.Renew):
+	case e.Is(effect.Send, effect.Signal, effect.Spawn, effect.Remote, effect.Connect, effect.Release, effect.Query, effect.Invalidate, effect.CacheWrite, effect.Renew):
 		return 3
-	case e.Is(effect.Call, effect.Callback) && e.Callee == nil && (e.Target != "" || e.Subject.Root() == e.In.Func.Self && e.In.Func.Self != "") &&
-		(e.Dropped || named(writeVerbs, e.Name) || named(workWords, e.Name) || named(replyWords, e.Name)):
+	case e.Is(effect.Call, effect.Callback) && e.Callee == nil && commands(e):
 		return 2
 	}
 	return 0
+}
+
+var (
+	commandVerb = regexp.MustCompile(`^_*(?i:save|store|persist|insert|upsert|delete|enqueue|dequeue|requeue|publish|send|commit|mark|revoke|grant|register|unregister|deregister|schedule|` +
+		`start|stop|close|destroy|shutdown|cancel|abort|connect|disconnect|reconnect|subscribe|unsubscribe|acquire|release|refresh|renew|invalidate|evict|flush|` +
+		`submit|dispatch|emit|notify|broadcast|expire|terminate|kill|spawn|restart|pause|resume|claim|ack|nack|drain|sync)([A-Z_]|$)`)
+	ownedVerb = regexp.MustCompile(`^_*(?i:put|set|update|create|add|del|remove|write|replace|clear|purge|reset|handle|process|apply|execute|exec|run|push|incr|decr)([A-Z_]|$)`)
+)
+
+// commands reports whether a call that cannot be followed goes by the name of changing something that outlives it.
+// Verbs that any collection has count only on a field, or where the call is awaited.
+func commands(e *effect.Effect) bool {
+	if !e.Node.Kid(0).Is(syntax.Field) || e.Fresh {
+		return false
+	}
+	owned := e.Node.Root() == e.In.Func.Self && e.In.Func.Self != ""
+	return commandVerb.MatchString(e.Name) || ownedVerb.MatchString(e.Name) && (owned || isAwaited(e)) || owned && e.Dropped
 }
 
 // buildWords names functions that fill in a value of their caller's.
@@ -77,23 +95,3 @@ func graded(p *change.Pair, bonus int) int {
 
 // faint is the weight of a change that is worth no comment.
 func faint(p *change.Pair) int { return stake(p) }
-
-type statefulness struct{}
-
-// stateful reports whether a package shares state between threads or machines, or keeps it through restarts.
-func stateful(pkg *effect.Package) bool {
-	return effect.Memo(pkg, statefulness{}, func() bool {
-		signs := 0
-		for _, in := range pkg.Funcs() {
-			t := tally{}
-			t.add(1, in.Func.FullName(), in.Func.File.Path)
-			delete(t, "schema")
-			delete(t, "ordering")
-			delete(t, "caching")
-			if t.best().score >= 3 || in.First(ofKind(effect.Lock, effect.Send, effect.Sync, effect.Begin, effect.Commit, effect.Query, effect.Ack, effect.Publish, effect.RemoteWrite, effect.Connect)) != nil {
-				signs++
-			}
-		}
-		return signs*12 >= len(pkg.Funcs())
-	})
-}
