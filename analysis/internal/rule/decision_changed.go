@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,10 +14,12 @@ import (
 var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
-		if p.Head == nil || p.Base == nil && actsOnAnswer(p.Head) == nil {
+		if p.Head == nil {
 			continue
 		}
-		now := slices.DeleteFunc(questions(p.Head), func(q question) bool { return !s.asked[q] || presence(q) })
+		now := slices.DeleteFunc(questions(p.Head), func(q question) bool {
+			return !s.asked[q] || presence(q) || p.Base == nil && !onSurface(q) && !ordered(q) && !returnsTruth(p.Head.Func)
+		})
 		var before []question
 		if p.Both() {
 			before = slices.DeleteFunc(questions(p.Base), func(q question) bool { return !s.unasked[q] || presence(q) || askedByCallee(p, q) })
@@ -26,7 +29,7 @@ var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []ha
 			continue
 		}
 		h := decision(p, now, before)
-		h.trial = say("run %s with %s true and with it false, and at its boundary; say which outcome is meant", p.Head, code(h.subjects[0]))
+		h.trial = cmp.Or(h.trial, say("run %s with %s true and with it false; say which outcome is meant for each", p.Head, code(h.subjects[0])))
 		found = append(found, h)
 	}
 	return found
@@ -61,8 +64,12 @@ func askedByCallee(p *change.Pair, q question) bool {
 
 // decision is worth a comment only if it can say what hangs on the answer.
 func decision(p *change.Pair, now, before []question) hazard {
+	// Of several new questions, one on which something hangs says the most.
+	if grave := slices.DeleteFunc(slices.Clone(now[:min(len(now), commonDeed)]), func(q question) bool { return governed(p.Head, q) == nil }); len(grave) > 0 {
+		now = grave
+	}
 	asked, dropped := likest(now, before)
-	h := hazard{weight: graded(p, 2)}
+	h := hazard{weight: graded(p, 1)}
 	var outcome *effect.Effect
 	switch {
 	case dropped == nil:
@@ -77,6 +84,9 @@ func decision(p *change.Pair, now, before []question) hazard {
 		h.title, outcome = say("%s now decides differently", p.Head), governed(p.Head, asked)
 		h.detail = say("It now tests %s (%s), and no longer %s.", asked, h.places[0], dropped)
 	}
+	if asked != nil && ordered(asked) && !asked.Kid(1).Is(syntax.Literal) {
+		h.trial = say("run %s with %s just below, equal to and just above %s; say which outcome is meant for each", p.Head, asked.Kid(0), asked.Kid(1))
+	}
 	caller := actsOnAnswer(p.Head)
 	switch {
 	case caller != nil:
@@ -87,7 +97,10 @@ func decision(p *change.Pair, now, before []question) hazard {
 	case outcome != nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
 		h.title = say("%s now reaches %s in other cases than before", p.Head, code(outcome.Spelling()))
-		if outcome.Is(effect.Return) {
+		if p.Base == nil {
+			h.weight, h.title = graded(p, -1), say("The new %s turns on %s", p.Head, asked)
+			h.detail = say("That test (%s) decides whether it %s.", h.places[0], action(outcome))
+		} else if outcome.Is(effect.Return) {
 			h.title = say("%s now refuses other calls than before", p.Head)
 		}
 	case asked != nil && exitOn(p.Head, asked) != nil && onSurface(asked):

@@ -18,7 +18,7 @@ var newExit = rule{name: "new-exit", compare: func(s *scan) []hazard {
 			continue
 		}
 		h := hazard{
-			weight: graded(p, 3), places: best.places(skipped), subjects: []string{best.question.String(), skipped.Spelling()},
+			weight: graded(p, 2), places: best.places(skipped), subjects: []string{best.question.String(), skipped.Spelling()},
 			title: say("%s can now skip %s", p.Head, code(skipped.Spelling())), detail: best.says(skipped),
 			trial: say("run %s while %s, then go on as usual; nothing that depends on %s may be lost or stuck", p.Head, when(best.check), code(skipped.Name)),
 		}

@@ -75,10 +75,28 @@ func gravityWithin(e *effect.Effect, depth int) int {
 // significant reports whether an effect changes something that others can see.
 func significant(e *effect.Effect) bool { return gravity(e) > 0 }
 
-// stake says how much hangs on a changed function, from 0 to 30: by the size of the change, and how clearly it is on a surface.
+type stakeOf struct{ *change.Pair }
+
+// stake says how much hangs on a changed function, from 0 to 30. The factors follow a fit to where the bugs of sixty
+// commits turned out to be: how clearly the function is on a surface and how many conditions it gained say the most.
 func stake(p *change.Pair) int {
-	size := math.Log2(float64(1 + len(p.Added) + len(p.Removed)))
-	return int(min(4*size, 22) + min(surfaceOf(p.Head, p, nil).score/2, 8))
+	return effect.Memo(p.Head.Package, stakeOf{p}, func() int {
+		gravest, conditions, waits := 0, 0, 0
+		for _, e := range addedEffects(p) {
+			gravest = max(gravest, gravity(e))
+			if e.Is(effect.Guard) && !effect.IsErrorTest(e.Node) {
+				conditions++
+			} else if e.Is(effect.Spawn, effect.Lock, effect.ReadLock, effect.Send, effect.Receive, effect.Await, effect.Wait) {
+				waits++
+			}
+		}
+		log := func(n int) float64 { return math.Log2(float64(1 + n)) }
+		sum := 3*math.Log2(1+surfaceOf(p.Head, p, nil).score) + 2.4*log(conditions) + 1.5*log(waits) + 0.6*float64(gravest) + log(len(p.Added)+len(p.Removed))
+		if p.Head.Func.Constructor {
+			sum -= 2
+		}
+		return int(min(max(sum, 0), 30))
+	})
 }
 
 // The least score at which a function is clearly on a surface.
@@ -88,9 +106,9 @@ const clearly = 4
 // stateful package, and where the function is clearly on a surface.
 func graded(p *change.Pair, bonus int) int {
 	if !stateful(p.Head.Package) || named(buildWords, p.Head.Func.Name) || surfaceOf(p.Head, p, nil).score < clearly {
-		return min(faint(p)+bonus, medium-1)
+		return min(faint(p)+max(bonus, 0), medium-1)
 	}
-	return min(medium+stake(p)*3/4+bonus, high-1)
+	return min(max(medium+stake(p)-6+bonus, medium), high-1)
 }
 
 // faint is the weight of a change that is worth no comment.

@@ -27,6 +27,15 @@ var stateChanged = rule{name: "state-changed", compare: func(s *scan) []hazard {
 		}
 		found = append(found, best)
 	}
+	// One finding on a piece of state speaks for the other functions that change it.
+	slices.SortStableFunc(found, func(a, b hazard) int { return b.weight - a.weight })
+	told := map[string]bool{}
+	for i, h := range found {
+		if h.key != "" && told[h.key] {
+			found[i].weight = min(h.weight, faint(s.PairOf(h.places[0].in))+5)
+		}
+		told[h.key] = true
+	}
 	return found
 }}
 
@@ -42,7 +51,8 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		title: say("%s %sacts on %s", p.Head, now, code(last.Spelling())), detail: say("%s %s%s.", under(e), now, through(chain)),
 	}
 	if other, how := dependent(last); other != nil && other.In != p.Head {
-		h.weight, h.places = graded(p, 2-len(chain)), append(h.places, at(other)...)
+		h.weight, h.places = graded(p, 1-len(chain)), append(h.places, at(other)...)
+		h.key = changed(last)
 		h.title = say("%s %schanges %s, which %s %s", p.Head, now, code(changed(last)), other.In, how)
 		h.detail += say(" %s %s.", other.In, relies(other))
 		h.trial = say("run %s before, during and after %s; it must do right by the old %s and by the new", other.In, p.Head, code(changed(last)))
