@@ -84,7 +84,7 @@
 - name: leases
   summary: ownership that expires
   strong: [lease*, lessor, renew*, keepalive*, fencing, fenced]
-  words: [expir*, ttl, holder, extend*, stalled, heartbeat*]
+  words: [expir*, ttl, holder, stalled, heartbeat*]
   pitfall: lease-expiry-under-contention
   categories: [safety, liveness, isolation]
   family: lease-expiry

@@ -114,8 +114,9 @@ func (s *scan) added(r rule, callers []*change.Pair) []hazard {
 				h.detail += h.before(d.Pair.Base)
 			}
 			// The reader starts where the change is.
-			if i := slices.IndexFunc(h.places, func(p place) bool { return s.PairOf(p.in) != nil }); i >= 0 && !told[h.detail] {
-				told[h.detail] = true
+			i := slices.IndexFunc(h.places, func(p place) bool { return s.PairOf(p.in) != nil })
+			if said := h.places[0].in.Package.Dir + " " + h.detail; i >= 0 && !told[said] {
+				told[said] = true
 				h.places[0], h.places[i] = h.places[i], h.places[0]
 				hazards = append(hazards, h)
 			}

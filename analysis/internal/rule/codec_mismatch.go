@@ -97,5 +97,5 @@ func helperNames(in *effect.Summary, field string) bool {
 // onlyDecides reports whether a field, such as a version, only steers the codec.
 func onlyDecides(in *effect.Summary, field string) bool {
 	return strings.Contains(strings.ToLower(field), "version") ||
-		in.First(func(e *effect.Effect) bool { return e.Name == field }) != nil && in.First(func(e *effect.Effect) bool { return e.Name == field && !onlyCounted(e) }) == nil
+		in.First(func(e *effect.Effect) bool { return e.Name == field }) != nil && in.First(func(e *effect.Effect) bool { return e.Name == field && !isTested(e) }) == nil
 }

@@ -8,7 +8,7 @@ import (
 
 var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Summary) []hazard {
 	var found []hazard
-	changesField := func(e *effect.Effect) bool { return e.Is(effect.Store) && !changesMembers(e) }
+	changesField := func(e *effect.Effect) bool { return e.Is(effect.Store) && !changesMembers(e) && !onlyTallies(e) }
 	matters := func(e *effect.Effect) string {
 		if e.Is(effect.Signal) && e.Target != "" || makesDurable(e) {
 			return deed(e)

@@ -15,6 +15,10 @@ var errorDropped = rule{name: "error-dropped", inspect: uncheckedSaves, compare:
 			if !m.After.IsCall() || !significant(m.After) || m.After.Does(effect.Release) && m.After.OnError() || !stopsOnFailure(m.Before) || !ignoresFailure(m.After) {
 				continue
 			}
+			if m.After.Loop() != nil && m.Before.Loop() == nil {
+				// It is now retried, and the failure is raised after the loop.
+				continue
+			}
 			h := hazard{
 				weight: graded(p, 10), places: at(m.After, m.Before), subjects: []string{m.After.Spelling()},
 				title:  say("%s now goes on as if a failed %s had worked", p.Head, code(m.After.Name)),

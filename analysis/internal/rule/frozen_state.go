@@ -15,6 +15,7 @@ import (
 
 var (
 	passingWords = phrase.List("pending, paused, pausing, busy, blocked, progress, suspended, frozen, throttled, muted, fenced, revok*, rebalancing, reconnecting, draining, flushing, syncing, loading, refreshing, waiting, inflight, locked")
+	comparesOnly = regexp.MustCompile(`^(Equal\w*|Compare|Contains\w*|Has(Pre|Suf)fix|Is\w*)$`)
 	atomicStore  = regexp.MustCompile(`^Store(Int|Uint)\d*$`)
 )
 
@@ -37,7 +38,8 @@ func frozenLocals(in *effect.Summary) []hazard {
 			}
 			if atomicStore.MatchString(e.Name) {
 				values = append(values, e.Node.Kid(2))
-			} else if !e.Is(effect.AtomicLoad, effect.Pure) && len(local.Values) == 0 {
+			} else if !e.Is(effect.AtomicLoad) && len(local.Values) == 0 && (!e.Is(effect.Pure) || e.Node.Kid(0).Is(syntax.Field) && !comparesOnly.MatchString(e.Name)) {
+				// The tree does not show whether it is the address that is passed.
 				escapes = true
 			}
 		}
@@ -47,7 +49,7 @@ func frozenLocals(in *effect.Summary) []hazard {
 			})
 		})
 		declared := place{in, local.Declared.Line}
-		h := hazard{subjects: []string{name}, trial: say("reach that test both ways; %s must behave differently", in)}
+		h := hazard{subjects: []string{name}}
 		switch {
 		case use == nil || escapes || in.First(func(e *effect.Effect) bool {
 			return e.Is(effect.Bind, effect.Store) && len(values) == 0 && usesName(e.Node, name)
@@ -61,6 +63,7 @@ func frozenLocals(in *effect.Summary) []hazard {
 			continue
 		}
 		h.key, h.weight, h.places = fmt.Sprint("local ", len(values) > 0), 88, []place{at(use)[0], declared}
+		h.trial = say("run %s where %s should hold and where it should not; the outcomes must differ", in, use.Node)
 		h.title = say("%s decides on %s, which can never change", in, code(name))
 		found = append(found, h)
 	}

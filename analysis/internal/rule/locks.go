@@ -72,5 +72,22 @@ func owner(target string) string {
 // member is the field in a Target.
 func member(target string) string { return target[strings.LastIndexByte(target, '.')+1:] }
 
-// lockOf spells the lock that a hold is on.
-func lockOf(hold effect.Hold) *syntax.Node { return hold.Taken.Subject }
+// lockOf spells the lock that a hold is on. An embedded mutex gets the name of its field.
+func lockOf(hold effect.Hold) *syntax.Node {
+	taken := hold.Taken
+	for _, embedded := range []string{"Mutex", "RWMutex"} {
+		if taken.Target != "" && !strings.Contains(taken.Target, ".") && taken.In.Package.Field(taken.Target+"."+embedded) != nil {
+			return &syntax.Node{Kind: syntax.Field, Text: embedded, Kids: []*syntax.Node{taken.Subject}}
+		}
+	}
+	return taken.Subject
+}
+
+// lockFor spells a lock that another function holds as it would be reached from e.
+func lockFor(e *effect.Effect, hold effect.Hold) *syntax.Node {
+	lock := lockOf(hold)
+	if owner(hold.Lock()) == owner(e.Target) && lock.Is(syntax.Field) && e.Subject.Is(syntax.Field) {
+		return &syntax.Node{Kind: syntax.Field, Text: lock.Text, Kids: e.Subject.Kids}
+	}
+	return lock
+}

@@ -2,9 +2,11 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []hazard {
@@ -14,10 +16,13 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 			e := m.After
 			background := e.Scope.Inner(effect.Detached) != nil && m.Before.Frame() == nil
 			forgotten := isAwaited(m.Before) && !isAwaited(e) && e.Dropped
+			if gathered(e) && isAwaited(m.Before) && m.Before.Loop() != nil && m.Before.Frame() == nil {
+				background = true
+			}
 			if !background && !forgotten || !e.IsCall() && !e.Is(effect.Send) || !significant(e) {
 				continue
 			}
-			joined := p.Head.First(func(x *effect.Effect) bool {
+			joined := gathered(e) || p.Head.First(func(x *effect.Effect) bool {
 				return x.Index > e.Index && x.Frame() == nil && x.Is(effect.Wait, effect.Receive)
 			}) != nil
 			h := hazard{
@@ -42,6 +47,14 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 }}
 
 var orderWords = phrase.List("in order, ordered, fifo, sequen*")
+
+// gathered reports whether a call is one of several that are started together and then awaited.
+func gathered(call *effect.Effect) bool {
+	return call.In.First(func(e *effect.Effect) bool {
+		together := e.Name == "gather" || (e.Name == "all" || e.Name == "allSettled") && e.Node.Root() == "Promise" || strings.HasSuffix(e.Name, "join_all")
+		return together && e != call && e.Node.Is(syntax.Call) && slices.Contains(call.In.Sources(e.Node), call.Node)
+	}) != nil
+}
 
 func isAwaited(call *effect.Effect) bool {
 	next := call.In.Effects[call.Index+1:]

@@ -6,7 +6,7 @@ import (
 
 // follows names a step that can go with a change of state: a write of another field, or a call that makes one.
 func follows(e *effect.Effect) string {
-	if e.Is(effect.Store, effect.Signal) && e.Target != "" || e.Is(effect.Call) && e.Callee != nil && e.Dropped && significant(e) {
+	if e.Is(effect.Store, effect.Signal) && e.Target != "" && !onlyTallies(e) || e.Is(effect.Call) && e.Callee != nil && e.Dropped && significant(e) {
 		return deed(e)
 	}
 	return ""

@@ -24,7 +24,7 @@ var pendingDropped = rule{name: "pending-dropped", inspect: func(in *effect.Summ
 			continue
 		}
 		if in.Any(2, func(x *effect.Effect) bool {
-			return x.Is(effect.Read) && x.Target == e.Target && !within(e.Node, x.Node) && !onlyCounted(x) && mayAnswer(x)
+			return x.Is(effect.Read) && x.Target == e.Target && !within(e.Node, x.Node) && !isTested(x) && mayAnswer(x)
 		}) ||
 			slices.ContainsFunc(e.Checks, func(c effect.Check) bool { return presence(c.Cond) && strings.Contains(c.Cond.String(), e.Name) }) {
 			continue
@@ -78,7 +78,7 @@ func awaited(e *effect.Effect) bool {
 
 var futureWords = phrase.List("future, promise, request, call, waiter, pending")
 
-// onlyCounted reports whether a read is part of a condition.
-func onlyCounted(read *effect.Effect) bool {
+// isTested reports whether a read is part of a condition.
+func isTested(read *effect.Effect) bool {
 	return read.In.First(func(e *effect.Effect) bool { return e.Is(effect.Guard) && within(e.Node, read.Node) }) != nil
 }

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,8 +27,10 @@ func forwardOnly(e *effect.Effect) bool {
 
 func setsPosition(e *effect.Effect) bool {
 	return e.Is(effect.Store) && e.Target != "" && (e.Way == effect.Replace || e.Way == effect.Insert && e.Node.Kid(0).Kid(0).Is(syntax.Index)) && e.Value != nil &&
-		!e.Value.Is(syntax.Literal) && named(positionWords, e.Name) && !e.SetsUp()
+		!e.Value.Is(syntax.Literal) && named(positionWords, e.Name) && !notAPosition.MatchString(e.Name) && !e.Value.Is(syntax.New) && !e.SetsUp()
 }
+
+var notAPosition = regexp.MustCompile(`(Ch|Chan|C|Func|Fn|Timer|Ticker|Interval|Timeout|Manager|_(ch|chan|fn|timer|interval|timeout|manager))$`)
 
 func regresses(e *effect.Effect, weight int, other *effect.Effect, detail string) hazard {
 	return hazard{

@@ -21,7 +21,7 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 			continue
 		}
 		for _, exit := range in.Of(effect.Return) {
-			if !taken.Precedes(exit) || exit.Frame() != taken.Frame() || exit.Outcome != effect.Failure || ownFailure(taken, exit) || usesName(exit.Node, name.Text) && exit.Node.Kid(0).Last() == name.Text ||
+			if !taken.Precedes(exit) || exit.Frame() != taken.Frame() || !leavesEmptyHanded(taken, exit) || ownFailure(taken, exit) ||
 				in.First(func(e *effect.Effect) bool {
 					return disposes(e, name.Text) && (e.Precedes(exit) || e.Frame() != exit.Frame() && (e.Index < exit.Index || inFinally(e)))
 				}) != nil {
@@ -33,7 +33,10 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 				detail: say("It gets %s from %s, and the return at %s neither releases it nor keeps it.", name, taken, at(exit)[0]),
 				trial:  say("make %s fail there a hundred times; nothing that %s gave may stay open", in, code(taken.Name)),
 			}
-			if other := in.First(func(e *effect.Effect) bool { return e.OnError() && e.IsCall() && disposes(e, name.Text) }); other != nil {
+			if exit.Outcome != effect.Failure {
+				h.title = say("%s now leaks %s when it returns early", in, name)
+				h.trial = say("make %s return there a hundred times; nothing that %s gave may stay open", in, code(taken.Name))
+			} else if other := in.First(func(e *effect.Effect) bool { return e.OnError() && e.IsCall() && disposes(e, name.Text) }); other != nil {
 				h.weight, h.places = 88, at(exit, taken, other)
 				h.detail += say(" Another failure path does release it %s.", cite(other))
 			}
@@ -42,6 +45,17 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 	}
 	return found
 }}
+
+// leavesEmptyHanded reports whether a return fails, or skips a release that follows, without handing the resource on.
+func leavesEmptyHanded(taken, exit *effect.Effect) bool {
+	name := taken.Results.Kid(0).Text
+	if exit.Outcome == effect.Failure {
+		return exit.Node.Kid(0).Last() != name
+	}
+	return exit.Node.Is(syntax.Return) && !usesName(exit.Node, name) && exit.In.First(func(e *effect.Effect) bool {
+		return e.Index > exit.Index && e.Scope == taken.Scope && e.Is(effect.Release, effect.Commit) && e.Subject.String() == name
+	}) != nil
+}
 
 func inFinally(e *effect.Effect) bool { return e.Frame() != nil && e.Frame().Node.Is(syntax.Try) }
 

@@ -26,7 +26,9 @@ var sendUnderLock = rule{name: "send-under-lock", callers: true, inspect: func(i
 			} else if wait.Is(effect.Wait) {
 				h.title = say("%s can now deadlock with the work that it waits for", in)
 			}
-			if other == nil || wait.Select != nil || wait.Is(effect.Send) && capacity(wait) == "" && wait.Target == "" {
+			// A channel that came with a request is mostly one for a single reply, with room for it.
+			reply := wait.Is(effect.Send) && capacity(wait) == "" && wait.Target == "" && wait.Loop() == nil
+			if hold.Taken.Target == "" || other == nil && hold.Shared() || wait.Select != nil || reply {
 				h.weight -= 20
 			}
 			found = append(found, h)

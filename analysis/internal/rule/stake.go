@@ -3,6 +3,7 @@ package rule
 import (
 	"math"
 	"regexp"
+	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -15,7 +16,7 @@ func ownGravity(e *effect.Effect) int {
 	switch {
 	case e.Is(effect.Write, effect.Sync, effect.Flush, effect.Rename, effect.Remove, effect.Commit, effect.Ack, effect.Publish, effect.RemoteWrite) || writesRows(e):
 		return 5
-	case e.Is(effect.Store) && e.Target != "" && !e.SetsUp():
+	case e.Is(effect.Store) && e.Target != "" && !e.SetsUp() && !onlyTallies(e):
 		return 4
 	case e.Is(effect.Send, effect.Signal, effect.Spawn, effect.Remote, effect.Connect, effect.Release, effect.Query, effect.Invalidate, effect.CacheWrite, effect.Renew):
 		return 3
@@ -113,3 +114,18 @@ func graded(p *change.Pair, bonus int) int {
 
 // faint is the weight of a change that is worth no comment.
 func faint(p *change.Pair) int { return stake(p) }
+
+var (
+	statisticWords = phrase.List("stats, statistic*, metric*, hits, misses, elapsed, latency")
+	countWords     = phrase.List("count*, n, num, total*, calls, errors, bytes, sent, received, dropped")
+)
+
+// onlyTallies reports whether a store keeps a statistic, which nothing else hangs on.
+func onlyTallies(e *effect.Effect) bool {
+	if !e.Is(effect.Store) || e.Target == "" {
+		return false
+	}
+	return named(statisticWords, e.Subject.String()) || e.Way == effect.Adjust && named(countWords, e.Name) && !slices.ContainsFunc(e.In.Package.Uses(e.Target), func(use *effect.Effect) bool {
+		return use.Is(effect.Read, effect.AtomicLoad) && isTested(use)
+	})
+}

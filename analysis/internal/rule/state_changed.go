@@ -139,7 +139,7 @@ func dependent(e *effect.Effect) (*effect.Effect, string) {
 			if use.Statement != nil && use.Statement.Table == e.Statement.Table && strings.Contains(use.Statement.Text, " where ") {
 				return use, "selects from"
 			}
-		case e.Is(effect.Store) && use.Is(effect.Read) && onlyCounted(use):
+		case e.Is(effect.Store) && use.Is(effect.Read) && isTested(use):
 			return use, "decides on"
 		case e.Is(effect.Send, effect.Signal) && use.Is(effect.Receive, effect.ConditionWait, effect.Wait):
 			return use, "waits on"

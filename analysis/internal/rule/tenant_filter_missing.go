@@ -90,7 +90,7 @@ func keysWithoutTenant(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, e := range in.Of(effect.Read, effect.Store) {
 		key := keyOf(e)
-		if e.Target == "" || key == nil || mentions(tenantWords, in, key) {
+		if e.Target == "" || key == nil || mentions(tenantWords, in, key) || in.First(func(q *effect.Effect) bool { return q.Is(effect.Query) && q.Target == e.Target }) != nil {
 			continue
 		}
 		with := effect.Memo(in.Package, tenantKeyed(e.Target), func() map[bool][]*effect.Effect {

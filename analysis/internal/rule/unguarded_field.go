@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 	var found []hazard
 	// Writes come first, since one use of a field speaks for the rest.
 	for _, e := range slices.Concat(in.Of(effect.Store), in.Of(effect.Read)) {
-		if e.Target == "" || e.SetsUp() || !racy(e) {
+		if e.Target == "" || e.SetsUp() || beforeStart(e) || !racy(e) {
 			continue
 		}
 		g := guardOf(in.Package, e.Target)
@@ -30,7 +31,7 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 		h := hazard{
 			key: e.Target, weight: max(70+3*min(len(others), 4)-8*exceptions, 56), places: at(e, peer),
 			title:    say("%s can now race with %s on %s", in, peer.In, code(e.Name)),
-			detail:   say("%s %s without %s. %s %s under that lock%s.", in, action(e), lockOf(hold), peer.In, action(peer), asDo(len(others)-1, "use it under the lock too")),
+			detail:   say("%s %s without %s. %s %s under that lock%s.", in, action(e), lockFor(e, hold), peer.In, action(peer), asDo(len(others)-1, "use it under the lock too")),
 			trial:    say("run %s and %s at once under the race detector", in, peer.In),
 			subjects: []string{e.Subject.String(), lockOf(hold).String()},
 		}
@@ -60,7 +61,7 @@ func racy(e *effect.Effect) bool {
 	return false
 }
 
-// ownCopy reports whether a field is reached through a local that holds a value of its own, which may be a copy.
+// ownCopy reports whether a field is reached through a local that holds a value of its own: a copy, or one handed over.
 func ownCopy(e *effect.Effect) bool {
 	root := e.Subject.Root()
 	local := e.In.Locals[root]
@@ -68,7 +69,15 @@ func ownCopy(e *effect.Effect) bool {
 		return false
 	}
 	return e.In.Func.File.Language == syntax.Go && !strings.HasPrefix(e.In.TypeOf(e.Subject.Kid(0)), "*") ||
-		e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Call)
+		e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Call) || e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Receive)
+}
+
+var startMethod = regexp.MustCompile(`^_*(?i:start(ing|up)?|open|run|serve)$`)
+
+// beforeStart reports whether a store builds a field in a start method, before that starts any thread.
+func beforeStart(e *effect.Effect) bool {
+	return e.Is(effect.Store) && e.Value.Is(syntax.New) && e.Frame() == nil && e.Loop() == nil && startMethod.MatchString(e.In.Func.Name) &&
+		e.In.First(func(x *effect.Effect) bool { return x.Index < e.Index && x.Does(effect.Spawn) }) == nil
 }
 
 // asDo counts the further functions that keep a convention.
