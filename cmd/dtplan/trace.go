@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +56,9 @@ Exit status: 0 nothing failed, 1 a test is flaky or broken or the command failed
 		if err := errors.Join(readTraceLogs(c, from, &request), readTraceSettings(&request)); err != nil {
 			return badInput(err)
 		}
-		result, err := trace.Run(cmd.Context(), request)
+		ctx, stop := untilHangUp(cmd.Context())
+		defer stop()
+		result, err := trace.Run(ctx, request)
 		if errors.As(err, new(trace.InputError)) {
 			return badInput(err)
 		} else if err != nil {
@@ -73,6 +78,14 @@ Exit status: 0 nothing failed, 1 a test is flaky or broken or the command failed
 		return traceExit(result)
 	}
 	return cmd
+}
+
+// untilHangUp ends with the terminal. Tests run in process groups of their own, which its closing would not reach.
+func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
 func readTraceLogs(c *console, names []string, request *trace.Request) error {

@@ -22,6 +22,8 @@ type Runner struct {
 	ReadLog func(log string) []Symptom
 	// ReadJUnit does the same for the cases of one JUnit report, passing ones included.
 	ReadJUnit func(cases []junit.Case) []Symptom
+	// RanNothing, if set, reports whether the output of a command that succeeded shows that it ran no test.
+	RanNothing func(output string) bool
 	// Rerun returns a shell line that reruns the failed test, from the symptom alone.
 	Rerun func(Symptom) string
 	// Find looks for a test that the user named, and returns a symptom with no failure for each package that has it.

@@ -71,6 +71,8 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 			return q.err
 		case t.sight == unseen:
 			return errors.New("the test did not run")
+		case t.sight != passed && found.Cause == report.CauseIteration && q.runOn(patched, found.Passing).own.Status == runner.Failed:
+			return errors.New("the test then fails under the order that passed too, so it expects one that is not the sorted one; sort there, and change what it expects")
 		case t.sight != passed:
 			return fmt.Errorf("the test still fails: %s", report.Code(firstLine(t.own.Message)))
 		}
@@ -97,7 +99,7 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 	case len(broken) > 0:
 		return fmt.Errorf("it breaks %s", list(broken))
 	}
-	fix.Evidence = append(fix.Evidence, report.TraceArm{Condition: "patched, no other test of the package newly failing", Runs: 1})
+	fix.Evidence = append(fix.Evidence, report.TraceArm{Condition: "patched, with its whole package, counting any new failure", Runs: 1})
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -30,11 +31,11 @@ func (t *tracer) target(r *runner.Runner, pkg string, failedAt *report.Place) ru
 		}
 	}
 	if len(target.Command) == 0 && t.request.CommandFor != nil {
-		path := "."
+		file := "."
 		if failedAt != nil {
-			path = failedAt.File
+			file = failedAt.File
 		}
-		if line := t.request.CommandFor(path); line != "" {
+		if line := t.request.CommandFor(file); line != "" {
 			target.Command, target.Dir = proc.Shell(line), t.root
 		}
 	}
@@ -197,14 +198,17 @@ func (t *tracer) locateSymptoms(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	files := strings.Split(listed, "\x00")
+	byName := map[string][]string{}
+	for file := range strings.SplitSeq(listed, "\x00") {
+		byName[path.Base(file)] = append(byName[path.Base(file)], file)
+	}
 	for i := range t.report.Results {
 		result := &t.report.Results[i]
 		place := result.Symptom.Place
 		if place == nil {
 			continue
 		}
-		matches := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == "" || !sameFile(file, place.File) })
+		matches := slices.DeleteFunc(slices.Clone(byName[path.Base(place.File)]), func(file string) bool { return !sameFile(file, place.File) })
 		// Among several, the one whose directory ends the package's name is meant; the longest such.
 		best := ""
 		for _, file := range matches {

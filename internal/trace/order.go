@@ -35,6 +35,8 @@ func (q *inquiry) order() *finding {
 	if repeats > 0 {
 		// Another test that does the same harm is the earlier cause, and worth a longer look.
 		q.allow(0.25)
+	} else if found := q.earlierRound(before); found != nil {
+		return found
 	}
 	known := q.symptom.Ordered || q.symptom.Seed != "" && repeats == 0
 	if !known && (q.hunting() || q.symptom.Shuffled || repeats > 0 || q.round > 0) {
@@ -46,6 +48,23 @@ func (q *inquiry) order() *finding {
 		return q.notIdempotent(repeats)
 	}
 	return nil
+}
+
+// earlierRound looks among the tests that follow the traced one. They come before it if CI repeated the whole list,
+// which a log that names only failures does not show.
+func (q *inquiry) earlierRound(before []string) *finding {
+	if s := q.symptom; q.hunting() || s.Ordered || s.Shuffled && s.Seed == "" || !q.can(runner.CanRepeat) {
+		return nil
+	}
+	later := without(without(q.listTests(q.symptom.Seed), before...), q.test)
+	if len(later) == 0 {
+		return nil
+	}
+	found := q.pollutedBy(append(later, before...), "as in a second round of all the tests", 1)
+	if found != nil && !isSubsequence(found.Culprits, before) {
+		q.note("It runs before %s, so it fails when the tests are repeated or run in another order.", list(without(found.Culprits, before...)))
+	}
+	return found
 }
 
 // allTests lists CI's selection in its unshuffled order.

@@ -21,8 +21,8 @@ func (q *inquiry) race() *finding {
 	}
 	q.allow(0.15)
 	races := func(tests []string) bool {
-		_, seen := q.raceIn(q.together("", tests), min(runs, 5))
-		return seen
+		_, search := q.raceIn(q.together("", tests), min(runs, 5))
+		return search.failed > 0
 	}
 	if len(others) == 0 || !races(others) {
 		return nil
@@ -44,21 +44,21 @@ func underDetector(a arm) arm {
 	return a
 }
 
-// raceIn returns the first race that the detector reports in the traced test.
-func (q *inquiry) raceIn(a arm, runs int) (runner.Failure, bool) {
+// raceIn returns the first race that the detector reports in the traced test, and counts the runs until then.
+func (q *inquiry) raceIn(a arm, runs int) (runner.Failure, tally) {
 	for run := 0; run < runs && (run == 0 || q.more()); run++ {
 		t := q.try(underDetector(a))
 		if t.own.Kind == runner.KindRace && (t.sight == failed || q.want.Kind != runner.KindRace) {
-			return t.own.Failure, true
+			return t.own.Failure, tally{failed: 1, runs: run + 1}
 		}
 	}
-	return runner.Failure{}, false
+	return runner.Failure{}, tally{}
 }
 
 // detect takes the detector's report as the proof. The arms show how often it comes.
 func (q *inquiry) detect(a arm, runs int) *finding {
-	race, seen := q.raceIn(a, runs)
-	if !seen {
+	race, search := q.raceIn(a, runs)
+	if search.failed == 0 {
 		return nil
 	}
 	if q.want.Kind != runner.KindRace && !q.hunting() {
@@ -71,8 +71,8 @@ func (q *inquiry) detect(a arm, runs int) *finding {
 	p := proof{treated: underDetector(a), control: arm{"without the detector", a.Conditions}}
 	p.control.NoRace = true
 	q.allow(0.1)
-	p.treatedTally = q.count(p.treated, firstLook)
-	p.treatedTally.add(true)
+	fresh := q.count(p.treated, firstLook)
+	p.treatedTally = tally{search.failed + fresh.failed, search.runs + fresh.runs}
 	p.controlTally = q.count(p.control, firstLook)
 	q.result.Related = nil
 	found := q.accept(report.CauseRace, "it has a data race", p)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/report"
@@ -26,10 +27,23 @@ func Read(logs ...Log) (*report.Trace, error) {
 		return nil, err
 	}
 	trace := report.NewTrace(report.TraceRead)
+	enter(trace, leads)
+	return redacted(trace, nil), nil
+}
+
+// mostFailures is how many failures a report holds.
+const mostFailures = 1000
+
+// enter gives each lead a result, and returns those for which the report has room.
+func enter(trace *report.Trace, leads []lead) []lead {
+	if len(leads) > mostFailures {
+		trace.Notes = append(trace.Notes, fmt.Sprintf("Of %d failures, the first %d are listed; `--test` picks any one.", len(leads), mostFailures))
+		leads = leads[:mostFailures]
+	}
 	for _, l := range leads {
 		trace.Results = append(trace.Results, l.result())
 	}
-	return redacted(trace, nil), nil
+	return leads
 }
 
 var testSummary = regexp.MustCompile(`(?m)^(?:ok|\?)\s+\S+\s|^PASS\b|--- PASS|"Action":|\b\d+ (?:passed|skipped)\b|^test result: |no tests ran`)
@@ -101,14 +115,11 @@ func readCases(runners []runner.Runner, cases []junit.Case) []lead {
 }
 
 func runnerNames(runners []runner.Runner) string {
-	names := ""
-	for i, r := range runners {
-		if i > 0 {
-			names += ", "
-		}
-		names += r.Name
+	var names []string
+	for _, r := range runners {
+		names = append(names, r.Name)
 	}
-	return names
+	return strings.Join(names, ", ")
 }
 
 // result returns what is known before anything is rerun.

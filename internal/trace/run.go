@@ -82,9 +82,7 @@ func (t *tracer) run(ctx context.Context) (err error) {
 	if t.request.Amend != nil {
 		t.request.Amend(&t.request)
 	}
-	for _, l := range leads {
-		t.report.Results = append(t.report.Results, l.result())
-	}
+	leads = enter(t.report, leads)
 	t.locateSymptoms(budgeted)
 	if t.request.Symptoms != nil {
 		early := t.publishable()
@@ -175,6 +173,10 @@ func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
 		return nil, InputError{err}
 	}
 	if ran.Status == 0 {
+		output := string(ran.Output)
+		if slices.ContainsFunc(r.Runners, func(known runner.Runner) bool { return known.RanNothing != nil && known.RanNothing(output) }) {
+			t.report.Notes = append(t.report.Notes, "The command succeeded, but its filter matches no test. Nothing was run, which is no pass.")
+		}
 		// A passing run may quote failures, as the tests of a test tool do.
 		return nil, err
 	}

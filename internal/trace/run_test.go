@@ -71,6 +71,38 @@ func TestLogsOrderOutranksItsSeed(t *testing.T) {
 	assert.Contains(t, result.Notes[0], "gives another order here than in the log")
 }
 
+func TestPolluterFromAnEarlierRound(t *testing.T) {
+	s := simulate(12, after("late"))
+	s.tests = append(s.tests, "late", "later")
+	s.symptoms[0].Before, s.symptoms[0].Ordered, s.symptoms[0].Seed = nil, false, "7"
+	result := s.trace(t, t.TempDir())
+	assert.Equal(t, []string{"late"}, result.Polluters)
+	assert.Contains(t, result.Notes[0], "It runs before `late`")
+}
+
+func TestReportHoldsAThousandFailures(t *testing.T) {
+	var log []byte
+	for i := range 1500 {
+		log = fmt.Appendf(log, "--- FAIL: Test%d (0.00s)\n", i)
+	}
+	trace, err := Read(Log{Data: log})
+	require.NoError(t, err)
+	assert.Len(t, trace.Results, 1000)
+	assert.Contains(t, trace.Notes[0], "Of 1500 failures")
+}
+
+func TestLogsThatCannotBeRead(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"job.log: ":                        make([]byte, MaxLog+1),
+		"job.log is an archive":            []byte("PK\x03\x04"),
+		"runner that dtplan does not know": []byte(`<testsuite name="a b"><testcase classname="C D" name="e"><failure/></testcase></testsuite>`),
+	} {
+		_, err := Read(Log{Name: "job.log", Data: data})
+		assert.ErrorAs(t, err, new(InputError))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
 func TestDirtiedControlProvesNothing(t *testing.T) {
 	dirty := false
 	result := simulate(8, func(before []string, _ runner.Conditions) bool {

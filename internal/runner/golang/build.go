@@ -61,7 +61,9 @@ func (s *suite) build(ctx context.Context, v variant) (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	args := slices.Concat([]string{"test", "-c", "-o", path, "-overlay", list, "-vet=off", "-trimpath=false", "-race=" + strconv.FormatBool(v.race)},
+	args := slices.Concat([]string{"test", "-c", "-o", path, "-overlay", list, "-vet=off"},
+		// GOFLAGS may turn these on.
+		[]string{"-cover=false", "-trimpath=false", "-race=" + strconv.FormatBool(v.race)},
 		s.call.build, []string{s.linkerFlags(), s.pkg.ImportPath})
 	tool := s.tool
 	// What an interrupted build leaves behind then goes with the rest.

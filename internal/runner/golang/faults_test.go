@@ -85,6 +85,15 @@ func TestNotRunIsNeverAPass(t *testing.T) {
 	}
 }
 
+func TestFailFastLeavesLaterTestsUnrun(t *testing.T) {
+	t.Parallel()
+	dir, _ := extract(t, "failures.txtar")
+	symptoms := golang.Runner.ReadLog(goTest(dir, "-v", "-failfast", "-count=2", "./plain"))
+	require.NotEmpty(t, symptoms)
+	assert.Equal(t, "TestTable/a/b_c", symptoms[0].Test)
+	assert.False(t, symptoms[0].Passed, "its second round did not run, which is no pass")
+}
+
 func TestHangIsCutOff(t *testing.T) {
 	t.Parallel()
 	dir, _ := extract(t, "failures.txtar")

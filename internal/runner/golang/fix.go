@@ -239,6 +239,12 @@ func (d *draft) replace(file *source, node ast.Node, text string) {
 	d.splices[file] = append(d.splices[file], splice{file.offset(node.Pos()), file.offset(node.End()), text})
 }
 
+// removeLines takes out a statement that has its lines to itself.
+func (d *draft) removeLines(file *source, node ast.Node) {
+	start := bytes.LastIndexByte(file.text[:file.offset(node.Pos())], '\n')
+	d.splices[file] = append(d.splices[file], splice{start, file.lineEnd(node.End()), ""})
+}
+
 // lineEnd returns the offset at which a position's line ends, so that what is added does not take its comment.
 func (s *source) lineEnd(pos token.Pos) int {
 	return s.offset(pos) + len(bytes.TrimRight(bytes.SplitN(s.text[s.offset(pos):], []byte("\n"), 2)[0], "\r"))

@@ -25,7 +25,7 @@ func (f *fixer) sortIteration() string {
 			}
 			if sorting[0](d, at, loop) {
 				collected = len(sorting) > 1
-			} else if !f.sortKeys(d, at, loop) {
+			} else if !f.sortKeys(d, at, loop) && !f.sortReflected(d, at, loop) {
 				return byHand
 			}
 		}
@@ -101,6 +101,20 @@ func (f *fixer) sortKeys(d *draft, at located, loop *ast.RangeStmt) bool {
 	if loop.Value != nil && at.spell(loop.Value) != "_" {
 		d.addAfter(at.source, loop.Body.Lbrace+1, fmt.Sprintf("%s := %s[%s]", at.spell(loop.Value), m, key))
 	}
+	return true
+}
+
+// sortReflected handles a loop over the MapKeys of a reflect.Value, whose keys have no order but that of their text.
+func (f *fixer) sortReflected(d *draft, at located, loop *ast.RangeStmt) bool {
+	call, ok := loop.X.(*ast.CallExpr)
+	if !ok || lastName(call.Fun) != "MapKeys" {
+		return false
+	}
+	keys := at.freshName(at.fn, "keys")
+	sorting := fmt.Sprintf("%[1]s := %[2]s\n%[3]s.Slice(%[1]s, func(i, j int) bool { return %[4]s.Sprint(%[1]s[i]) < %[4]s.Sprint(%[1]s[j]) })\n",
+		keys, at.spell(call), d.use(at.source, "sort"), d.use(at.source, "fmt"))
+	d.splices[at.source] = append(d.splices[at.source], at.insert(loop.Pos(), sorting))
+	d.replace(at.source, call, keys)
 	return true
 }
 

@@ -24,12 +24,13 @@ var Runner = runner.Runner{
 		runner.CanClock, runner.CanZone, runner.CanParallel, runner.CanJitter, runner.CanRace, runner.CanDelay, runner.CanPort,
 		runner.CanNetwork,
 	},
-	Programs:  []string{"go"},
-	ReadLog:   func(log string) []runner.Symptom { return withParents(readLog(log)) },
-	ReadJUnit: func(cases []junit.Case) []runner.Symptom { return withParents(readJUnit(cases)) },
-	Rerun:     rerun,
-	Find:      find,
-	Open:      open,
+	Programs:   []string{"go"},
+	ReadLog:    func(log string) []runner.Symptom { return withParents(readLog(log)) },
+	ReadJUnit:  func(cases []junit.Case) []runner.Symptom { return withParents(readJUnit(cases)) },
+	RanNothing: ranNothing,
+	Rerun:      rerun,
+	Find:       find,
+	Open:       open,
 }
 
 func withParents(symptoms []runner.Symptom) []runner.Symptom {

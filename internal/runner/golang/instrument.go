@@ -146,12 +146,70 @@ func (in *instrumenter) visit(node ast.Node, parents []ast.Node) bool {
 				in.register(cmp.Or(in.packageNames[name[:dot]], path.Base(name[:dot]))+name[dot:], in.spell(target))
 			}
 		}
+	case *ast.FuncDecl:
+		in.sharedLocals(node)
 	case *ast.CallExpr:
+		if in.isSuiteRun(node) {
+			in.splices = append(in.splices, in.insert(node.Args[1].Pos(), "_dtplan.Fields("),
+				in.insert(node.Args[1].End(), ").("+in.spell(node.Fun.(*ast.SelectorExpr).X)+".TestingSuite)"))
+		}
 		if kind, length := in.wait(node, parents); length != nil {
 			in.splices = append(in.splices, in.insert(length.Pos(), fmt.Sprintf("_dtplan.Wait(%q, %s, ", kind, in.place(node))), in.insert(length.End(), ")"))
 		}
 	}
 	return true
+}
+
+func (s *source) isSuiteRun(call *ast.CallExpr) bool {
+	return s.qualified(call.Fun) == "github.com/stretchr/testify/suite.Run" && len(call.Args) == 2
+}
+
+// sharedLocals registers the variables of a test that its subtests use.
+func (in *instrumenter) sharedLocals(fn *ast.FuncDecl) {
+	if fn.Body == nil || !isTestFunction(function{in.source, fn}) {
+		return
+	}
+	inSubtests := map[string]bool{}
+	ast.Inspect(fn.Body, func(node ast.Node) bool {
+		literal, ok := node.(*ast.FuncLit)
+		if !ok || in.handle(literal.Type) == "" {
+			return true
+		}
+		for each := range ast.Preorder(literal.Body) {
+			if ident, ok := each.(*ast.Ident); ok && ident.Name != "_" {
+				inSubtests[ident.Name] = true
+			}
+		}
+		return false
+	})
+	for _, statement := range fn.Body.List {
+		for _, name := range declaredBy(statement) {
+			if inSubtests[name] {
+				in.splices = append(in.splices, in.insert(statement.End(), fmt.Sprintf("; _dtplan.Local(%q, &%s)", fn.Name.Name+"."+name, name)))
+			}
+		}
+	}
+}
+
+func declaredBy(statement ast.Stmt) []string {
+	var names []string
+	switch statement := statement.(type) {
+	case *ast.AssignStmt:
+		for _, target := range statement.Lhs {
+			if statement.Tok == token.DEFINE {
+				names = append(names, lastName(target))
+			}
+		}
+	case *ast.DeclStmt:
+		if general, ok := statement.Decl.(*ast.GenDecl); ok && general.Tok == token.VAR {
+			for _, spec := range general.Specs {
+				for _, name := range spec.(*ast.ValueSpec).Names {
+					names = append(names, name.Name)
+				}
+			}
+		}
+	}
+	return names
 }
 
 func (in *instrumenter) steps(statements []ast.Stmt, call string) {

@@ -26,13 +26,21 @@ func readJUnit(cases []junit.Case) []runner.Symptom {
 		}
 		s := runner.Symptom{Package: cmp.Or(c.Suite, c.Class), Test: c.Name, Passed: c.Flaky || passed[[2]string{c.Suite, c.Name}]}
 		if unbuilt {
-			s.Test, s.Failure = "", readLog("# " + s.Package + "\n" + c.Text + "\nFAIL " + s.Package + " [build failed]\n")[0].Failure
+			s.Test, s.Failure = "", compilerFailure(s.Package, c.Text)
 		} else {
 			s.Test, s.Failure = junitFailure(c)
 		}
 		symptoms = append(symptoms, s)
 	}
 	return innermost(symptoms)
+}
+
+func compilerFailure(pkg, text string) runner.Failure {
+	r := &logReader{errors: map[string]*runner.Failure{}, compiling: pkg}
+	for line := range strings.Lines(text) {
+		r.readCompiler(strings.TrimRight(line, "\r\n"))
+	}
+	return *cmp.Or(r.lastError, &runner.Failure{Kind: runner.KindBuild, Message: unknownError})
 }
 
 func junitFailure(c junit.Case) (test string, failure runner.Failure) {

@@ -45,7 +45,7 @@ type logReader struct {
 // stream is one package's share of -json output.
 type stream struct {
 	*transcript
-	partial  string
+	partial  []byte
 	failedAt map[string]time.Time
 }
 
@@ -67,6 +67,20 @@ func readLog(log string) []runner.Symptom {
 		}
 	}
 	return r.merged()
+}
+
+// ranNothing reports whether every package of a passing run says that it had no tests to run.
+func ranNothing(log string) bool {
+	const none = "[no tests to run]"
+	if !strings.Contains(log, none) {
+		return false
+	}
+	for line := range strings.Lines(log) {
+		if (strings.HasPrefix(line, "ok  \t") || strings.Contains(line, `"Output":"ok  \t`)) && !strings.Contains(line, none) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *transcript) unfinished(pkg string) []runner.Symptom {
@@ -116,10 +130,10 @@ func (r *logReader) readEvent(line string) bool {
 func (r *logReader) readOutput(s *stream, test, output string) {
 	// A long line comes in pieces.
 	if !strings.HasSuffix(output, "\n") && len(s.partial) < 64<<10 {
-		s.partial += output
+		s.partial = append(s.partial, output...)
 		return
 	}
-	output, s.partial = runner.StripColor(s.partial+output), ""
+	output, s.partial = runner.StripColor(string(s.partial)+output), nil
 	if run := s.latest[test]; run != s.current {
 		s.current, s.open = run, nil
 	}

@@ -135,13 +135,33 @@ func TestOtherRunnersLogsAreLeftAlone(t *testing.T) {
 	assert.Empty(t, readLog("FAIL src/a.test.js (5.1 s)\n FAIL  a.test.ts > b\nFAILED t.py::test_a - panic: x\ntest a ... FAILED\npanic: elsewhere\n"))
 }
 
+func TestFilterThatMatchesNothing(t *testing.T) {
+	const none, some = "ok  \tm/a\t0.1s [no tests to run]\n?   \tm/b\t[no test files]\n", "ok  \tm/c\t(cached)\n"
+	asJSON := func(line string) string { return fmt.Sprintf(`{"Action":"output","Output":%q}`+"\n", line) }
+	assert.True(t, ranNothing(none))
+	assert.True(t, ranNothing(asJSON(none)))
+	assert.False(t, ranNothing(none+some))
+	assert.False(t, ranNothing(asJSON(none)+asJSON(some)))
+	assert.False(t, ranNothing("lint passed\n"))
+}
+
+func TestSubtestWithManySlashesKeepsItsParent(t *testing.T) {
+	name := "TestPath/" + strings.Repeat("a/", 1000)
+	symptoms := readLog("--- FAIL: TestPath (0.00s)\n    --- FAIL: " + name + " (0.00s)\n")
+	require.Len(t, symptoms, 1)
+	assert.Equal(t, name, symptoms[0].Test)
+}
+
 func FuzzReadLog(f *testing.F) {
 	for _, seed := range []string{testifyLog, raceLog, timeoutLog, "=== RUN   TestA\n=== PAUSE TestA\n=== FAIL: p TestA (0.00s)\n",
 		`{"Action":"output","Package":"p","Output":"--- FAIL: TestA (0.00s)\n"}` + "\n" + `{"Action":"fail","Package":"p"}`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, log string) {
-		symptoms := append(readLog(log), readJUnit([]junit.Case{{Suite: "p", Name: "TestMain", Failed: true, Text: log}})...)
+		symptoms := readLog(log)
+		for _, name := range []string{"TestMain", "TestA", "[build failed]"} {
+			symptoms = append(symptoms, readJUnit([]junit.Case{{Suite: "p", Name: name, Failed: true, Text: log}})...)
+		}
 		for _, s := range symptoms {
 			require.NotEmpty(t, s.Kind)
 		}

@@ -63,8 +63,10 @@ func (s *suite) verbosity() string {
 	return "true"
 }
 
+func watches(c runner.Conditions) bool { return c.Watch || c.Follow || len(c.Reset) > 0 }
+
 func (s *suite) variantFor(c runner.Conditions) variant {
-	watching := c.Watch || c.Follow || len(c.Reset) > 0
+	watching := watches(c)
 	// The hook reads state without the program's locks, which the detector would report.
 	v := variant{race: c.Race || s.call.race && !c.NoRace && !watching}
 	v.instrumented = watching || c.Jitter != 0 || c.Delay != nil || c.Stretch != nil
@@ -113,8 +115,8 @@ func (s *suite) groups(c runner.Conditions) [][]string {
 	}
 	var groups [][]string
 	for i, test := range c.Tests {
-		// State can be watched only between groups.
-		apart := i == 0 || i == len(c.Tests)-1 && (c.Watch || c.Follow || len(c.Reset) > 0)
+		// State is watched either between groups or within the only one.
+		apart := i == 0 || i == len(c.Tests)-1 && watches(c) && len(groups) > 1
 		if apart || !s.follows(c.Tests[i-1], test) || slices.Contains(groups[len(groups)-1], test) {
 			groups = append(groups, nil)
 		}
@@ -145,6 +147,9 @@ func (s *suite) request(c runner.Conditions, groups [][]string) hook.Request {
 		Watch: c.Watch, Follow: c.Follow, Reset: c.Reset, Keep: c.Keep, Probe: map[string]bool{},
 		Iteration: hookPin(c.Iteration), Random: hookPin(c.Random), Clock: c.Clock, Delay: hookPause(c.Delay), Stretch: hookPause(c.Stretch),
 		Jitter: c.Jitter, BusyPort: c.BusyPort, Offline: c.Offline,
+	}
+	if len(groups) == 1 && len(c.Tests) > 1 && !c.Together && watches(c) {
+		request.First, request.Last = c.Tests[0], c.Tests[len(c.Tests)-1]
 	}
 	for _, kind := range c.Probe {
 		request.Probe[string(kind)] = true

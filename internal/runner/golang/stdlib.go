@@ -30,6 +30,7 @@ type edit struct {
 var testingEdits = []edit{
 	{"testing/testing.go", `testRan, testOk := (runTests\(.*m\.tests, deadline\))`,
 		`testRan, testOk := dtplanRun(m, deadline, func() (bool, bool) { return $1 })`, 1},
+	{"testing/testing.go", `(?m)^func tRunner\(t \*T, .*\{$`, `$0 dtplanBegin(t.name)`, 1},
 	{"testing/testing.go", `\bw: +os\.Stdout,`, `w: dtplanStdout(),`, 0},
 }
 
@@ -47,6 +48,8 @@ func dtplanStdout() *os.File {
 	}
 	return os.Stdout
 }
+
+func dtplanBegin(test string) { hook.Begin(test) }
 
 func dtplanRun(m *M, deadline time.Time, run func() (bool, bool)) (bool, bool) {
 	if !hook.Active() {

@@ -15,8 +15,7 @@ const mostOrders = 200
 func innermost(symptoms []runner.Symptom) []runner.Symptom {
 	beneath := map[[2]string]int{}
 	for i, s := range symptoms {
-		for name := s.Test; strings.Contains(name, "/"); {
-			name = name[:strings.LastIndexByte(name, '/')]
+		for _, name := range possibleParents(s.Test) {
 			if earlier, known := beneath[[2]string{s.Package, name}]; !known || !strings.HasPrefix(symptoms[earlier].Test, s.Test+"/") {
 				beneath[[2]string{s.Package, name}] = i
 			}
@@ -63,7 +62,7 @@ func (t *transcript) symptoms(pkg string) []runner.Symptom {
 // before lists the top-level tests that had ended when a test began, and then its earlier siblings at each level.
 func (t *transcript) before(run *testRun) []string {
 	if run.parent == nil {
-		return slices.Clone(t.ended[:run.after])
+		return slices.Clip(t.ended[:run.after])
 	}
 	names := t.before(run.parent)
 	for _, sibling := range run.parent.children {

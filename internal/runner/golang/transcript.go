@@ -23,6 +23,8 @@ const (
 	raceFence   = "=================="
 	// mostLines bounds what is kept of one test's output, and of one report.
 	mostLines = 400
+	// deepestSubtest keeps the cost of a name linear, however many slashes it has.
+	deepestSubtest = 32
 )
 
 // testRun is one run of a test or subtest.
@@ -111,15 +113,27 @@ func bounded(lines []string, line string) []string {
 
 func (t *transcript) start(name string) *testRun {
 	run := &testRun{name: name, after: len(t.ended)}
-	// A subtest's own name may hold slashes.
-	for prefix := name; run.parent == nil && strings.Contains(prefix, "/"); {
-		prefix = prefix[:strings.LastIndexByte(prefix, '/')]
+	for _, prefix := range possibleParents(name) {
 		if parent := t.latest[prefix]; parent != nil && (parent.status == runner.NotRun || !parent.announced) {
 			run.parent, parent.children = parent, append(parent.children, run)
+			break
 		}
 	}
 	t.runs, t.latest[name] = append(t.runs, run), run
 	return run
+}
+
+// possibleParents returns a name up to each of its slashes, longest first. A subtest's own name may hold slashes, so
+// not all of them are tests.
+func possibleParents(name string) []string {
+	var prefixes []string
+	for i := 0; i < len(name) && len(prefixes) < deepestSubtest; i++ {
+		if name[i] == '/' {
+			prefixes = append(prefixes, name[:i])
+		}
+	}
+	slices.Reverse(prefixes)
+	return prefixes
 }
 
 func (t *transcript) readStatus(line string) bool {

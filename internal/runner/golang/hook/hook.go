@@ -15,6 +15,8 @@ var (
 	events *os.File
 	noted  sync.Map
 	begun  int32
+	// start is the state before the first test.
+	start *moment
 )
 
 // Start reads the request, if there is one, and reports whether there was.
@@ -45,16 +47,12 @@ func Active() bool { return events != nil }
 // Run calls run for each group, and watches or resets state on the way.
 func Run(run func(Group)) {
 	atomic.StoreInt32(&begun, 1)
-	var start *moment
-	if request.Watch || request.Follow || len(request.Reset) > 0 {
-		start = capture(nil)
-	}
-	if request.Follow {
-		follower.begin()
+	if request.First == "" {
+		beforeFirst()
 	}
 	for i, group := range request.Groups {
-		if i == len(request.Groups)-1 {
-			beforeLast(start)
+		if i == len(request.Groups)-1 && request.Last == "" {
+			beforeLast()
 		}
 		_, _ = Stdout.WriteString("\n" + Boundary + "\n")
 		run(group)
@@ -62,7 +60,27 @@ func Run(run func(Group)) {
 	_, _ = Stdout.WriteString("\n" + Boundary + "\n")
 }
 
-func beforeLast(start *moment) {
+// Begin hears of the start of each test and subtest.
+func Begin(test string) {
+	switch test {
+	case "":
+	case request.First:
+		beforeFirst()
+	case request.Last:
+		beforeLast()
+	}
+}
+
+func beforeFirst() {
+	if request.Watch || request.Follow || len(request.Reset) > 0 {
+		start = capture(nil)
+	}
+	if request.Follow {
+		follower.begin()
+	}
+}
+
+func beforeLast() {
 	if kept := follower.end(); kept != nil {
 		start = kept
 	}

@@ -23,6 +23,9 @@ type Request struct {
 	Watch, Follow bool
 	Reset         []string
 	Keep          int
+	// First and Last, if set, are subtests of one run of their parent. State is then watched from the start of one
+	// to the start of the other, instead of from the first group to the last.
+	First, Last string
 
 	Probe             map[string]bool
 	Iteration, Random *Pin

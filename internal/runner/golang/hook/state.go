@@ -4,9 +4,11 @@ import (
 	"flag"
 	"log"
 	"os"
+	"reflect"
 	"sort"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 const workingDirectory = "the working directory"
@@ -20,6 +22,25 @@ func Var(name string, pointer interface{}) {
 		name += "'"
 	}
 	variables[name] = pointer
+}
+
+// Local makes a variable of a test known, which its subtests share.
+func Local(name string, pointer interface{}) {
+	if request.First != "" && start == nil {
+		Var(name, pointer)
+	}
+}
+
+// Fields makes the fields of a testify suite known, and returns the suite.
+func Fields(suite interface{}) interface{} {
+	v := reflect.Indirect(reflect.ValueOf(suite))
+	for i := 0; v.Kind() == reflect.Struct && v.CanAddr() && i < v.NumField(); i++ {
+		// The embedded suite holds the running test, which must never be put back.
+		if field := v.Type().Field(i); !field.Anonymous {
+			Local(v.Type().Name()+"."+field.Name, reflect.NewAt(field.Type, unsafe.Pointer(v.Field(i).UnsafeAddr())).Interface())
+		}
+	}
+	return suite
 }
 
 // moment is the state of the process at one time.
