@@ -172,10 +172,10 @@ func TestTheCallerOfATestWorkflowIsWatched(t *testing.T) {
 }
 
 func TestWhatCountsAsATestCommand(t *testing.T) {
-	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1"} {
+	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1"} {
 		assert.True(t, runsTests(script), script)
 	}
-	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "cp a ./test", "go vet ./test"} {
+	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "yarn test:setupdb", "make -C tests/e2e image", "cp a ./test", "go vet ./test"} {
 		assert.False(t, runsTests(script), script)
 	}
 }
