@@ -17,7 +17,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
       - uses: mamba-org/setup-micromamba@v2
       - name: Let the tests of action.yml have a network namespace
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
@@ -44,6 +44,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
       - run: scripts/release-archive v0.0.0-check dist
         shell: bash

@@ -27,8 +27,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
-          # A release is built from source alone.
+          go-version: 1.26.x
+          # A release has the latest fixes of Go's own libraries, and is built from source alone.
+          check-latest: true
           cache: false
       - run: scripts/release-archive "$VERSION" dist
       - name: Plan a change with the binary from the archive
