@@ -1,11 +1,16 @@
 package app
 
 import (
+	"archive/tar"
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -125,6 +130,62 @@ func reportMemory(b *testing.B, server *replica) {
 	require.NoError(b, err)
 	b.ReportMetric(kilobytes*1024/1e6, "server-MB")
 	b.ReportMetric(server.metric("dtplan_parser_memory_bytes_sum")/server.metric("dtplan_parser_memory_bytes_count")/1e6, "parser-MB")
+}
+
+// BenchmarkRepository plans the last commits of the git repository that DTPLAN_BENCH_REPO names, each as a pull request
+// of a repository that the server has not seen, and then the whole project.
+func BenchmarkRepository(b *testing.B) {
+	dir := os.Getenv("DTPLAN_BENCH_REPO")
+	if dir == "" {
+		b.Skip("set DTPLAN_BENCH_REPO to a git repository")
+	}
+	w := newWorld(b, githubtest.NewUnchecked(b), scratchDatabase(b))
+	server := w.start()
+	requests := func(event string, payload []byte) float64 {
+		before := len(w.github.Requests("/repos/"))
+		server.send(event, payload)
+		return float64(len(w.github.Requests("/repos/")) - before)
+	}
+	var counts []float64
+	var pull *githubtest.Pull
+	for i := b.N; i > 0; i-- {
+		repo := w.install(fmt.Sprint("acme/real", i), 1)
+		base := githubtest.Commit{SHA: strings.Repeat("a", 40), Files: filesAt(b, dir, fmt.Sprint("HEAD~", i))}
+		head := githubtest.Commit{SHA: strings.Repeat("b", 40), Files: filesAt(b, dir, fmt.Sprint("HEAD~", i-1)), Parents: []string{base.SHA}}
+		repo.Add(base)
+		repo.Add(head)
+		w.github.Locked(func() { repo.Branches["main"] = base.SHA })
+		pull = repo.Open(githubtest.Pull{Head: head.SHA})
+		counts = append(counts, requests("pull_request", pull.Event("opened")))
+		require.NotEqual(b, "Not planned", repo.Checks(head.SHA)[0].Output.Title)
+	}
+	slices.Sort(counts)
+	b.ReportMetric(counts[len(counts)/2], "requests/median-plan")
+	b.ReportMetric(slices.Max(counts), "requests/largest-plan")
+	reportMemory(b, server)
+
+	before := server.metric("dtplan_parser_memory_bytes_sum")
+	b.ReportMetric(requests("issue_comment", pull.Comment("maintainer", "/plan project").Event("created")), "requests/project")
+	b.ReportMetric((server.metric("dtplan_parser_memory_bytes_sum")-before)/1e6, "project-parser-MB")
+	w.only(pull, "project-plan")
+}
+
+func filesAt(b *testing.B, dir, revision string) files {
+	packed, err := exec.Command("git", "-C", dir, "archive", revision).Output()
+	require.NoError(b, err, "git archive %s in %s", revision, dir)
+	all, archive := files{}, tar.NewReader(bytes.NewReader(packed))
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return all
+		}
+		require.NoError(b, err)
+		if header.Typeflag == tar.TypeReg {
+			content, err := io.ReadAll(archive)
+			require.NoError(b, err)
+			all[header.Name] = string(content)
+		}
+	}
 }
 
 // BenchmarkRequests counts the requests for one plan, with its comment and check run, in a repository of 1,000 files.
