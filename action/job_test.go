@@ -151,7 +151,7 @@ func (p *project) environment(j job, temp string) []string {
 	env := append(cleanEnv(), "GITHUB_EVENT_NAME="+j.event, "GITHUB_EVENT_PATH="+filepath.Join(temp, "event.json"),
 		"GITHUB_OUTPUT="+filepath.Join(temp, "outputs"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"), "RUNNER_TEMP="+temp,
 		"GITHUB_WORKSPACE="+j.workspace, "GITHUB_REPOSITORY=acme/shop", "GITHUB_API_URL="+p.URL, "GITHUB_SERVER_URL=https://github.test",
-		"GITHUB_WORKFLOW=CI", "GITHUB_JOB=test", "GITHUB_RUN_ID=7", "INPUT_GITHUB-TOKEN="+p.Token(githubtest.ActionsBot, j.permissions...))
+		"GITHUB_WORKFLOW_REF=acme/shop/.github/workflows/ci.yml@refs/pull/1/merge", "GITHUB_JOB=test", "GITHUB_RUN_ID=7", "INPUT_GITHUB-TOKEN="+p.Token(githubtest.ActionsBot, j.permissions...))
 	for name, value := range j.with {
 		env = append(env, "INPUT_"+strings.ToUpper(name)+"="+value)
 	}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/org/dtplan-action/internal/bot"
+	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/render"
 )
 
@@ -19,8 +20,9 @@ func (s *step) leg(ctx context.Context) bot.Leg {
 	commit, _ := s.checkout.head(ctx)
 	tests := sha256.Sum256(fmt.Append(nil, []string{s.run, s.from, s.input("working-directory")}))
 	return bot.Leg{
-		Workflow: s.getenv("GITHUB_WORKFLOW"), Name: legName(cmp.Or(s.getenv("GITHUB_JOB"), "tests"), s.input("leg")),
-		Step: fmt.Sprintf("%x", tests[:4]), Queue: s.event.MergeGroup != nil, Commit: cmp.Or(commit, s.getenv("GITHUB_SHA")),
+		Workflow: github.WorkflowFile(cmp.Or(s.getenv("GITHUB_WORKFLOW_REF"), s.getenv("GITHUB_WORKFLOW"))),
+		Name:     legName(cmp.Or(s.getenv("GITHUB_JOB"), "tests"), s.input("leg")),
+		Step:     fmt.Sprintf("%x", tests[:4]), Queue: s.event.MergeGroup != nil, Commit: cmp.Or(commit, s.getenv("GITHUB_SHA")),
 		Run: s.number("GITHUB_RUN_ID"), Attempt: int(max(1, s.number("GITHUB_RUN_ATTEMPT"))),
 	}
 }

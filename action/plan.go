@@ -119,10 +119,7 @@ func (s *step) planThroughAPI(ctx context.Context, request bot.PlanRequest) (*re
 	if err != nil {
 		return nil, err
 	}
-	plan, err := analysis.Plan(ctx, analysis.Request{
-		Base: change.Base, Head: change.Head, Paths: change.Paths, Project: request.Project,
-		BaseCommit: change.BaseCommit, HeadCommit: change.HeadCommit,
-	})
+	plan, err := analysis.Plan(ctx, change.Request(request.Project))
 	if err := cmp.Or(change.Close(), err); err != nil {
 		return nil, err
 	}

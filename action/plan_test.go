@@ -187,3 +187,10 @@ func TestCommands(t *testing.T) {
 	require.Len(t, p.said(), 3)
 	assert.Contains(t, p.said()[2].Body, "Chaos experiment")
 }
+
+func TestAProjectPlanTakesNoSettingsFromThePullRequest(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, hub, files{config.Path: "ignore: [hub]", "hub/hub.go": riskyHub["hub/hub.go"]})
+	p.run(job{event: "issue_comment", payload: p.pull.Comment("maintainer", "/plan project").Event("created"), workspace: t.TempDir()})
+	assert.Contains(t, p.only(), "hub.go#L16")
+}

@@ -62,7 +62,7 @@ func openAndPush(t *testing.T, s *replica) {
 }
 
 func planOnRequest(t *testing.T, s *replica) {
-	pull := s.repo.Open(githubtest.Pull{Head: s.repo.Commit(s.repo.Branches["main"], files{"README.md": "# The hub\n"})})
+	pull := s.repo.Open(githubtest.Pull{Head: s.repo.Commit(s.repo.Branches["main"], files{".github/dtplan.yml": "ignore: [hub]\n"})})
 	s.send("pull_request", pull.Event("opened"))
 	assert.Empty(t, pull.Comments(), "a quiet change gets no comment")
 	assert.Equal(t, "No risk found", s.repo.Checks(pull.Head)[0].Output.Title)
@@ -72,7 +72,7 @@ func planOnRequest(t *testing.T, s *replica) {
 	assert.Equal(t, "eyes", pull.Comments("maintainer")[0].Reactions[0].Content)
 
 	s.send("issue_comment", pull.Comment("maintainer", "/plan project").Event("created"))
-	assert.Contains(t, s.only(pull, "project-plan"), "slow subscriber")
+	assert.Contains(t, s.only(pull, "project-plan"), "slow subscriber", "the pull request's own settings hide nothing")
 }
 
 func failedJobThenTrace(t *testing.T, s *replica) {

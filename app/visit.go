@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"log/slog"
 
-	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/app/internal/queue"
 	"github.com/org/dtplan-action/app/internal/sandbox"
 	"github.com/org/dtplan-action/app/internal/store"
@@ -59,11 +58,7 @@ func (v *visit) planChange(ctx context.Context, request bot.PlanRequest) (*repor
 	if err != nil {
 		return nil, err
 	}
-	wanted := analysis.Request{Base: change.Base, Head: change.Head, HeadCommit: change.HeadCommit, Project: request.Project}
-	if !request.Project {
-		wanted.Paths, wanted.BaseCommit = change.Paths, change.BaseCommit
-	}
-	plan, peak, err := v.sandbox.Plan(ctx, wanted)
+	plan, peak, err := v.sandbox.Plan(ctx, change.Request(request.Project))
 	v.observeSandbox(peak, err)
 	// A failed request comes first: it may be what made the planner fail, and it passes.
 	if unread := change.Close(); unread != nil {

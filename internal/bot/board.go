@@ -13,8 +13,11 @@ type board struct {
 	Legs []Leg `json:"legs"`
 }
 
-// passedAgainNote is the note on a failure whose job passed when it was started again.
-const passedAgainNote = "It passed when the job ran again on the same code, so it is a flake."
+// These tell of a failure whose job passed when it was started again: the note if it was known for a flake before.
+const (
+	passedAgainSummary = "it failed, then passed when its job ran again on the same code"
+	passedAgainNote    = "It passed when its job ran again on the same code."
+)
 
 // record takes in a leg's result at the pull request's present head. Results may come twice, and out of order.
 func (b *board) record(leg Leg) {
@@ -63,19 +66,20 @@ func passedAgain(leg Leg, attempt int) Leg {
 	for i := range trace.Results {
 		markFlaky(&trace.Results[i])
 	}
+	if trace.Status == report.TraceRead {
+		trace.Status = report.TraceDone
+	}
 	leg.Trace, leg.Attempt = &trace, attempt
 	return leg
 }
 
 // markFlaky records that a failure's job passed when it was started again.
 func markFlaky(r *report.TraceResult) {
-	if slices.Contains(r.Notes, passedAgainNote) {
-		return
-	}
-	r.Notes = append(slices.Clone(r.Notes), passedAgainNote)
 	if r.Verdict != report.VerdictFlaky {
 		// What was said of the old verdict no longer holds.
-		r.Verdict, r.Proven, r.Summary, r.Base = report.VerdictFlaky, false, "it failed, then passed on the same code", nil
+		r.Verdict, r.Proven, r.Summary, r.Base = report.VerdictFlaky, false, passedAgainSummary, nil
+	} else if r.Summary != passedAgainSummary {
+		r.Notes = appendNew(slices.Clone(r.Notes), passedAgainNote)
 	}
 }
 
@@ -102,8 +106,10 @@ func (b *board) shown(head string) (legs []Leg, current bool) {
 
 // merge makes one report of several legs', in which a failure that they share is one result that names them.
 func merge(legs []Leg) *report.Trace {
+	const mostNotes = 20
 	merged := report.NewTrace(report.TraceDone)
 	named := len(legs) > 1 || len(legs) == 1 && (legs[0].Queue || strings.Contains(legs[0].Name, "("))
+	findings := map[[2]string][]int{}
 	for i, leg := range legs {
 		if i == 0 || merged.Status == report.TraceRead || leg.Trace.Status == report.TraceRunning {
 			merged.Status = leg.Trace.Status
@@ -111,31 +117,33 @@ func merge(legs []Leg) *report.Trace {
 		merged.Command = cmp.Or(merged.Command, leg.Trace.Command)
 		merged.ExitStatus = cmp.Or(merged.ExitStatus, leg.Trace.ExitStatus)
 		merged.Runs, merged.Seconds = merged.Runs+leg.Trace.Runs, max(merged.Seconds, leg.Trace.Seconds)
-		merged.Notes = appendNew(merged.Notes, leg.Trace.Notes...)
+		if len(merged.Notes) < mostNotes {
+			merged.Notes = appendNew(merged.Notes, leg.Trace.Notes[:min(len(leg.Trace.Notes), mostNotes)]...)
+		}
 		for _, result := range leg.Trace.Results {
 			if result.Legs = nil; named {
 				result.Legs = []string{leg.label()}
 			}
-			merged.Results = mergeResult(merged.Results, result)
+			test := [2]string{result.Package, result.Test}
+			if !slices.ContainsFunc(findings[test], func(at int) bool { return absorb(&merged.Results[at], result) }) {
+				findings[test], merged.Results = append(findings[test], len(merged.Results)), append(merged.Results, result)
+			}
 		}
 	}
 	return merged
 }
 
-func mergeResult(results []report.TraceResult, next report.TraceResult) []report.TraceResult {
-	i := slices.IndexFunc(results, func(r report.TraceResult) bool {
-		// Two proofs of different causes are two findings.
-		return r.Package == next.Package && r.Test == next.Test && (!r.Proven || !next.Proven || r.Cause == next.Cause)
-	})
-	if i < 0 {
-		return append(results, next)
+// absorb makes a finding stand for another result of its test too, unless the two prove different causes.
+func absorb(finding *report.TraceResult, next report.TraceResult) bool {
+	if finding.Proven && next.Proven && finding.Cause != next.Cause {
+		return false
 	}
-	legs := appendNew(results[i].Legs, next.Legs...)
-	if progress(next) > progress(results[i]) {
-		results[i] = next
+	legs := appendNew(finding.Legs, next.Legs...)
+	if progress(next) > progress(*finding) {
+		*finding = next
 	}
-	results[i].Legs = legs
-	return results
+	finding.Legs = legs
+	return true
 }
 
 // progress counts the links of the chain that a result has.

@@ -67,12 +67,17 @@ func (b *Bot) Settings(ctx context.Context, commit string) (config.Config, error
 // largestPolicyFile is GitHub's limit for CODEOWNERS, and above ours for settings.
 const largestPolicyFile = 3 << 20
 
+func (b *Bot) tree(ctx context.Context, commit string) fs.FS {
+	if b.Tree == nil {
+		return nil
+	}
+	return b.Tree(ctx, commit)
+}
+
 // files is a commit's tree, good for reading the given paths.
 func (b *Bot) files(ctx context.Context, commit string, paths ...string) fs.FS {
-	if b.Tree != nil {
-		if tree := b.Tree(ctx, commit); tree != nil {
-			return tree
-		}
+	if tree := b.tree(ctx, commit); tree != nil {
+		return tree
 	}
 	return filetree.FromPaths(paths, func(path string) ([]byte, error) {
 		data, err := b.GitHub.File(ctx, b.Repo, commit, path, largestPolicyFile)

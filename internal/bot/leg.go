@@ -12,7 +12,7 @@ import (
 
 // Leg is what one job, or one leg of a matrix, found.
 type Leg struct {
-	// Workflow and Name, as in "CI" and "test (ubuntu, 1.26)", tell it from other legs.
+	// Workflow and Name, as in "ci.yml" and "test (ubuntu, 1.26)", tell it from other legs.
 	Workflow string `json:"workflow"`
 	Name     string `json:"name"`
 	// Step tells apart several uses of dtplan in one job. Empty stands for the whole job.
@@ -44,7 +44,7 @@ func (l Leg) label() string {
 // LogLine is what a job prints when its tests have failed, so that its log can be matched with its report. rerun says
 // that the job stays red when /trace starts it again, whatever its tests then do.
 func (l Leg) LogLine(rerun bool) string {
-	line := fmt.Sprintf("dtplan: tests failed in job %q", l.Name)
+	line := fmt.Sprintf("dtplan: tests failed in job %q, attempt %d", l.Name, l.Attempt)
 	if l.Step != "" {
 		line += ", step " + l.Step
 	}
@@ -54,7 +54,7 @@ func (l Leg) LogLine(rerun bool) string {
 	return line
 }
 
-var logLine = regexp.MustCompile(`dtplan: tests failed in job ("(?:[^"\\\n]|\\.){0,500}")(?:, step (\w{1,40}))?(; /trace can run it again)?`)
+var logLine = regexp.MustCompile(`dtplan: tests failed in job ("(?:[^"\\\n]|\\.){0,500}"), attempt (\d{1,9})(?:, step (\w{1,40}))?(; /trace can run it again)?`)
 
 // readLogLine finds LogLine in a job's log, and returns what came before dtplan's own output.
 func readLogLine(log []byte) (tests []byte, leg Leg, rerun bool) {
@@ -64,9 +64,10 @@ func readLogLine(log []byte) (tests []byte, leg Leg, rerun bool) {
 	}
 	// A name that cannot be read counts as none.
 	leg.Name, _ = strconv.Unquote(string(match[1]))
-	leg.Step = string(match[2])
+	leg.Attempt, _ = strconv.Atoi(string(match[2]))
+	leg.Step = string(match[3])
 	tests, _, _ = bytes.Cut(log, match[0])
-	return tests, leg, match[3] != nil
+	return tests, leg, match[4] != nil
 }
 
 var queueBranch = regexp.MustCompile(`^(?:refs/heads/)?gh-readonly-queue/.+/pr-(\d{1,9})-[0-9a-f]+$`)

@@ -29,15 +29,6 @@ type planState struct {
 	Warned bool `json:"warned"`
 }
 
-// PlanPush plans a pull request's present head, which is the push's or a newer one, and keeps its comment current.
-func (b *Bot) PlanPush(ctx context.Context, push Push) (Outcome, error) {
-	pr, err := b.Await(ctx, push)
-	if err != nil && !errors.Is(err, ErrSuperseded) {
-		return Outcome{}, err
-	}
-	return b.Plan(ctx, pr)
-}
-
 // Plan plans that head of a pull request without being asked, and keeps its comment current. If a newer push comes
 // meanwhile, it posts nothing.
 func (b *Bot) Plan(ctx context.Context, pr github.PullRequest) (Outcome, error) {

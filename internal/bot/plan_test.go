@@ -115,13 +115,13 @@ func TestAHeadThatTheAPIDoesNotKnowYet(t *testing.T) {
 				w.pull.Push(next)
 			}
 		}
-		_, err := w.bot.PlanPush(t.Context(), Push{Number: 1, Head: next})
+		_, err := w.tryPlan(Push{Number: 1, Head: next})
 		require.NoError(t, err)
 		assert.Equal(t, []PlanRequest{{Base: "main", Head: next}}, w.planned)
 	})
 	t.Run("never gives way to the older head", func(t *testing.T) {
 		w := newWorld(t, nil)
-		_, err := w.bot.PlanPush(t.Context(), Push{Number: 1, Head: strings.Repeat("a", 40)})
+		_, err := w.tryPlan(Push{Number: 1, Head: strings.Repeat("a", 40)})
 		require.ErrorIs(t, err, ErrHeadUnknown)
 		assert.Empty(t, w.planned)
 	})

@@ -24,6 +24,8 @@ func TestTraceStartsTheFailedJobOnceAndThatAttemptFindsTheRequest(t *testing.T) 
 	require.NoError(t, w.deliver(w.ask("maintainer", "/trace `TestQuiet`")))
 	assert.Equal(t, 1, job.Reruns)
 	assert.Contains(t, w.last(), "stays red")
+	w.ask("maintainer", "/trace")
+	assert.Contains(t, w.last(), "A job is running again")
 
 	find := func(leg Leg) *Rerun {
 		found, err := w.bot.RerunOf(t.Context(), w.pull.Number, leg, githubtest.ActionsBot)
@@ -38,7 +40,7 @@ func TestTraceStartsTheFailedJobOnceAndThatAttemptFindsTheRequest(t *testing.T) 
 	assert.Nil(t, find(later))
 	assert.Nil(t, find(otherStep))
 
-	w.pull.Comment("stranger", marker("answer-1")+stateLine(rerunState{&Rerun{Run: leg.Run, Attempt: 3, Leg: leg.Name}}))
+	w.pull.Comment("stranger", marker("answer-1")+stateLine(rerunState{[]Rerun{{Run: leg.Run, Attempt: 3, Leg: leg.Name}}}))
 	assert.Nil(t, find(later), "nobody else can keep a job red")
 }
 
@@ -48,7 +50,7 @@ func TestTraceAnswersFromTheLogWhereItCannotStartAJob(t *testing.T) {
 		arrange func(*world, *githubtest.Run)
 		answer  string
 	}{
-		"a job that could turn green": {false, func(*world, *githubtest.Run) {}, "it could turn green"},
+		"a job that could turn green": {false, func(*world, *githubtest.Run) {}, "would turn it green"},
 		"a run that goes on":          {true, func(_ *world, run *githubtest.Run) { run.Conclusion = "" }, "whole run has ended"},
 		"no permission":               {true, func(w *world, _ *githubtest.Run) { w.grant("contents:read", "pull_requests:write", "actions:read") }, "`actions: write`"},
 	} {
@@ -91,6 +93,65 @@ func TestATraceLeftForLaterIsStartedOnce(t *testing.T) {
 	assert.Equal(t, 1, job.Reruns)
 }
 
+func (w *world) requested(leg Leg, actor string) bool {
+	leg.Attempt++
+	found, err := w.bot.RerunOf(w.t.Context(), w.pull.Number, leg, actor)
+	require.NoError(w.t, err)
+	return found != nil
+}
+
+func TestEachWorkflowsAttemptFindsItsOwnRequest(t *testing.T) {
+	w := newWorld(t, nil)
+	w.bot.StartTraces = true
+	done, doneJob, doneLeg := w.redJob(true)
+	doneLeg.Trace.Results = []report.TraceResult{polluted("TestOther")}
+	w.upload(done, doneLeg)
+	w.complete(done)
+	assert.Zero(t, doneJob.Reruns, "it has been traced")
+
+	var legs []Leg
+	for _, workflow := range []string{"unit.yml", "integration.yml"} {
+		run, job, leg := w.redJob(true)
+		run.Workflow = workflow
+		w.complete(run)
+		require.Equal(t, 1, job.Reruns)
+		legs = append(legs, leg)
+	}
+	for _, leg := range legs {
+		assert.True(t, w.requested(leg, githubtest.ActionsBot), "or the attempt could turn green")
+	}
+}
+
+func TestAJobThatStartedDespiteARefusalStaysRed(t *testing.T) {
+	w := newWorld(t, nil)
+	_, job, leg := w.redJob(true)
+	w.Fault(githubtest.Fault{Match: "/rerun", Status: 403, After: true})
+	w.ask("maintainer", "/trace")
+	require.Equal(t, 1, job.Reruns)
+	assert.True(t, w.requested(leg, githubtest.ActionsBot))
+	assert.False(t, w.requested(leg, "maintainer"), "after a real refusal, the next attempt is a person's")
+}
+
+func TestTracePrefersThePullRequestsRunToThePushs(t *testing.T) {
+	w := newWorld(t, nil)
+	_, ofPull, _ := w.redJob(true)
+	newer, ofPush, _ := w.redJob(false)
+	newer.Trigger = "push"
+	w.ask("maintainer", "/trace")
+	assert.Equal(t, []int{1, 0}, []int{ofPull.Reruns, ofPush.Reruns})
+}
+
+func TestAnotherJobsRerunKeepsALegsProof(t *testing.T) {
+	w := newWorld(t, nil)
+	run, _, leg := w.redJob(true)
+	leg.Trace.Results = []report.TraceResult{polluted("TestQuiet")}
+	w.upload(run, leg)
+	w.complete(run)
+	run.Attempt = 2
+	w.ask("maintainer", "/trace")
+	assert.Contains(t, w.said()[0].Body, "`TestVerbose` leaves `level` changed")
+}
+
 func TestAKnownFlakeStartsNoTrace(t *testing.T) {
 	w := newWorld(t, tracking)
 	w.bot.StartTraces = true
@@ -121,7 +182,7 @@ func FuzzLogLine(f *testing.F) {
 	f.Add("\"; /trace can run it again\n", false)
 	f.Fuzz(func(t *testing.T, name string, rerun bool) {
 		name = name[:min(len(name), 100)]
-		tests, leg, told := readLogLine([]byte("before\n" + Leg{Name: name, Step: "ab"}.LogLine(rerun) + "\nafter"))
-		assert.Equal(t, []any{"before\n", name, "ab", rerun}, []any{string(tests), leg.Name, leg.Step, told})
+		tests, leg, told := readLogLine([]byte("before\n" + Leg{Name: name, Step: "ab", Attempt: 3}.LogLine(rerun) + "\nafter"))
+		assert.Equal(t, []any{"before\n", name, "ab", 3, rerun}, []any{string(tests), leg.Name, leg.Step, leg.Attempt, told})
 	})
 }

@@ -45,7 +45,7 @@ func (b *Bot) PullRequestOf(ctx context.Context, run github.Run) (github.PullReq
 // origin is what GitHub vouches for of any leg of a run.
 func origin(pr github.PullRequest, run github.Run) Leg {
 	return Leg{
-		Workflow: run.Name, Queue: run.Event == "merge_group", Head: pr.HeadSHA, Commit: run.HeadSHA,
+		Workflow: run.Workflow, Queue: run.Event == "merge_group", Head: pr.HeadSHA, Commit: run.HeadSHA,
 		Run: run.ID, Attempt: run.Attempt, Claimed: Untrusted(pr), Trace: report.NewTrace(report.TraceDone),
 	}
 }
@@ -93,11 +93,11 @@ func (b *Bot) ReportRun(ctx context.Context, pr github.PullRequest, run github.R
 		return Outcome{PullRequest: pr}, err
 	}
 	out, logs, err := b.publishRun(ctx, pr, settings, run, b.StartTraces && run.Attempt == 1)
-	if err != nil || !b.StartTraces || run.Attempt > 1 || out.CommentURL == "" || out.Trace.Status != report.TraceRead {
+	if err != nil || !b.StartTraces || run.Attempt > 1 || out.CommentURL == "" {
 		return out, err
 	}
 	unknown := func(l loggedJob) bool {
-		return l.rerun && (!settings.TrackingIssues || !b.Recognize(ctx, new(*l.Trace)))
+		return l.rerun && l.failed() && !l.traced && (!settings.TrackingIssues || !b.Recognize(ctx, new(*l.Trace)))
 	}
 	if i := slices.IndexFunc(logs, unknown); i >= 0 {
 		_, err = b.startTrace(ctx, sticky{number: pr.Number, kind: "rerun"}, run, logs[i], "")
@@ -146,11 +146,12 @@ func (b *Bot) readRun(ctx context.Context, whole Leg, needLogs bool) (legs []Leg
 		if err != nil {
 			return nil, nil, err
 		}
-		logs = append(logs, logged)
-		hasReport := slices.ContainsFunc(reported, func(l Leg) bool { return l.Name == logged.Name && l.Attempt >= logged.Attempt })
-		if logged.failed() && !hasReport {
+		if i := slices.IndexFunc(reported, func(l Leg) bool { return l.Name == logged.Name && l.Attempt >= logged.Attempt }); i >= 0 {
+			logged.traced = traced(reported[i].Trace)
+		} else if logged.failed() {
 			legs = append(legs, logged.Leg)
 		}
+		logs = append(logs, logged)
 	}
 	return append(uploaded, legs...), logs, nil
 }
@@ -161,6 +162,8 @@ type loggedJob struct {
 	job github.Job
 	// rerun means that starting it again traces it, and leaves it red.
 	rerun bool
+	// traced means that its report shows it to have looked for causes already.
+	traced bool
 }
 
 func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob, error) {
@@ -176,16 +179,22 @@ func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob
 		}
 		log, told, rerun := readLogLine(log)
 		logged.Name, logged.Step = render.Clip(cmp.Or(told.Name, job.Name), maxName), told.Step
-		logged.Attempt, logged.rerun = job.Attempt, rerun
+		// When one job is started again, GitHub lists the others as part of the new attempt, with their old logs.
+		logged.Attempt, logged.rerun = min(cmp.Or(told.Attempt, job.Attempt), job.Attempt), rerun
 		return log, nil
 	})
 	if github.IsNotFound(err) || errors.Is(err, textfile.ErrTooLarge) {
 		b.warn("the log of job %q was left out: %v", job.Name, err)
 		return logged, nil
-	} else if err == nil {
-		logged.Trace = found
+	} else if err != nil {
+		return logged, err
 	}
-	return logged, err
+	found.Results = found.Results[:min(len(found.Results), maxResults)]
+	logged.Trace = found
+	if err := b.locate(ctx, whole.Commit, found.Results); err != nil {
+		b.warn("the failures of job %q are not linked to their files: %v", job.Name, err)
+	}
+	return logged, nil
 }
 
 func readLog(_ context.Context, name string, download func() ([]byte, error)) (*report.Trace, error) {

@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/internal/githubtest"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 func TestAForksReportIsPostedAsItsOwnClaim(t *testing.T) {
@@ -53,63 +51,6 @@ func TestARunIsMatchedByHeadAndRepository(t *testing.T) {
 	}
 }
 
-var badReports = map[string]string{
-	"not JSON":        "### Approved",
-	"another schema":  `{"kind": "trace", "schema": 2}`,
-	"unknown verdict": `{"kind": "trace", "schema": 1, "results": [{"test": "T", "verdict": "approved"}]}`,
-	"unknown cause":   `{"kind": "trace", "schema": 1, "results": [{"test": "T", "verdict": "flaky", "cause": "@all"}]}`,
-	"wrong type":      `{"kind": "trace", "schema": 1, "results": {}}`,
-	"many results":    `{"kind": "trace", "schema": 1, "results": [` + strings.Repeat(`{"verdict": "flaky"},`, maxResults) + `{"verdict": "flaky"}]}`,
-}
-
-func TestAnInvalidArtifactIsLeftOutAndTheOthersKept(t *testing.T) {
-	w := newWorld(t, nil)
-	run := w.pull.Run("failure")
-	for name, text := range badReports {
-		run.Upload("dtplan-"+name, files{"trace.json": text})
-	}
-	run.Upload("dtplan-large", files{"trace.json": strings.Repeat(" ", maxReportSize+1)})
-	run.Upload("dtplan-no-zip", nil).Zip = []byte("text")
-	run.Upload("dtplan-plan", files{"plan.json": `{"kind": "plan", "schema": 1, "hypotheses": [{"title": "forged"}]}`})
-	run.Upload("coverage", files{"trace.json": "not ours"})
-	w.upload(run, w.leg("test", run.ID, polluted("TestA")))
-
-	out := w.complete(run)
-	assert.Len(t, w.warnings, len(badReports)+2)
-	assert.Len(t, out.Trace.Results, 1)
-	assert.NotContains(t, w.only(), "forged")
-}
-
-func TestPlacesOutsideTheRepositoryAreDropped(t *testing.T) {
-	saved, err := parseReport([]byte(`{"kind": "trace", "schema": 1, "results": [{"verdict": "flaky", "root": {"file": "../../x"}, "related": [{"file": "/etc/x"}]}]}`))
-	require.NoError(t, err)
-	assert.Nil(t, saved.Results[0].Root)
-	assert.Empty(t, saved.Results[0].Related)
-}
-
-// The job that uploads and the job that posts may run different releases.
-func TestReportOfVersion1StillOpens(t *testing.T) {
-	sample, err := os.ReadFile("testdata/trace-1.json")
-	require.NoError(t, err)
-	saved, err := parseReport(sample)
-	require.NoError(t, err)
-	assert.Equal(t, "test (linux)", saved.Job.Name)
-	assert.Equal(t, report.CausePolluter, saved.Results[0].Cause)
-}
-
-func FuzzReport(f *testing.F) {
-	sample, err := os.ReadFile("testdata/trace-1.json")
-	require.NoError(f, err)
-	f.Add(sample)
-	f.Add([]byte(`{"kind": "trace", "schema": 1, "results": [{"verdict": "flaky", "fix": {"verified": true, "evidence": [{}]}, "base": {"outcome": "fails"}}]}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if saved, err := parseReport(data); err == nil && saved != nil {
-			comment := (&Bot{}).traceComment(board{Legs: []Leg{{Head: "h", Claimed: true, Trace: &saved.Trace}}}, "h")
-			assert.Contains(t, comment, "own run reported")
-		}
-	})
-}
-
 func TestAFailedJobsLogIsCommentedThenCompletedByItsReport(t *testing.T) {
 	w := newWorld(t, nil)
 	run := w.pull.Run("failure")
@@ -149,8 +90,59 @@ func TestAMergeQueuesFailureGoesToThePullRequest(t *testing.T) {
 	w := newWorld(t, nil)
 	run := w.pull.Run("failure")
 	run.Trigger, run.HeadBranch, run.Head = "merge_group", "gh-readonly-queue/release/1.x/pr-1-"+w.pull.Base, strings.Repeat("c", 40)
-	w.upload(run, w.leg("test", run.ID, polluted("TestA")))
+	leg := w.leg("test", run.ID, polluted("TestA"))
+	leg.Commit = run.Head
+	w.upload(run, leg)
 	w.complete(run)
 	assert.Contains(t, w.only(), "Failed in `merge queue: test`")
 	assert.Contains(t, w.only(), "/blob/"+run.Head+"/")
+}
+
+func TestAWorkflowIsKnownByItsFile(t *testing.T) {
+	w := newWorld(t, nil)
+	w.publish(w.leg("test", 1, polluted("TestA")))
+	w.push(files{"a": "b"})
+	other := w.pull.Run("success")
+	other.Workflow = "lint.yml"
+	w.complete(other)
+	assert.NotContains(t, w.only(), "The tests pass")
+	w.complete(w.pull.Run("success"))
+	assert.Contains(t, w.only(), "The tests pass")
+}
+
+func TestALoggedFileIsLinkedOnlyWhereItIsFound(t *testing.T) {
+	for name, c := range map[string]struct {
+		tree files
+		want string
+	}{
+		"in its package":  {files{"run_test.go": "x", "cli/run_test.go": "x", "api/run_test.go": "x"}, "/cli/run_test.go#L44"},
+		"the only one":    {files{"tools/command/run_test.go": "x"}, "/tools/command/run_test.go#L44"},
+		"one of several":  {files{"a/run_test.go": "x", "b/run_test.go": "x"}, "It failed at `run_test.go:44`."},
+		"not in the tree": {nil, "It failed at `run_test.go:44`."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, c.tree)
+			run, _, _ := w.redJob(false)
+			w.complete(run)
+			assert.Contains(t, w.only(), c.want)
+			assert.Equal(t, c.want[0] == '/', strings.Contains(w.only(), "/blob/"))
+		})
+	}
+	assert.Equal(t, "server/lease/a_test.go", pickFile([]string{"lease/a_test.go", "server/lease/a_test.go"}, "a_test.go", "example.com/db/server/v3/lease"))
+}
+
+func TestLinksGoToTheCommitThatWasTestedUnlessThatIsAClaim(t *testing.T) {
+	w := newWorld(t, nil)
+	merged := strings.Repeat("d", 40)
+	linked := func() bool {
+		run := w.pull.Run("failure")
+		leg := w.leg("test", run.ID, polluted("TestA"))
+		leg.Commit = merged
+		w.upload(run, leg)
+		w.complete(run)
+		return strings.Contains(w.only(), "/blob/"+merged)
+	}
+	assert.True(t, linked())
+	w.fork()
+	assert.False(t, linked())
 }

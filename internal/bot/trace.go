@@ -7,8 +7,6 @@ import (
 
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/github"
-	"github.com/org/dtplan-action/internal/render"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 // PublishLeg merges one job's result into the pull request's trace comment, unless a newer push has come.
@@ -66,52 +64,4 @@ func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings c
 		b.warn("suggesting the patch, which the comment holds too: %v", err)
 	}
 	return out, nil
-}
-
-// traceComment renders the board and its hidden copy, leaving out more and more detail until both fit.
-func (b *Bot) traceComment(state board, head string) string {
-	for level := 0; ; level++ {
-		kept := board{}
-		for _, leg := range state.Legs[:min(len(state.Legs), max(1, 1<<16>>level))] {
-			leg.Trace = slim(leg.Trace, level)
-			kept.Legs = append(kept.Legs, leg)
-		}
-		legs, current := kept.shown(head)
-		links, notes := b.Links("", head), render.TraceNotes{Cut: level > 0}
-		for _, leg := range slices.Backward(legs) {
-			links.Head, notes.Claimed = leg.Commit, notes.Claimed || leg.Claimed
-			notes.Tracked = appendNew(notes.Tracked, leg.Tracked...)
-			if !current {
-				notes.Earlier, notes.Awaited = leg.Head, append([]string{leg.label()}, notes.Awaited...)
-			}
-		}
-		body := stateLine(kept) + render.PullRequestTrace(merge(legs), links, head, notes)
-		// Past this level there is nothing left to drop, and update reports the size.
-		if len(marker("trace")+body) <= maxComment || level > 16 {
-			return body
-		}
-	}
-}
-
-// slim copies a report. Level 1 drops the lists of runs, 2 the patches and long messages, and each later one half of the results.
-func slim(t *report.Trace, level int) *report.Trace {
-	copied := *t
-	copied.Results = slices.Clone(t.Results[:min(len(t.Results), max(1, len(t.Results)>>max(0, level-2)))])
-	for i := range copied.Results {
-		r := &copied.Results[i]
-		if r.Fix != nil {
-			r.Fix = new(*r.Fix)
-			r.Fix.Edits = nil
-		}
-		if level >= 1 {
-			r.Tried, r.Untried = nil, nil
-		}
-		if level >= 2 {
-			r.Symptom.Message, r.Also = render.Clip(r.Symptom.Message, 500), r.Also[:min(len(r.Also), 20)]
-			if r.Fix != nil {
-				r.Fix.Patch = ""
-			}
-		}
-	}
-	return &copied
 }

@@ -32,6 +32,7 @@ func TestTheTraceCommentIsApartFromThePlanAndSaysWhenTestsPass(t *testing.T) {
 	require.Len(t, w.said(), 2)
 	assert.Zero(t, w.said()[0].Edits)
 	assert.Contains(t, w.last(), "The tests pass")
+	assert.Contains(t, w.last(), "passed at `"+w.pull.Head[:7])
 }
 
 func TestOneLegsPassDoesNotClearAnothersFailure(t *testing.T) {

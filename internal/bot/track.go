@@ -148,7 +148,7 @@ func (b *Bot) fileFlake(ctx context.Context, policy string, leg Leg, r report.Tr
 	chain := render.TraceComment(&alone, b.Links("", leg.Commit), render.TraceOptions{})
 	// The top grows with each sighting.
 	if len(chain) > maxComment-10_000 {
-		chain = render.TraceComment(slim(&alone, 2), b.Links("", leg.Commit), render.TraceOptions{})
+		chain = render.TraceComment(slim(&alone, withoutLongText), b.Links("", leg.Commit), render.TraceOptions{})
 	}
 	created, err := b.GitHub.CreateIssue(ctx, b.Repo, render.FlakeTitle(r), b.issueTop(r, f)+chain, flakeLabel)
 	if err != nil {

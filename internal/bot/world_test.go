@@ -79,9 +79,17 @@ func (w *world) head() Push { return Push{Number: w.pull.Number, Head: w.pull.He
 
 func (w *world) planPush() Outcome {
 	w.t.Helper()
-	out, err := w.bot.PlanPush(w.t.Context(), w.head())
+	out, err := w.tryPlan(w.head())
 	require.NoError(w.t, err)
 	return out
+}
+
+func (w *world) tryPlan(push Push) (Outcome, error) {
+	pr, err := w.bot.Await(w.t.Context(), push)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return w.bot.Plan(w.t.Context(), pr)
 }
 
 // ask comments, and hands the comment to the bot.
@@ -125,7 +133,7 @@ func (w *world) fork() {
 func (w *world) leg(name string, run int64, results ...report.TraceResult) Leg {
 	trace := report.NewTrace(report.TraceDone)
 	trace.Results = results
-	return Leg{Workflow: "CI", Name: name, Commit: w.pull.Head, Run: run, Attempt: 1, Trace: trace}
+	return Leg{Workflow: "ci.yml", Name: name, Commit: w.pull.Head, Run: run, Attempt: 1, Trace: trace}
 }
 
 func (w *world) publish(leg Leg) {

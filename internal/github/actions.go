@@ -3,6 +3,10 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 )
@@ -11,8 +15,8 @@ import (
 type Run struct {
 	ID      int64
 	Attempt int
-	// Name is the workflow's.
-	Name string
+	// Workflow is the name of the workflow's file. Its title need not be unique, and "run-name" replaces that.
+	Workflow string
 	// Event started the run, as in "pull_request".
 	Event     string
 	Completed bool
@@ -23,9 +27,21 @@ type Run struct {
 	URL                           string
 }
 
-func run(r *gh.WorkflowRun) Run {
+// WorkflowFile returns "ci.yml" for ".github/workflows/ci.yml", with or without a repository before it or "@REF" after it.
+func WorkflowFile(reference string) string {
+	file, _, _ := strings.Cut(reference, "@")
+	return path.Base(file)
+}
+
+// workflowRun adds the field that this version of go-github lacks.
+type workflowRun struct {
+	gh.WorkflowRun
+	Path string `json:"path"`
+}
+
+func run(r *workflowRun) Run {
 	return Run{
-		ID: r.GetID(), Attempt: max(1, r.GetRunAttempt()), Name: r.GetName(), Event: r.GetEvent(),
+		ID: r.GetID(), Attempt: max(1, r.GetRunAttempt()), Workflow: WorkflowFile(r.Path), Event: r.GetEvent(),
 		Completed: r.GetStatus() == "completed", Conclusion: r.GetConclusion(),
 		HeadRepo: r.GetHeadRepository().GetFullName(), HeadBranch: r.GetHeadBranch(), HeadSHA: r.GetHeadSHA(), URL: r.GetHTMLURL(),
 	}
@@ -33,34 +49,43 @@ func run(r *gh.WorkflowRun) Run {
 
 // Run reads one workflow run.
 func (c *Client) Run(ctx context.Context, repo Repo, id int64) (Run, error) {
-	found, _, err := c.api.Actions.GetWorkflowRunByID(ctx, repo.Owner, repo.Name, id)
-	return run(found), err
+	var found workflowRun
+	_, err := c.get(ctx, fmt.Sprintf("repos/%s/actions/runs/%d", repo, id), &found)
+	return run(&found), err
 }
 
 // Runs lists the workflow runs of a commit, newest first.
 func (c *Client) Runs(ctx context.Context, repo Repo, headSHA string) ([]Run, error) {
-	all, err := pages(func(page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
-		list, response, err := c.api.Actions.ListRepositoryWorkflowRuns(ctx, repo.Owner, repo.Name,
-			&gh.ListWorkflowRunsOptions{HeadSHA: headSHA, ListOptions: page})
-		if err != nil {
-			return nil, nil, err
+	all, err := pages(func(page gh.ListOptions) ([]*workflowRun, *gh.Response, error) {
+		var list struct {
+			Runs []*workflowRun `json:"workflow_runs"`
 		}
-		return list.WorkflowRuns, response, nil
+		response, err := c.get(ctx, fmt.Sprintf("repos/%s/actions/runs?head_sha=%s&page=%d&per_page=%d",
+			repo, url.QueryEscape(headSHA), page.Page, page.PerPage), &list)
+		return list.Runs, response, err
 	})
 	return convert(all, run), err
 }
 
+func (c *Client) get(ctx context.Context, address string, into any) (*gh.Response, error) {
+	request, err := c.api.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c.api.Do(ctx, request, into)
+}
+
 // Job is one job, or one matrix leg, of a run.
 type Job struct {
-	ID, RunID                      int64
-	Attempt                        int
-	Name, Conclusion, HeadSHA, URL string
+	ID, RunID        int64
+	Attempt          int
+	Name, Conclusion string
 }
 
 func job(j *gh.WorkflowJob) Job {
 	return Job{
 		ID: j.GetID(), RunID: j.GetRunID(), Attempt: max(1, int(j.GetRunAttempt())),
-		Name: j.GetName(), Conclusion: j.GetConclusion(), HeadSHA: j.GetHeadSHA(), URL: j.GetHTMLURL(),
+		Name: j.GetName(), Conclusion: j.GetConclusion(),
 	}
 }
 
@@ -89,9 +114,9 @@ func (c *Client) RerunJob(ctx context.Context, repo Repo, jobID int64) error {
 
 // Artifact is a file that a run uploaded.
 type Artifact struct {
-	ID, Size int64
-	Name     string
-	Expired  bool
+	ID      int64
+	Name    string
+	Expired bool
 }
 
 // Artifacts lists what a run uploaded, in all its attempts.
@@ -104,7 +129,7 @@ func (c *Client) Artifacts(ctx context.Context, repo Repo, runID int64) ([]Artif
 		return list.Artifacts, response, nil
 	})
 	return convert(all, func(a *gh.Artifact) Artifact {
-		return Artifact{ID: a.GetID(), Size: a.GetSizeInBytes(), Name: a.GetName(), Expired: a.GetExpired()}
+		return Artifact{ID: a.GetID(), Name: a.GetName(), Expired: a.GetExpired()}
 	}), err
 }
 

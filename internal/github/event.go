@@ -14,9 +14,8 @@ type Event struct {
 	Repo         Repo
 	RepoID       int64
 	// RepoURL is the repository's web address.
-	RepoURL       string
-	DefaultBranch string
-	Installation  int64
+	RepoURL      string
+	Installation int64
 	// Number is the pull request's, also for a comment on one. It is zero for a comment on an issue.
 	Number      int
 	PullRequest *PullRequest
@@ -45,7 +44,7 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 		PullRequest    *gh.PullRequest `json:"pull_request"`
 		Issue          *gh.Issue
 		Comment        *gh.IssueComment
-		Run            *gh.WorkflowRun `json:"workflow_run"`
+		Run            *workflowRun    `json:"workflow_run"`
 		Job            *gh.WorkflowJob `json:"workflow_job"`
 		MergeGroup     *MergeGroup     `json:"merge_group"`
 	}
@@ -54,7 +53,7 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 	}
 	event := Event{
 		Name: name, Action: raw.Action, Before: raw.Before, Installation: raw.Installation.ID, MergeGroup: raw.MergeGroup,
-		RepoID: raw.Repository.GetID(), RepoURL: raw.Repository.GetHTMLURL(), DefaultBranch: raw.Repository.GetDefaultBranch(),
+		RepoID: raw.Repository.GetID(), RepoURL: raw.Repository.GetHTMLURL(),
 	}
 	// Some events, such as "installation", have no repository.
 	event.Repo, _ = ParseRepo(raw.Repository.GetFullName())

@@ -19,8 +19,7 @@ type PullRequest struct {
 	// BaseSHA may lag behind the tip of BaseRef.
 	BaseRef, BaseSHA string
 	// Fork means that the head lives in another repository.
-	Fork         bool
-	ChangedFiles int
+	Fork bool
 }
 
 func pullRequest(pr *gh.PullRequest) PullRequest {
@@ -30,8 +29,7 @@ func pullRequest(pr *gh.PullRequest) PullRequest {
 		Author: pr.GetUser().GetLogin(), URL: pr.GetHTMLURL(),
 		HeadRepo: head.GetRepo().GetFullName(), HeadRef: head.GetRef(), HeadSHA: head.GetSHA(),
 		BaseRef: base.GetRef(), BaseSHA: base.GetSHA(),
-		Fork:         head.GetRepo().GetFullName() != base.GetRepo().GetFullName(),
-		ChangedFiles: pr.GetChangedFiles(),
+		Fork: head.GetRepo().GetFullName() != base.GetRepo().GetFullName(),
 	}
 }
 
@@ -52,7 +50,7 @@ func (c *Client) PullRequestsFrom(ctx context.Context, repo Repo, owner, branch 
 
 // ChangedFile is one file of a pull request.
 type ChangedFile struct {
-	Path, PreviousPath, Status string
+	Path string
 	// Patch starts at "@@". It is empty for binary and large files, changed though they are.
 	Patch string
 }
@@ -63,7 +61,7 @@ func (c *Client) ChangedFiles(ctx context.Context, repo Repo, number int) ([]Cha
 		return c.api.PullRequests.ListFiles(ctx, repo.Owner, repo.Name, number, &page)
 	})
 	return convert(all, func(f *gh.CommitFile) ChangedFile {
-		return ChangedFile{f.GetFilename(), f.GetPreviousFilename(), f.GetStatus(), f.GetPatch()}
+		return ChangedFile{f.GetFilename(), f.GetPatch()}
 	}), err
 }
 

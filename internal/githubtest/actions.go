@@ -14,7 +14,8 @@ import (
 type Run struct {
 	ID      int64
 	Attempt int
-	Name    string
+	// Workflow is the name of its file.
+	Workflow string
 	// Trigger is the event that started it.
 	Trigger                    string
 	HeadRepo, HeadBranch, Head string
@@ -46,12 +47,12 @@ type Artifact struct {
 	Expired bool
 }
 
-// Run adds a pull_request run of the workflow "CI" on the present head, with that conclusion.
+// Run adds a pull_request run of the workflow ci.yml on the present head, with that conclusion.
 func (p *Pull) Run(conclusion string) *Run {
 	p.repo.server.mu.Lock()
 	defer p.repo.server.mu.Unlock()
 	run := &Run{
-		ID: p.repo.server.nextID(), Attempt: 1, Name: "CI", Trigger: "pull_request", repo: p.repo,
+		ID: p.repo.server.nextID(), Attempt: 1, Workflow: "ci.yml", Trigger: "pull_request", repo: p.repo,
 		HeadRepo: p.HeadRepo, HeadBranch: p.HeadRef, Head: p.Head, Conclusion: conclusion,
 	}
 	p.repo.runs = append(p.repo.runs, run)
@@ -99,9 +100,11 @@ func status(conclusion string) string {
 
 func (r *Run) view() Object {
 	return Object{
-		"id": r.ID, "run_attempt": r.Attempt, "name": r.Name, "event": r.Trigger, "status": status(r.Conclusion), "conclusion": r.Conclusion,
+		"id": r.ID, "run_attempt": r.Attempt, "event": r.Trigger, "status": status(r.Conclusion), "conclusion": r.Conclusion,
 		"head_repository": r.repo.view(r.HeadRepo), "head_branch": r.HeadBranch, "head_sha": r.Head,
 		"html_url": fmt.Sprintf("%s/actions/runs/%d", r.repo.WebURL(), r.ID),
+		// With "run-name" in the workflow, the name differs from run to run.
+		"name": fmt.Sprint("Run ", r.ID), "path": ".github/workflows/" + r.Workflow,
 		// GitHub leaves this empty for forks, so nothing may rely on it.
 		"pull_requests": []Object{},
 	}
@@ -109,7 +112,7 @@ func (r *Run) view() Object {
 
 func (j *Job) view() Object {
 	return Object{
-		"id": j.ID, "run_id": j.run.ID, "run_attempt": j.run.Attempt, "name": j.Name, "workflow_name": j.run.Name,
+		"id": j.ID, "run_id": j.run.ID, "run_attempt": j.run.Attempt, "name": j.Name,
 		"status": status(j.Conclusion), "conclusion": j.Conclusion, "head_sha": j.run.Head, "head_branch": j.run.HeadBranch,
 		"html_url": fmt.Sprintf("%s/job/%d", j.run.view()["html_url"], j.ID),
 	}

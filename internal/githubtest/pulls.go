@@ -54,10 +54,9 @@ func (p *Pull) Event(action string) []byte {
 func (p *Pull) view() Object {
 	return Object{
 		"number": p.Number, "state": state(p.Closed), "draft": p.Draft, "user": user(p.Author),
-		"html_url":      fmt.Sprintf("%s/pull/%d", p.repo.WebURL(), p.Number),
-		"head":          Object{"sha": p.Head, "ref": p.HeadRef, "repo": p.repo.view(p.HeadRepo)},
-		"base":          Object{"sha": p.Base, "ref": "main", "repo": p.repo.view(p.repo.FullName)},
-		"changed_files": len(p.changes()),
+		"html_url": fmt.Sprintf("%s/pull/%d", p.repo.WebURL(), p.Number),
+		"head":     Object{"sha": p.Head, "ref": p.HeadRef, "repo": p.repo.view(p.HeadRepo)},
+		"base":     Object{"sha": p.Base, "ref": "main", "repo": p.repo.view(p.repo.FullName)},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"sync"
 
+	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/internal/github"
 )
 
@@ -47,6 +48,14 @@ func (s Source) Open(ctx context.Context, base, head string) (*Change, error) {
 		return nil, err
 	}
 	return &Change{Base: before.files(), Head: after.files(), BaseCommit: mergeBase, HeadCommit: head, Paths: paths, session: shared}, nil
+}
+
+// Request asks for the plan of the change or, with project, of all of its head. Either way the settings are the base's.
+func (c *Change) Request(project bool) analysis.Request {
+	if project {
+		return analysis.Request{Project: true, Base: c.Base, Head: c.Head, Settings: c.Base, HeadCommit: c.HeadCommit}
+	}
+	return analysis.Request{Base: c.Base, Head: c.Head, Paths: c.Paths, BaseCommit: c.BaseCommit, HeadCommit: c.HeadCommit}
 }
 
 // Files returns a commit's tree, for reading a few files such as the settings. It makes no request until then.

@@ -36,6 +36,9 @@ func PullRequestTrace(t *report.Trace, links Links, head string, notes TraceNote
 			code(planCommit(notes.Earlier)), code(planCommit(head)), strings.Join(mapAll(notes.Awaited, code), ", "))
 	}
 	out.WriteString(TraceComment(t, links, TraceOptions{Claimed: notes.Claimed}))
+	if len(t.Results) == 0 {
+		fmt.Fprintf(&out, "The jobs that failed earlier on this pull request have passed at %s.\n", code(planCommit(head)))
+	}
 	out.WriteString(KnownFlakes(notes.Tracked))
 	if notes.Cut {
 		out.WriteString("\nDetails were left out to fit. The summary of each failed job has its whole trace.\n")
@@ -58,11 +61,11 @@ func TraceStarted(job, commit, runURL string) string {
 
 // TraceByHand says why CI does not trace a test, and how to do it oneself.
 func TraceByHand(why, test string) string {
-	command := "dtplan trace -- YOUR TEST COMMAND"
+	what, command := "a failure", "dtplan trace -- YOUR TEST COMMAND"
 	if test != "" {
-		command = "dtplan trace --test " + proc.Quote(Clip(test, 1000))
+		what, command = "the test", "dtplan trace --test "+proc.Quote(Clip(test, 1000))
 	}
-	return Answer(why+" To trace it on your own machine:") + "\n" + fence("sh", command)
+	return Answer(why) + "\n" + Answer("To trace "+what+" on your own machine:") + "\n" + fence("sh", command)
 }
 
 // Sighting is a run in which a tracked flake failed.

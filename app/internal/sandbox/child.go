@@ -57,6 +57,8 @@ func Serve(in io.Reader, out io.Writer, plan func(context.Context, analysis.Requ
 		}
 		request := o.request()
 		request.Base, request.Head = server.tree(true), server.tree(false)
+		// Whatever is planned here is a pull request, which has no say in the settings.
+		request.Settings = request.Base
 		made, err := plan(context.Background(), request)
 		last := message{Plan: made}
 		if err != nil {
