@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -80,12 +81,17 @@ func (v planView) detail(h report.Hypothesis) string {
 	return v.cited(text, h.Evidence)
 }
 
-// stake returns the claim that a hypothesis puts first.
+// stake returns the claim that a hypothesis puts first. A rule for all surfaces has only the stock promise of the
+// surface that the code seems to be on, which is too loose a fit to be shown beside the finding.
 func (v planView) stake(h report.Hypothesis) (report.Claim, bool) {
 	if len(h.Claims) == 0 {
 		return report.Claim{}, false
 	}
-	return v.claim(h.Claims[0])
+	claim, found := v.claim(h.Claims[0])
+	if claim.Inferred && catalog.RuleNamed(h.Rule).Surface == "" {
+		return report.Claim{}, false
+	}
+	return claim, found
 }
 
 func (v planView) claim(id string) (report.Claim, bool) {

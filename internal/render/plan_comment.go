@@ -101,10 +101,10 @@ func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) stri
 	if claim, found := v.stake(h); found {
 		same := slices.IndexFunc(earlier, func(e report.Hypothesis) bool {
 			other, _ := v.stake(e)
-			return other.Text == claim.Text
+			return other.Text == claim.Text || other.Inferred && claim.Inferred
 		})
 		switch {
-		case claim.Inferred && len(earlier) > 0:
+		case claim.Inferred && same >= 0:
 			// The title already gives the consequence, and one stock promise in a comment is enough.
 		case same >= 0:
 			second = append(second, "At stake: the same promise as in "+escape(earlier[same].ID)+".")

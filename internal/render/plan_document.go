@@ -27,8 +27,8 @@ func (v planView) sections(level string, skeletons bool) []string {
 	const nothingFound = "None, since there is no hypothesis."
 	pieces := []string{
 		section("1. Scope", v.scope(), ""),
-		section("1b. Claims", v.claims(), "None: no document, comment or test name makes a promise about this code."),
-		section("1c. Missing claims", v.missingClaims(), "None: this code relies on nothing that the documents leave unsaid, as far as its effects show."),
+		section("1b. Claims", v.claims(), "None was found in the documents, comments and test names near this code."),
+		section("1c. Missing claims", v.missingClaims(), "None was found in the calls that this code makes."),
 		section("2. System model", v.model(), "Not found: no source code was read."),
 		section("3. Existing tests", v.inventory()+v.tests(), "No test was found that reaches this code."),
 		section("4. Hypotheses", v.hypotheses(), "None: no rule found a way in which this code could break a promise."),

@@ -26,7 +26,7 @@ func PlanText(plan *report.Plan, style Style) string {
 		return fmt.Sprintf("%s %s: %s (%s)", h.ID, standing(h), h.Title, firstPlace(h))
 	}
 	textList(&out, style, "More risks", mapAll(risks[min(len(risks), findingsInText):], brief))
-	textList(&out, style, "Not worth a comment", mapAll(v.lesser(), brief))
+	textList(&out, style, "Lesser findings", mapAll(v.lesser(), brief))
 	textList(&out, style, "Widest gaps", mapAll(v.Gaps, func(g report.CoverageGap) string {
 		claim, _ := v.claim(g.Claim)
 		return fmt.Sprintf("%s \"%s\" (%s:%d) %s", claim.ID, claim.Text, claim.Source.File, claim.Source.Line, g.Text)

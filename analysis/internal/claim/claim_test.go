@@ -152,6 +152,8 @@ func TestOnlyARelatedClaimIsAtStake(t *testing.T) {
 		{"names nothing, beside the code", "hub/README.md", "A slow consumer never blocks the others.", true, true},
 		{"is about another folder", "other/README.md", "A slow consumer never blocks the others.", false, false},
 		{"speaks of another package", "README.md", "The mailer never blocks.", false, false},
+		{"names a call from elsewhere", "README.md", "Calling `drain()` on the hub never blocks publishing.", true, false},
+		{"leans on the sentence before it", "README.md", "It never blocks the others.", false, false},
 		{"is named in the settings", "spec/a.adoc", "`Hub.Publish` never blocks.", true, true},
 	} {
 		files := map[string]string{"hub/hub.go": hub, "mailer/mailer.go": "package mailer\n", c.document: c.text}
@@ -178,4 +180,21 @@ func FuzzDocument(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAGuessedRiskNeedsMoreThanANearbyClaim(t *testing.T) {
+	library, tree := open(t, map[string]string{"README.md": "A slow consumer never blocks the others.", "hub.go": `package hub
+// Hub never blocks on a broadcast.
+type Hub struct{}
+// Serve never blocks while it replays.
+func (h *Hub) Serve() { h.replay(); h.version() }
+func (h *Hub) replay() {}
+func (h *Hub) version() {}`})
+	atStake := func(name string, guessed bool) []string {
+		subject := Subject{File: "hub.go", Func: function(t, tree, "hub.go", name), Callers: []*syntax.Func{function(t, tree, "hub.go", "Hub.Serve")}, Guessed: guessed}
+		return slices.Collect(maps.Keys(quoted(library.AtStake(library.Around("hub.go"), subject, catalog.Risk{Pitfall: "deadlock", Categories: []string{"liveness"}}))))
+	}
+	assert.Len(t, atStake("Hub.version", false), 3)
+	assert.Empty(t, atStake("Hub.version", true))
+	assert.Equal(t, []string{"Serve never blocks while it replays."}, atStake("Hub.replay", true))
 }

@@ -27,11 +27,15 @@ const (
 
 var (
 	identifier = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+	// A sentence that spells out a call is about that call, wherever it is declared.
+	namesACall = regexp.MustCompile(`\w\(\)`)
+	// What such a sentence is about stands in the one before it.
+	leansBack = regexp.MustCompile(`(?i)^(it|they|this|these|that|otherwise)\b`)
 	// These stand in names and in promises everywhere, so sharing one shows nothing.
 	commonWords = stems(`a an the of to in on at by for from with and or not no is are be it its this that all each any new get set put add run do make use handle process
 		internal pkg src lib main core common util utils impl base go py js ts rs java index mod test err error ctx context data value key id name type info state config option
 		server client service manager system request response result item list map func function method call time start stop close open read write update create delete remove
-		check apply send load init next lock mu mutex unlock ch chan self once order safe concurrent block wait node file size count max min one only never always when after before`)
+		check ensure apply send load init next lock mu mutex unlock ch chan self once order safe concurrent block wait node file size count max min one only never always when after before`)
 	synonyms = map[string]string{"consum": "subscrib", "subscription": "subscrib", "sub": "subscrib", "listen": "subscrib", "produc": "publish", "msg": "messag",
 		"conn": "connect", "connection": "connect", "tx": "transaction", "txn": "transaction", "acknowledg": "ack", "db": "databas"}
 )
@@ -60,6 +64,9 @@ type Subject struct {
 	Names []string
 	// Tests holds the tests that call Func.
 	Tests []*syntax.Func
+	// Guessed means that the kind of risk comes from the code's surroundings, and not from a hazard that it shows.
+	// Standing near the code is then not enough for a claim.
+	Guessed bool
 }
 
 // Linker decides which claims are about which code.
@@ -115,8 +122,12 @@ func aboutFunction(c Claim, s Subject) int {
 	switch {
 	case c.Func == s.Func:
 		return byName
-	case c.Func == s.Peer, slices.Contains(s.Callers, c.Func) && !s.Func.Exported && len(s.Callers) <= 3:
+	case c.Func == s.Peer:
 		return byNeighbour
+	case slices.Contains(s.Callers, c.Func) && !s.Func.Exported && len(s.Callers) <= 3:
+		if !s.Guessed || sharedWords(c, s.Func.Name, phrase.Set{}) > 0 {
+			return byNeighbour
+		}
 	}
 	return unrelated
 }
@@ -128,7 +139,7 @@ func (l Linker) aboutType(c Claim, s Subject) int {
 	switch named, other := l.mentions(c.Text, s); {
 	case named == byName:
 		return byName
-	case other:
+	case other, s.Guessed && sharedWords(c, s.Func.Name, phrase.Set{}) == 0:
 		return unrelated
 	}
 	return byNeighbour
@@ -140,7 +151,7 @@ func (l Linker) aboutProse(c Claim, s Subject, topic phrase.Set) int {
 	if named == byName || named == byNeighbour && !other {
 		return named
 	}
-	if other {
+	if other || namesACall.MatchString(c.Text) || leansBack.MatchString(c.Text) {
 		return unrelated
 	}
 	if named, other = l.mentions(c.heading, s); named > unrelated && !other {
@@ -154,7 +165,7 @@ func (l Linker) aboutProse(c Claim, s Subject, topic phrase.Set) int {
 	switch shared := sharedWords(c, own+" "+around, topic); {
 	case shared >= 2 && sharedWords(c, own, topic) > 0, shared >= 1 && small:
 		return byWords
-	case small && !l.namesAnother(c, s):
+	case small && !s.Guessed && !l.namesAnother(c, s):
 		return byScope
 	}
 	return unrelated

@@ -49,17 +49,17 @@ func (o *Outbox) Publish() {}`
 
 func TestGoTestsAreGraded(t *testing.T) {
 	for _, c := range []struct{ name, before, after, trigger, status, gap, text string }{
-		{"none", "", "", catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test was found that reaches `Publish`."},
+		{"none", "", "", catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test was found that calls `Publish` directly."},
 		{"another type's method", "", `func TestA(t *testing.T) { (&Outbox{}).Publish() }`, catalog.ByInput, report.Uncovered, report.GapNoTest, "No test"},
 		{"skipped", "", strings.Replace(aimedTest, "{", `{ t.Skip("later");`, 1), catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test"},
 		{"from afar", "", `func TestA(t *testing.T) { New().Serve() }`, catalog.ByInput, report.PartlyCovered, report.GapShallow, "`Serve`"},
 		{"no assertion", "", `func TestA(t *testing.T) { New().Publish() }`, catalog.ByInput, report.PartlyCovered, report.GapWeakOracle, "no assertion"},
-		{"aimed, on one goroutine", "", strings.Replace(aimedTest, "go ", "", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "no second goroutine"},
+		{"aimed, on one goroutine", "", strings.Replace(aimedTest, "go ", "", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "not seen to start a second goroutine"},
 		{"aimed, with no fault", "", aimedTest, catalog.ByFault, report.PartlyCovered, report.GapNoFault, "inject a fault"},
 		{"concurrent, for another purpose", "", strings.Replace(aimedTest, "Blocks", "Wakes", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "`TestSlowReaderWakesNobody`"},
-		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
-		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
-		{"only touched", strings.Replace(aimedTest, "New()", "New(1)", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "before this change"},
+		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "older than this change"},
+		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "older than this change"},
+		{"only touched", strings.Replace(aimedTest, "New()", "New(1)", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "older than this change"},
 		{"new and aimed", "", aimedTest, catalog.ByConcurrency, report.Covered, "", "in this change"},
 		{"through a helper", "", `func flood(h *Hub) { go h.Publish() }
 			func TestPublishNeverBlocks(t *testing.T) { flood(New()) }`, catalog.ByConcurrency, report.Covered, "", "in this change"},
@@ -118,5 +118,23 @@ func TestABorrowedAimNeedsTheSubjectToo(t *testing.T) {
 	for subject, want := range map[string]string{"h.ok": report.Covered, "h.limit": report.PartlyCovered, "": report.PartlyCovered} {
 		q := Question{Func: parsed.Funcs[0], Aim: phrase.List("block*"), Borrowed: true, Subjects: []string{subject}}
 		assert.Equal(t, want, x.Judge(q).Status, subject)
+	}
+}
+
+func TestTheSentenceSaysOnlyWhatWasSeen(t *testing.T) {
+	const code = `package hub
+func (h *Hub) starting() {}
+func (r *Ring) starting() {}
+func (h *Hub) Serve() { h.starting() }
+func NewRing() *Ring { ring := build(); run(ring.starting); return ring }`
+	for test, want := range map[string]string{
+		`func TestRing(t *testing.T) { require.NotNil(t, NewRing()) }`:             "No test was found that calls `starting` directly.",
+		`func TestServe(t *testing.T) { require.Nil(t, (&Hub{}).Serve()) }`:        "`TestServe` can reach `starting` through `Serve`, but was not seen to inject a fault.",
+		`func TestA(t *testing.T) { up(t) }; func up(t T) { (&Hub{}).starting() }`: "`TestA` calls `starting` through a helper, but is older than this change.",
+		`func TestOther(t *testing.T) { require.Nil(t, (&Hub{}).Serve(errors.New("x"))) }
+		 func TestStarting(t *testing.T) { require.Nil(t, (&Hub{}).starting()) }`: "`TestStarting` calls `starting`, but was not seen to inject a fault.",
+	} {
+		files := map[string]string{"hub.go": code, "hub_test.go": "package hub\n" + test}
+		assert.Equal(t, want, judge(t, files, files, "hub.go", catalog.ByFault).Text)
 	}
 }

@@ -15,6 +15,9 @@ type graph struct {
 	fields map[string][]string
 	// makers maps a type to the functions that return one.
 	makers map[string][]string
+	// bases maps a type to those that it embeds or extends.
+	bases      map[string][]string
+	interfaces map[string]bool
 }
 
 // Libraries have methods of these names too, so the name alone does not tell whose is called.
@@ -27,13 +30,20 @@ func (x *Index) graphOf(file *syntax.File) *graph {
 	if known := x.graphs[folderOf(file)]; known != nil {
 		return known
 	}
-	g := &graph{byName: map[string][]*syntax.Func{}, callers: map[*syntax.Func][]*syntax.Func{}, fields: map[string][]string{}, makers: map[string][]string{}}
+	g := &graph{
+		byName: map[string][]*syntax.Func{}, callers: map[*syntax.Func][]*syntax.Func{}, fields: map[string][]string{},
+		makers: map[string][]string{}, bases: map[string][]string{}, interfaces: map[string]bool{},
+	}
 	x.graphs[folderOf(file)] = g
 	// A folder that cannot be listed has no callers to offer.
 	files, _ := x.head.Package(folderOf(file).dir, file.Language)
 	var funcs []*syntax.Func
 	for _, file := range files {
 		for _, declared := range file.Types {
+			g.interfaces[declared.Name] = declared.Interface
+			for _, base := range declared.Bases {
+				g.bases[declared.Name] = append(g.bases[declared.Name], bareType(base))
+			}
 			for _, field := range declared.Fields {
 				g.fields[field.Name] = append(g.fields[field.Name], bareType(field.Type))
 			}
@@ -85,7 +95,9 @@ func (g *graph) means(n *syntax.Node, called bool, caller, f *syntax.Func) bool 
 	}
 	receiver := n.Kid(0)
 	if receiver.Is(syntax.Name) && receiver.Text == caller.Self {
-		return f.Owner == caller.Owner || f.Owner != "" && called && !slices.ContainsFunc(g.byName[f.Name], func(own *syntax.Func) bool { return own.Owner == caller.Owner })
+		// A method that the caller's type lacks is inherited, from a type that its name alone must single out.
+		return f.Owner == caller.Owner || f.Owner != "" && called && (len(g.byName[f.Name]) == 1 || slices.Contains(g.bases[caller.Owner], f.Owner)) &&
+			!slices.ContainsFunc(g.byName[f.Name], func(own *syntax.Func) bool { return own.Owner == caller.Owner })
 	}
 	if _, imported := caller.File.Imports[receiver.Last()]; imported && receiver.Is(syntax.Name) {
 		return f.File.Language != syntax.Go && (f.Owner == receiver.Text || f.Owner == "" && moduleOf(f.File) == receiver.Text)
@@ -96,7 +108,12 @@ func (g *graph) means(n *syntax.Node, called bool, caller, f *syntax.Func) bool 
 	if f.Owner == "" || !called && g.fields[f.Name] != nil {
 		return false
 	}
-	return !isEveryday(f.Name) || slices.Contains(g.fields[receiver.Last()], f.Owner) || resembles(receiver.Last(), f.Owner)
+	return !isEveryday(f.Name) && len(g.byName[f.Name]) == 1 || g.mayHold(receiver.Last(), f.Owner)
+}
+
+// mayHold reports whether a variable is named after a type, or is a field of that type or of one of the folder's interfaces.
+func (g *graph) mayHold(variable, owner string) bool {
+	return resembles(variable, owner) || slices.ContainsFunc(g.fields[variable], func(declared string) bool { return declared == owner || g.interfaces[declared] })
 }
 
 // declares reports whether f has a variable that is a parameter of that type, or is given a new value of it.
@@ -117,7 +134,7 @@ func declares(f *syntax.Func, variable, owner string) bool {
 // resembles reports whether a variable is named after a type.
 func resembles(variable, owner string) bool {
 	variable, owner = strings.ToLower(strings.Trim(variable, "_#")), strings.ToLower(owner)
-	return len(variable) > 2 && (strings.HasSuffix(owner, variable) || strings.Contains(variable, owner))
+	return len(variable) > 2 && (strings.HasSuffix(owner, variable) || strings.HasSuffix(variable, owner))
 }
 
 // Callers returns the functions in f's folder that call it or refer to it, and cannot mean a namesake.

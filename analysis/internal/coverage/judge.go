@@ -2,7 +2,6 @@ package coverage
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -46,52 +45,42 @@ const (
 
 // Judge answers a question.
 func (x *Index) Judge(q Question) Verdict {
-	name := report.Code(q.Func.Name)
 	reaches := slices.Clone(x.Reaching(q.Func))
 	if len(reaches) == 0 {
-		v := Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "No test was found that reaches " + name + "."}
-		if len(x.Tests) > 0 && (!q.Func.Exported || len(x.graphOf(q.Func.File).callers[q.Func]) > 0) {
-			// Tests may well get there, along calls that names do not show.
-			v.Text = "No test was found that calls " + name + " itself."
-		}
-		return v
+		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: unreachedText(q.Func)}
 	}
-	grades, near := map[*Test]int{}, 0
+	grades := map[*Test]int{}
 	for _, r := range reaches {
-		if grades[r.Test] = x.grade(r, q); r.near(q.Func) {
-			near++
+		grades[r.Test] = x.grade(r, q)
+	}
+	// Among tests that are not meant for the risk, the function's own is worth more than one that happens to have the trigger.
+	standing := func(r Reach) int {
+		if grade := grades[r.Test]; grade != unaimed || r.affinity(q.Func) > 0 {
+			return grade
 		}
+		return untriggered
 	}
 	slices.SortStableFunc(reaches, func(a, b Reach) int {
-		return cmp.Or(grades[b.Test]-grades[a.Test], b.affinity(q.Func)-a.affinity(q.Func))
+		return cmp.Or(standing(b)-standing(a), b.affinity(q.Func)-a.affinity(q.Func))
 	})
-	best := reaches[0]
-	v := Verdict{Status: report.PartlyCovered, Gap: report.GapShallow, Reaches: reaches}
-	switch test := report.Code(best.Test.Name()); grades[best.Test] {
-	case distant:
-		v.Text = distantText(name, best)
-	case unchecked:
-		v.Gap, v.Text = report.GapWeakOracle, fmt.Sprintf("%s reaches %s, but no assertion was found in it.", test, name)
-	case untriggered:
-		v.Gap, v.Text = untriggeredText(q, test, near)
-		if q.Borrowed {
-			// This risk may not need the trigger, so its absence is not worth saying.
-			v.Text = closestText(name, test)
-		}
-	case unaimed:
-		v.Text = closestText(name, test)
-	case aimed:
-		v.Text = fmt.Sprintf("The test closest to %s, %s, was written before this change.", name, test)
-		if q.AnyAge {
-			v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("%s tries this, but only with a few calls.", test)
-		}
-	case settling:
-		v.Status, v.Gap, v.Text = report.Covered, "", test+" exercises this."
-		if !q.AnyAge {
-			v.Text = test + ", in this change, exercises this risk."
-		}
+	grade := grades[reaches[0].Test]
+	v := Verdict{Status: report.PartlyCovered, Gap: report.GapShallow, Reaches: reaches, Text: verdictText(q, reaches[0], grade)}
+	switch {
+	case grade == settling:
+		v.Status, v.Gap = report.Covered, ""
+	case grade == unchecked:
+		v.Gap = report.GapWeakOracle
+	case grade == untriggered && q.Trigger == catalog.ByFault:
+		v.Gap = report.GapNoFault
+	case grade == untriggered, grade == aimed && q.AnyAge:
+		v.Gap = report.GapNoScale
 	}
 	return v
+}
+
+// Dedicated reports whether the best test is named after f.
+func (v Verdict) Dedicated(f *syntax.Func) bool {
+	return len(v.Reaches) > 0 && v.Reaches[0].Test.namedAfter(f)
 }
 
 // near reports whether the test is about f, or only passes through it on its way to something else.
@@ -102,12 +91,11 @@ func (r Reach) near(f *syntax.Func) bool {
 
 func (r Reach) affinity(f *syntax.Func) int {
 	count := map[bool]int{true: 1}
-	return 2*count[r.Test.namedAfter(f)] + count[r.Test.grown]
+	return 2*count[r.Test.namedAfter(f)] + 3*count[r.Test.grown]
 }
 
 func (t *Test) namedAfter(f *syntax.Func) bool {
-	plain := func(name string) string { return strings.Join(phrase.Words(name), "") }
-	return strings.Contains(plain(t.Func.FullName()), plain(calledAs(f)))
+	return phrase.NewSet(strings.Join(phrase.Words(calledAs(f)), " ")).In(phrase.Words(t.Func.FullName()))
 }
 
 func (x *Index) grade(r Reach, q Question) int {
@@ -140,33 +128,4 @@ func (t *Test) aimsAt(q Question) bool {
 // isSkeleton reports whether a plan wrote the file, and so aimed it.
 func isSkeleton(file *syntax.File) bool {
 	return slices.ContainsFunc(file.Comments[:min(len(file.Comments), 3)], func(c syntax.Comment) bool { return strings.HasPrefix(c.Text, "AUTO-GENERATED from ") })
-}
-
-func distantText(name string, best Reach) string {
-	switch {
-	case best.Steps == 0:
-		return fmt.Sprintf("Tests reach %s only through their helpers.", name)
-	case !best.Entry.Exported:
-		return fmt.Sprintf("Tests reach %s only indirectly.", name)
-	}
-	return fmt.Sprintf("Tests reach %s only indirectly, as through %s.", name, report.Code(calledAs(best.Entry)))
-}
-
-func untriggeredText(q Question, test string, count int) (gap, text string) {
-	one, many := "was not seen to inject a fault", "were not seen to inject a fault"
-	gap = report.GapNoFault
-	if q.Trigger == catalog.ByConcurrency {
-		gap, one, many = report.GapNoScale, "makes one call at a time", "make one call at a time"
-		if unit := map[syntax.Language]string{syntax.Go: "goroutine", syntax.Java: "thread"}[q.Func.File.Language]; unit != "" {
-			one, many = "starts no second "+unit, "start no second "+unit
-		}
-	}
-	if count == 1 {
-		return gap, fmt.Sprintf("The test closest to %s, %s, %s.", report.Code(q.Func.Name), test, one)
-	}
-	return gap, fmt.Sprintf("The %d tests closest to %s %s.", count, report.Code(q.Func.Name), many)
-}
-
-func closestText(name, test string) string {
-	return fmt.Sprintf("The test closest to %s is %s.", name, test)
 }

@@ -28,7 +28,7 @@ func (x *Index) Named(stems []string, q Question) Verdict {
 			}
 		}
 	}
-	best := Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "It names no function, and no test is named after it."}
+	best := Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "It could not be tied to a function, or to the name of a test."}
 	shared := map[*Test]int{}
 	for _, stem := range stems {
 		for _, t := range x.byStem[stem] {
@@ -47,9 +47,9 @@ func judgeAlone(t *Test, q Question) Verdict {
 	case !t.has(asserts | golden):
 		v.Gap, v.Text = report.GapWeakOracle, "No assertion was found in "+name+"."
 	case q.Trigger == catalog.ByConcurrency && !t.has(concurrent):
-		v.Gap, v.Text = report.GapNoScale, name+" makes one call at a time."
+		v.Gap, v.Text = report.GapNoScale, name+" "+lacking(q.Trigger, t.Func.File.Language)+"."
 	case q.Trigger == catalog.ByFault && !t.has(faulty):
-		v.Gap, v.Text = report.GapNoFault, name+" was not seen to inject a fault."
+		v.Gap, v.Text = report.GapNoFault, name+" "+lacking(q.Trigger, t.Func.File.Language)+"."
 	default:
 		v.Status, v.Text = report.Covered, name+" exercises this."
 	}

@@ -50,16 +50,17 @@ func deleted(old, now side, after *source.Tree) []report.Hygiene {
 func deletion(tests []*test) string {
 	const named = 3
 	if len(tests) == 1 {
-		return tests[0].title() + " is deleted."
+		return "The test " + tests[0].title() + " is deleted."
 	}
 	var titles []string
 	for _, t := range tests[:min(len(tests), named)] {
 		titles = append(titles, t.title())
 	}
+	list := strings.Join(titles, ", ")
 	if len(tests) > named {
-		titles = append(titles, "…")
+		list += fmt.Sprintf(" and %d more", len(tests)-named)
 	}
-	return fmt.Sprintf("%d tests are deleted: %s.", len(tests), strings.Join(titles, ", "))
+	return fmt.Sprintf("%d tests are deleted: %s.", len(tests), list)
 }
 
 func (t *test) words() map[string]bool {

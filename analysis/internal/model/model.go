@@ -128,6 +128,7 @@ var (
 	taskAttribute  = regexp.MustCompile(`^(\w+\.)*(task|shared_task|\w+Listener|Scheduled|subscriber)\b`)
 	rpcParameter   = regexp.MustCompile(`^\*\w*(pb|v\d\w*|proto)\.\w+Request$|StreamObserver<|^(tonic::)?Request<`)
 	tenantWords    = phrase.List(`tenant*, org id, organi*, workspace id, account id, realm`)
+	counterCall    = regexp.MustCompile(`(?i)^(inc|incr|increment|dec|decrement|add|sub|set|observe|record|mark)$`)
 	metricCall     = regexp.MustCompile(`^(Observe|WithLabelValues|labels|IncrCounter|MeasureSince|SetGauge|StartSpan|startSpan|start_span|start_as_current_span)$`)
 )
 
@@ -192,6 +193,8 @@ func observability(s *effect.Summary) (best sighting) {
 		switch {
 		case e.Node != nil && len(e.Name) > 5 && strings.ContainsAny(e.Name[:1], "OWlIMSs") && metricCall.MatchString(e.Name):
 			return sighting{text: "records a metric or span with " + callOf(e), line: e.Line(), weight: 2}
+		case e.Kind == effect.Log && counterCall.MatchString(e.Name):
+			return sighting{text: "records a metric with " + callOf(e), line: e.Line(), weight: 2}
 		case e.Kind == effect.Log && best.text == "":
 			best = sighting{text: "logs with " + callOf(e), line: e.Line(), weight: 1}
 		}

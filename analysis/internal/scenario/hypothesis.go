@@ -85,10 +85,13 @@ func (f judged) weight() int {
 	return f.Weight + min(len(f.claims), 1)*claimNudge + map[string]int{report.Uncovered: untestedNudge}[f.verdict.Status]
 }
 
+// borrows reports whether a finding's rule serves all surfaces, and so takes its pitfall from the one that the code is on.
+func borrows(f finding.Finding) bool { return catalog.RuleNamed(f.Rule).Surface == "" }
+
 func (b *builder) judge(f finding.Finding) judged {
 	f.Trial = cmp.Or(f.Trial, catalog.SurfaceNamed(f.Surface).Trial)
 	j := judged{Finding: f, risk: catalog.RiskOf(f.Rule, f.Surface), verdict: coverage.Verdict{Status: report.Uncovered, Gap: report.GapNoTest}}
-	subject := claim.Subject{File: f.Evidence[0].File, Func: f.Func, Peer: f.Peer, Names: f.Subjects}
+	subject := claim.Subject{File: f.Evidence[0].File, Func: f.Func, Peer: f.Peer, Names: f.Subjects, Guessed: borrows(f)}
 	claims := b.Claims.Around(subject.File)
 	if f.Func != nil {
 		j.verdict = b.Tests.Judge(b.question(j))
@@ -111,8 +114,7 @@ func (b *builder) question(f judged) coverage.Question {
 	if q.Trigger == catalog.ByConcurrency {
 		q.Peer = f.Peer
 	}
-	// A rule for all surfaces borrows its pitfall, so the name of a test says too little.
-	if catalog.RuleNamed(f.Rule).Surface == "" {
+	if borrows(f.Finding) {
 		q.Borrowed, q.Subjects = true, f.Subjects
 	}
 	return q
@@ -142,7 +144,7 @@ func (b *builder) addHypothesis(f judged) {
 func merge(h *report.Hypothesis, f finding.Finding) {
 	repeats := f.Title == h.Title || slices.ContainsFunc(h.Also, func(r report.Related) bool { return r.Title == f.Title })
 	// A weak finding of a rule for all surfaces only says that the function changed, which is known by now.
-	vague := f.Confidence == report.Low && catalog.RuleNamed(f.Rule).Surface == ""
+	vague := f.Confidence == report.Low && borrows(f)
 	if repeats || vague || len(h.Also) == alsoCited {
 		return
 	}

@@ -86,7 +86,8 @@ func (b *builder) assess(id string, c claim.Claim, code []*syntax.Func) gap {
 	if g.code == nil {
 		// A test may well exist, under names that say nothing of it.
 		g.score /= 3
-	} else if !g.code.Exported {
+	} else if !g.code.Exported || g.Kind == report.GapShallow && verdict.Dedicated(g.code) {
+		// A function's own test is likely to try what its comment says, whatever the test is called.
 		g.score /= 2
 	}
 	return g
