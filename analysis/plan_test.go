@@ -180,6 +180,18 @@ func TestALargeChangeIsPlannedAndSaysWhatItLeftOut(t *testing.T) {
 	assert.Contains(t, p.Adequacy.NotCovered, fmt.Sprintf("Lesser findings that this plan has no room for: %d.", 301-len(p.Hypotheses)))
 }
 
+func TestCodePastALimitIsSkippedAndTheRestPlanned(t *testing.T) {
+	p := plan(t, request(project, risk.with(files{
+		"many/a.go": "package a\n" + strings.Repeat("func _() {}\n", 5001),
+		"long/a.go": "package a\nfunc Long() {\n" + strings.Repeat("f()\n", 25_000) + "}",
+	})))
+	assert.Equal(t, []report.Skipped{
+		{File: "long/a.go", Reason: "too large: Long has 50001 syntax nodes, and the limit is 50000"},
+		{File: "many/a.go", Reason: "too large: it has 5001 functions, and the limit is 5000"},
+	}, p.Skipped)
+	assert.False(t, p.Quiet)
+}
+
 func TestAFileWhoseOldSideDoesNotParseIsNotCounted(t *testing.T) {
 	p := plan(t, request(files{"hub/hub.go": "<<<<<<<"}, risk))
 	assert.Len(t, p.Skipped, 1)

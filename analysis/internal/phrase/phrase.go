@@ -36,6 +36,10 @@ var endings = []string{"ations", "ation", "ings", "ing", "ers", "er", "ors", "or
 
 // Stem cuts a word's ending, so that "publishes" and "publisher" are one word.
 func Stem(word string) string {
+	// The y of "retry" gives way to an ending, and that of "replay" does not.
+	if strings.HasSuffix(word, "ay") || strings.HasSuffix(word, "oy") {
+		return word
+	}
 	for _, ending := range endings {
 		if stem, found := strings.CutSuffix(word, ending); found && len(stem) >= 3 && !strings.HasSuffix(word, "ss") {
 			return stem

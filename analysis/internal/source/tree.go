@@ -82,7 +82,14 @@ func (t *Tree) Parse(file string) (*syntax.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return syntax.Parse(t.ctx, file, text)
+	parsed, err := syntax.Parse(t.ctx, file, text)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(parsed); err != nil {
+		return nil, err
+	}
+	return parsed, nil
 }
 
 // Package returns a folder's source files in one language, by name, without tests and files that do not parse.
