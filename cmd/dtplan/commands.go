@@ -11,5 +11,6 @@ var commands = []func(*console) *cobra.Command{
 	actionCommand,
 	chaosCommand,
 	checkCommand,
+	scaffoldCommand,
 	versionCommand,
 }
