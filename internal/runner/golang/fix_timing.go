@@ -20,9 +20,9 @@ func (f *fixer) awaitCondition() string {
 	if _, plain := at.Stmt.(*ast.ExprStmt); !ok || !plain {
 		return byHand
 	}
+	f.assertEventually(at)
 	unmet := f.unmetAfter(at)
-	// A bare variable cannot be polled without a data race.
-	if !strings.Contains(strings.ReplaceAll(unmet, "len(", ""), "(") {
+	if !canBePolled(unmet) {
 		return byHand
 	}
 	d := newDraft()
@@ -36,6 +36,38 @@ func (f *fixer) awaitCondition() string {
 	d.splices[at.source] = []splice{{at.offset(at.Pos()), end, loop}}
 	f.offer(d, "wait until the asserted condition holds, for up to five seconds, instead of sleeping")
 	return byHand
+}
+
+// canBePolled reports whether code makes a call. A bare variable cannot be read in a loop without a data race.
+func canBePolled(code string) bool {
+	return strings.Contains(strings.ReplaceAll(code, "len(", ""), "(")
+}
+
+const testify = "github.com/stretchr/testify/"
+
+// assertEventually lets testify repeat the assertion that follows a sleep.
+func (f *fixer) assertEventually(sleep located) {
+	if len(sleep.following()) == 0 {
+		return
+	}
+	next, ok := sleep.following()[0].(*ast.ExprStmt)
+	if !ok {
+		return
+	}
+	call, ok := next.X.(*ast.CallExpr)
+	if !ok || !strings.HasPrefix(sleep.qualified(call.Fun), testify) || len(call.Args) < 2 {
+		return
+	}
+	rest := string(sleep.text[sleep.offset(call.Args[1].Pos()):sleep.offset(call.Rparen)])
+	if !canBePolled(rest) {
+		return
+	}
+	d := newDraft()
+	d.removeLines(sleep.source, sleep.Stmt)
+	d.replace(sleep.source, next, fmt.Sprintf("%s.EventuallyWithT(%s, func(%[3]s *%[4]s.CollectT) {\n%[4]s.%[5]s(%[3]s, %[6]s)\n}, 5*%[7]s.Second, %[7]s.Millisecond)",
+		sleep.spell(call.Fun.(*ast.SelectorExpr).X), sleep.spell(call.Args[0]), sleep.freshName(call, "c"), d.use(sleep.source, testify+"assert"),
+		lastName(call.Fun), rest, d.use(sleep.source, "time")))
+	f.offer(d, "repeat the assertion until it holds, for up to five seconds, instead of sleeping")
 }
 
 // unmetAfter spells the condition under which the first check after a statement fails, with its variables written out.
@@ -71,7 +103,7 @@ func (f *fixer) unmetAfter(at located) string {
 
 func (f *fixer) unmetAssertion(file *source, expr ast.Expr, values map[string]string) string {
 	call, ok := expr.(*ast.CallExpr)
-	if !ok || !strings.HasPrefix(file.qualified(call.Fun), "github.com/stretchr/testify/") || len(call.Args) < 2 {
+	if !ok || !strings.HasPrefix(file.qualified(call.Fun), testify) || len(call.Args) < 2 {
 		return ""
 	}
 	arg := func(i int) string { return file.inlined(call.Args[min(i, len(call.Args)-1)], values, true) }
@@ -147,7 +179,7 @@ func (f *fixer) runSerially() string {
 			names = append(names, report.Code(test.Name.Name))
 		}
 	}
-	f.offer(d, "take `t.Parallel` out of %s", strings.Join(names, ", "))
+	f.offer(d, "take `t.Parallel` out of %s", strings.Join(names, " and "))
 	return "give each subtest state of its own, or take `t.Parallel` out of them"
 }
 

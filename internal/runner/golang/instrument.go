@@ -161,7 +161,7 @@ func (in *instrumenter) visit(node ast.Node, parents []ast.Node) bool {
 }
 
 func (s *source) isSuiteRun(call *ast.CallExpr) bool {
-	return s.qualified(call.Fun) == "github.com/stretchr/testify/suite.Run" && len(call.Args) == 2
+	return s.qualified(call.Fun) == testify+"suite.Run" && len(call.Args) == 2
 }
 
 // sharedLocals registers the variables of a test that its subtests use.
@@ -244,7 +244,7 @@ func (in *instrumenter) wait(call *ast.CallExpr, parents []ast.Node) (runner.Sit
 		return runner.SiteDeadline, call.Args[0]
 	case len(call.Args) == 2 && name == "context.WithTimeout":
 		return runner.SiteDeadline, call.Args[1]
-	case len(call.Args) >= 4 && strings.HasPrefix(name, "github.com/stretchr/testify/") && strings.Contains(name, ".Eventually"):
+	case len(call.Args) >= 4 && strings.HasPrefix(name, testify) && strings.Contains(name, ".Eventually"):
 		return runner.SiteDeadline, call.Args[2]
 	}
 	return "", nil

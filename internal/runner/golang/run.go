@@ -21,6 +21,9 @@ import (
 // stackTime is how long a binary has, past its own time-out, to say which tests were running.
 const stackTime = 10 * time.Second
 
+// mostAtOnce is how many parallel tests are let overlap in the search for two that interfere.
+const mostAtOnce = 32
+
 func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, error) {
 	v := s.variantFor(c)
 	if s.unhooked != nil && (v.instrumented || v.patched) {
@@ -35,6 +38,10 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 		limit = min(limit, own)
 	}
 	flags := append(s.testFlags("-test."), "-test.timeout="+limit.String(), "-test.v="+s.verbosity())
+	if c.Together && c.Jitter != 0 && s.call.test["parallel"] != "1" {
+		// Any two can overlap in CI. With only as many at once as there are cores, the two that matter seldom do.
+		flags = append(flags, fmt.Sprint("-test.parallel=", min(len(c.Tests), mostAtOnce)))
+	}
 	var env []string
 	if c.Zone != "" {
 		env = []string{"TZ=" + c.Zone}

@@ -1,0 +1,64 @@
+package golang
+
+import (
+	"go/token"
+	"go/types"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// patched returns a test file as the first patch for a cause leaves it, or else the blocker. The line marked "// here"
+// is the guilty one.
+func patched(t *testing.T, cause, text string) string {
+	t.Helper()
+	before, _, _ := strings.Cut(text, "// here")
+	site := runner.Site{Place: report.Place{File: "p_test.go", Line: 1 + strings.Count(before, "\n")}}
+	f := &fixer{suite: &suite{}, Diagnosis: runner.Diagnosis{Test: "TestA", Sites: []runner.Site{site}},
+		set: token.NewFileSet(), checked: map[string]*types.Info{}, exports: map[string]string{}}
+	file, err := parseSource(f.set, site.Place.File, []byte(strings.Replace(text, " // here", "", 1)), nil)
+	require.NoError(t, err)
+	f.sources = []*source{file}
+	if blocker := fixes[cause](f); len(f.patches) == 0 {
+		return blocker
+	}
+	return string(f.patches[0].Files[file.name])
+}
+
+func TestPatches(t *testing.T) {
+	const head = `package p
+
+import (
+	"math/rand"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestA(t *testing.T) {
+`
+	for name, test := range map[string]struct{ cause, body, want string }{
+		"a sleep before a testify assertion": {report.CauseAsyncWait,
+			"\ttime.Sleep(time.Second) // here\n\trequire.Len(t, c.Done(), 2)\n",
+			"{\n\trequire.EventuallyWithT(t, func(c2 *assert.CollectT) {\n\t\tassert.Len(c2, c.Done(), 2)\n\t}, 5*time.Second, time.Millisecond)\n}"},
+		"a sleep before a bare variable is read": {report.CauseAsyncWait,
+			"\ttime.Sleep(time.Second) // here\n\trequire.True(t, done)\n", "wait on a channel"},
+		"a map that is written out": {report.CauseIteration,
+			"\tfor k, v := range m { // here\n\t\tprint(k, v)\n\t}\n", "\tsort.Strings(keys)\n\tfor _, k := range keys {\n\t\tv := m[k]\n"},
+		"a map that is walked by reflection": {report.CauseIteration,
+			"\tfor _, k := range v.MapKeys() { // here\n\t\tprint(k)\n\t}\n", "fmt.Sprint(keys[i]) < fmt.Sprint(keys[j]) })\n\tfor _, k := range keys {"},
+		"the test's own draws": {report.CauseSeed,
+			"\tprint(rand.Intn(6)) // here\n", "\tprint(rng.Intn(6))\n"},
+		"a server that is set up while it runs": {report.CauseRace,
+			"\ts := httptest.NewTLSServer(nil)\n\ts.Config.ErrorLog = nil // here\n", "NewUnstartedServer(nil)\n\ts.Config.ErrorLog = nil\n\ts.StartTLS()\n"},
+	} {
+		assert.Contains(t, patched(t, test.cause, head+test.body+"}\n\nvar m map[string]int\n"), test.want, name)
+	}
+}
