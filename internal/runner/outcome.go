@@ -47,6 +47,8 @@ type Symptom struct {
 	Passed bool
 	// Time is when it failed, if the log says.
 	Time time.Time
+	// Took is how long its package's tests ran, if the log says.
+	Took time.Duration
 }
 
 // Status is what became of a test.

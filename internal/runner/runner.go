@@ -31,6 +31,9 @@ type Runner struct {
 	Find func(ctx context.Context, target Target, test string) ([]Symptom, error)
 	// Open prepares target.Package. A *BuildError says that it does not compile or load.
 	Open func(ctx context.Context, target Target) (Suite, error)
+	// Suspects, if set, picks from the tests of a suite that Open gave those whose code writes shared state. They are
+	// tried first where the whole order takes long.
+	Suspects func(suite Suite, tests []string) []string
 }
 
 // Target says which tests to open, and how CI ran them.

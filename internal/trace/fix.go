@@ -19,6 +19,10 @@ const (
 
 // fix verifies the runner's patches, and keeps the first that holds.
 func (q *inquiry) fix(found *finding) {
+	if q.ctx.Err() != nil {
+		q.result.Fix = &report.TraceFix{Blocker: "the trace ended before a patch was tried"}
+		return
+	}
 	patches, blocker := q.suite.Patches(q.ctx, found.Diagnosis)
 	q.result.Fix = &report.TraceFix{Blocker: blocker}
 	if len(patches) == 0 && blocker == "" {

@@ -35,6 +35,8 @@ type inquiry struct {
 	slowest    time.Duration
 	parallel   map[string]bool
 	tests      []string
+	// cutOff says that a run of earlier tests took all the time that it was given.
+	cutOff bool
 
 	spent, allowed time.Duration
 	// round counts the passes over the causes: each later one searches longer.

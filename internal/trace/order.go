@@ -24,11 +24,7 @@ func (q *inquiry) order() *finding {
 			return found
 		}
 	}
-	label := "after the tests that come before it"
-	if q.test == "" {
-		label = "with all its tests"
-	}
-	if found := q.pollutedBy(without(before, q.test), label, 10+30*q.round); found != nil || q.solo.mixed() || q.test == "" {
+	if found := q.replay(without(before, q.test)); found != nil || q.solo.mixed() || q.test == "" {
 		return found
 	}
 	repeats := q.failsOnRepeat(before)
@@ -50,10 +46,43 @@ func (q *inquiry) order() *finding {
 	return nil
 }
 
+// replay runs what came before the traced test. Where that takes long, the likeliest polluters go by themselves.
+func (q *inquiry) replay(before []string) *finding {
+	label := "after the tests that come before it"
+	if q.test == "" {
+		label = "with all its tests"
+	}
+	slow := q.symptom.Took > q.budget/10
+	if slow {
+		if found := q.suspected(before); found != nil {
+			return found
+		}
+	}
+	if q.cutOff {
+		return nil
+	}
+	found := q.pollutedBy(before, label, 10+30*q.round)
+	if found != nil || !q.cutOff {
+		return found
+	}
+	q.untried("the whole order, which did not end within its share of the budget")
+	if slow {
+		return nil
+	}
+	return q.suspected(before)
+}
+
+func (q *inquiry) suspected(before []string) *finding {
+	if q.runner.Suspects == nil {
+		return nil
+	}
+	return q.pollutedBy(q.runner.Suspects(q.suite, before), "after the tests that write shared state", 1)
+}
+
 // earlierRound looks among the tests that follow the traced one. They come before it if CI repeated the whole list,
 // which a log that names only failures does not show.
 func (q *inquiry) earlierRound(before []string) *finding {
-	if s := q.symptom; q.hunting() || s.Ordered || s.Shuffled && s.Seed == "" || !q.can(runner.CanRepeat) {
+	if s := q.symptom; q.hunting() || q.cutOff || s.Ordered || s.Shuffled && s.Seed == "" || !q.can(runner.CanRepeat) {
 		return nil
 	}
 	later := without(without(q.listTests(q.symptom.Seed), before...), q.test)
@@ -182,6 +211,9 @@ func (q *inquiry) runAfter(before []string, label string, searching bool) (trial
 		}
 		t := q.try(arm{label, c})
 		ran := testNames(t.Results)
+		if t.sight == unseen && t.Outside.Kind == runner.KindTimeout && !q.more() {
+			q.cutOff = true
+		}
 		if t.sight != unseen || len(ran) == 0 || attempt == 20 || q.stopped() || searching && !q.more() {
 			return t, before
 		}

@@ -11,9 +11,12 @@ import (
 // reproduce finds a shell line that forces the failure, and sees it do so.
 func (q *inquiry) reproduce(c runner.Conditions, rate float64) {
 	c.Limit, c.Probe, c.Watch = 0, nil, false
-	if line := q.suite.Repro(q.ctx, c); line != "" && (rate > 0.9 || c.Race) && q.lineFails(line, rate) {
-		q.result.Repro, q.result.ReproChecked = line, true
-		return
+	if line := q.suite.Repro(q.ctx, c); line != "" && (rate > 0.9 || c.Race) {
+		// With no time left to check it, it is still a better guess than the test alone.
+		if checked := q.lineFails(line, rate); checked || q.ctx.Err() != nil {
+			q.result.Repro, q.result.ReproChecked = line, checked
+			return
+		}
 	}
 	if q.test == "" || q.stopped() {
 		return

@@ -80,6 +80,22 @@ func TestPolluterFromAnEarlierRound(t *testing.T) {
 	assert.Contains(t, result.Notes[0], "It runs before `late`")
 }
 
+func TestSuiteThatIsTooSlowToReplay(t *testing.T) {
+	for _, took := range []time.Duration{0, 40 * time.Minute} {
+		s := simulate(2400, after("test1700"))
+		s.each, s.symptoms[0].Took = time.Second, took
+		result := s.trace(t, t.TempDir())
+		assert.Equal(t, report.VerdictNotReproduced, result.Verdict)
+		assert.Contains(t, result.Untried, "the whole order, which did not end within its share of the budget")
+
+		request := s.request(t.TempDir())
+		request.Runners[0].Suspects = func(_ runner.Suite, tests []string) []string { return tests[1695:1705] }
+		trace, err := Run(t.Context(), request)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"test1700"}, trace.Results[0].Polluters)
+	}
+}
+
 func TestReportHoldsAThousandFailures(t *testing.T) {
 	var log []byte
 	for i := range 1500 {

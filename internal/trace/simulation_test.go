@@ -30,6 +30,8 @@ type simulation struct {
 	patched func(before []string, c runner.Conditions) bool
 	runs    int
 	onRun   func()
+	// each is how long a test takes.
+	each time.Duration
 }
 
 var simulatedFailure = runner.Failure{Kind: runner.KindFailure, Message: "want 1, got 2", Places: []report.Place{{File: "a_test.x", Line: 7}}}
@@ -92,6 +94,11 @@ func (s *simulation) Run(_ context.Context, c runner.Conditions) (runner.Outcome
 	}
 	outcome := runner.Outcome{Elapsed: 100 * time.Millisecond, Results: make([]runner.Result, len(c.Tests))}
 	for i, test := range c.Tests {
+		if outcome.Elapsed += s.each; outcome.Elapsed > c.Limit {
+			outcome.Outside = runner.Failure{Kind: runner.KindTimeout}
+			outcome.Results = append(outcome.Results[:i], runner.Result{Test: test, Status: runner.Failed, Failure: outcome.Outside})
+			break
+		}
 		outcome.Results[i] = runner.Result{Test: test, Status: runner.Passed}
 		if (test == victim || slices.Contains(s.others, test)) && s.fails(c.Tests[:i], c) {
 			outcome.Results[i].Status, outcome.Results[i].Failure = runner.Failed, simulatedFailure

@@ -134,6 +134,17 @@ func (s *suite) parse(set *token.FileSet, name string) (*source, error) {
 	return parseSource(set, name, text, s.names)
 }
 
+// parseAll returns those of the repository's files in the binary that parse.
+func (s *suite) parseAll(set *token.FileSet) []*source {
+	var files []*source
+	for _, name := range s.ownFiles() {
+		if file, err := s.parse(set, name); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 func (s *suite) writeOverlay(files overlay, dir string) (string, error) {
 	list := struct{ Replace map[string]string }{map[string]string{}}
 	if s.call.overlay != "" {

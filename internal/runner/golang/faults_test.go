@@ -143,4 +143,7 @@ func TestListsTestsAsGoWouldRunThem(t *testing.T) {
 	got, err := suite.Tests(t.Context(), "TestLoad", "11")
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
+
+	writers := []string{"TestVerbose", "TestMovesRegion", "TestAddsPrice", "TestLoad", "TestWanders", "TestSwitchesMode"}
+	assert.Equal(t, writers, golang.Runner.Suspects(suite, append([]string{"TestQuiet", "TestNoPrices", "TestSuite/adds"}, writers...)))
 }

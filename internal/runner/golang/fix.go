@@ -63,11 +63,7 @@ func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) ([]runner.Patch
 		return nil, ""
 	}
 	f := &fixer{suite: s, Diagnosis: d, ctx: ctx, set: token.NewFileSet(), checked: map[string]*types.Info{}}
-	for _, name := range s.ownFiles() {
-		if file, err := s.parse(f.set, name); err == nil {
-			f.sources = append(f.sources, file)
-		}
-	}
+	f.sources = s.parseAll(f.set)
 	if blocker := fix(f); len(f.patches) == 0 {
 		return nil, blocker
 	}
@@ -126,9 +122,11 @@ type function struct {
 	*ast.FuncDecl
 }
 
-func (f *fixer) functions() []function {
+func (f *fixer) functions() []function { return functionsOf(f.sources) }
+
+func functionsOf(files []*source) []function {
 	var all []function
-	for _, file := range f.sources {
+	for _, file := range files {
 		for _, decl := range file.file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
 				all = append(all, function{file, fn})

@@ -31,6 +31,7 @@ var Runner = runner.Runner{
 	Rerun:      rerun,
 	Find:       find,
 	Open:       open,
+	Suspects:   func(s runner.Suite, tests []string) []string { return s.(*suite).suspects(tests) },
 }
 
 func withParents(symptoms []runner.Symptom) []runner.Symptom {

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	packageEnd   = regexp.MustCompile(`^(ok|FAIL)[ \t]+(\S+)[ \t]+(?:[\d.]+s|\(cached\)|\[(build|setup) failed\])(?:[ \t].*)?$`)
+	packageEnd   = regexp.MustCompile(`^(ok|FAIL)[ \t]+(\S+)[ \t]+(?:([\d.]+s)|\(cached\)|\[(build|setup) failed\])(?:[ \t].*)?$`)
 	buildHeader  = regexp.MustCompile(`^# \[?([^\s\]]+)(?: \[\S+\]|\])?$`)
 	compileError = regexp.MustCompile(`^(?:vet: )?(\S+\.go):(\d+)(?::\d+)?: (.+)$`)
 	// gotestsum's summary names each failure again, with the package's path from its module.
@@ -140,8 +140,10 @@ func (r *logReader) readOutput(s *stream, test, output string) {
 	for line := range strings.SplitSeq(strings.TrimSuffix(output, "\n"), "\n") {
 		if end := packageEnd.FindStringSubmatch(line); end == nil {
 			s.read(strings.TrimSuffix(line, "\r"))
-		} else if end[3] != "" {
+		} else if end[4] != "" {
 			r.buildFailed(end[2])
+		} else {
+			s.took, _ = time.ParseDuration(end[3])
 		}
 	}
 }
@@ -149,7 +151,8 @@ func (r *logReader) readOutput(s *stream, test, output string) {
 func (r *logReader) readLine(line string) {
 	if strings.HasPrefix(line, "ok") || strings.HasPrefix(line, "FAIL") {
 		if end := packageEnd.FindStringSubmatch(line); end != nil {
-			r.endPackage(end[2], end[1] == "FAIL", end[3] != "")
+			r.plain.took, _ = time.ParseDuration(end[3])
+			r.endPackage(end[2], end[1] == "FAIL", end[4] != "")
 			return
 		}
 	}

@@ -70,6 +70,7 @@ const testifyLog = "-test.shuffle 17\n--- FAIL: TestCafé (0.00s)\n    cart_test
 func TestLogAsItWasSaved(t *testing.T) {
 	want := readLog(testifyLog)
 	require.Equal(t, []string{`cart TestCafé failure "Not equal: \nexpected: 1" 17`}, spelled(want))
+	require.Equal(t, 4*time.Millisecond, want[0].Took)
 	eachLine := func(format string) (text string) {
 		for line := range strings.Lines(testifyLog) {
 			text += fmt.Sprintf(format, strings.TrimSuffix(line, "\n"))

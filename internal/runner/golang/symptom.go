@@ -38,7 +38,7 @@ func (t *transcript) symptoms(pkg string) []runner.Symptom {
 	for _, run := range t.runs {
 		passed[run.name] = passed[run.name] || run.status == runner.Passed
 	}
-	base := runner.Symptom{Package: pkg, Seed: t.seed, Shuffled: t.seed != ""}
+	base := runner.Symptom{Package: pkg, Seed: t.seed, Shuffled: t.seed != "", Took: t.took}
 	var symptoms []runner.Symptom
 	explained := false
 	for _, run := range t.runs {

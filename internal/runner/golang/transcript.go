@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -52,6 +53,7 @@ type message struct {
 // transcript reads what one test binary printed, with or without -v.
 type transcript struct {
 	seed   string
+	took   time.Duration
 	runs   []*testRun
 	latest map[string]*testRun
 	// ended lists the top-level tests in the order in which they did.
