@@ -121,7 +121,7 @@ func traceSection(r report.TraceResult, links Links, whole bool) string {
 	if message := strings.TrimSpace(r.Symptom.Message); strings.Contains(message, "\n") || len(message) > 160 {
 		out.WriteString(traceFold("The whole message", fence("", message)))
 	}
-	if r.Fix != nil && r.Fix.Verified {
+	if r.Fix != nil && r.Fix.Verified && r.Fix.Patch != "" {
 		if whole || len(r.Fix.Patch) <= tracePatchBytes {
 			out.WriteString(traceFold("Patch", fence("diff", r.Fix.Patch)))
 		} else {
