@@ -85,7 +85,7 @@ func (o *openAPI) load(method, template string) (*routers.Route, error) {
 
 // openAPIPath is where .ci/tools.d/github puts the description.
 func openAPIPath() string {
-	return filepath.Join(os.Getenv("DTPLAN_TOOLS"), "github-openapi-24.0.0.json")
+	return filepath.Join(os.Getenv("DTPLAN_TOOLS"), "github-requests-24.0.0.json")
 }
 
 func loadOpenAPI(t testing.TB) *openAPI {
