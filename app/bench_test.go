@@ -27,6 +27,7 @@ import (
 // BenchmarkDeliveries pushes to 50 pull requests of 5 installations, while the server plans as fast as it can.
 // Give it a count, as in -benchtime 4000x.
 func BenchmarkDeliveries(b *testing.B) {
+	program := buildProgram(b)
 	for _, database := range []string{"sqlite", "postgres"} {
 		for name, send := range map[string]func(*testing.B, *replica, func() hook){"paced": paced, "flat-out": flatOut} {
 			b.Run(database+"/"+name, func(b *testing.B) {
@@ -35,7 +36,7 @@ func BenchmarkDeliveries(b *testing.B) {
 					address = pgtest.Start(b, "fsync=on")
 				}
 				w := newWorld(b, githubtest.NewUnchecked(b), address)
-				push, server := pusher(w), w.start()
+				push, server := pusher(w), startProgram(w, program)
 				server.settle()
 				before := server.metric("process_cpu_seconds_total")
 				b.ResetTimer()
@@ -49,6 +50,12 @@ func BenchmarkDeliveries(b *testing.B) {
 			})
 		}
 	}
+}
+
+// startProgram runs the real program, with its default limit on a parser's memory.
+func startProgram(w *world, program string) *replica {
+	w.program = program
+	return w.start("DTPLAN_PLAN_MEMORY_MB=")
 }
 
 // pusher returns a function that pushes to the next pull request.
@@ -140,7 +147,7 @@ func BenchmarkRepository(b *testing.B) {
 		b.Skip("set DTPLAN_BENCH_REPO to a git repository")
 	}
 	w := newWorld(b, githubtest.NewUnchecked(b), scratchDatabase(b))
-	server := w.start()
+	server := startProgram(w, buildProgram(b))
 	requests := func(event string, payload []byte) float64 {
 		before := len(w.github.Requests("/repos/"))
 		server.send(event, payload)
@@ -191,7 +198,7 @@ func filesAt(b *testing.B, dir, revision string) files {
 // BenchmarkRequests counts the requests for one plan, with its comment and check run, in a repository of 1,000 files.
 func BenchmarkRequests(b *testing.B) {
 	w := newWorld(b, githubtest.NewUnchecked(b), scratchDatabase(b))
-	server, many := w.start(), files{}
+	server, many := startProgram(w, buildProgram(b)), files{}
 	for i := range 1000 {
 		dir := []string{"hub", fmt.Sprint("pkg", i/20)}[min(i/20, 1)]
 		many[fmt.Sprintf("%s/f%d.go", dir, i)] = fmt.Sprintf("package %s\n\nfunc f%d() {}\n", dir, i)

@@ -44,15 +44,34 @@ type stormPull struct {
 
 func TestNothingAcknowledgedIsLostToSIGKILL(t *testing.T) {
 	t.Parallel()
-	t.Run("sqlite", func(t *testing.T) { weather(t, scratchDatabase(t), 1) })
-	t.Run("two replicas on postgres", func(t *testing.T) { weather(t, pgtest.Start(t), 2) })
+	program := buildProgram(t)
+	t.Run("sqlite", func(t *testing.T) { weather(t, program, scratchDatabase(t), 1) })
+	t.Run("two replicas on postgres", func(t *testing.T) { weather(t, program, pgtest.Start(t), 2) })
 }
 
-func weather(t *testing.T, database string, replicas int) {
+// This gives the race detector what workers share: tokens, the cache and the parsers' slots.
+func TestPullRequestsArePlannedSideBySide(t *testing.T) {
+	w := smallWorld(t)
+	server, repos := w.start(), []*githubtest.Repo{w.repo, w.install("other/hub", 2)}
+	var pulls []*githubtest.Pull
+	for i := range 8 {
+		pulls = append(pulls, openRisky(repos[i%2], githubtest.Pull{}))
+	}
+	for _, pull := range pulls {
+		require.Equal(t, http.StatusAccepted, server.deliver("pull_request", pull.Event("opened")))
+	}
+	server.settle()
+	for _, pull := range pulls {
+		assert.Contains(t, w.only(pull, "plan"), plannedAt(pull.Head))
+	}
+}
+
+func weather(t *testing.T, program, database string, replicas int) {
 	s := &storm{
 		world:  newWorld(t, githubtest.NewUnchecked(t), database),
 		random: rand.New(rand.NewPCG(4, 4)), replicas: make([]atomic.Pointer[replica], replicas),
 	}
+	s.program = program
 	for i := range stormPulls {
 		repo := s.install(fmt.Sprintf("org%d/repo%d", i%3, i), int64(10+i%3))
 		s.pulls = append(s.pulls, stormPull{Pull: openRisky(repo, githubtest.Pull{}), repo: repo})

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -42,6 +43,14 @@ func TestMain(m *testing.M) {
 	os.Exit(0)
 }
 
+// buildProgram builds dtplan as users get it. Without the race detector, it takes a load at a fraction of the cost.
+func buildProgram(t testing.TB) string {
+	program := filepath.Join(t.TempDir(), "dtplan")
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, "../cmd/dtplan").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return program
+}
+
 // replica is a server in a process of its own.
 type replica struct {
 	*world
@@ -59,6 +68,9 @@ type replica struct {
 func (w *world) start(settings ...string) *replica {
 	w.t.Helper()
 	r := &replica{world: w, cmd: exec.Command(os.Args[0], "serve"), ended: make(chan struct{})}
+	if w.program != "" {
+		r.cmd = exec.Command(w.program, "serve", "--addr", "127.0.0.1:0")
+	}
 	r.cmd.Env = append([]string{
 		"TEST_SERVER=1", "GORACE=atexit_sleep_ms=0", "DTPLAN_RETRY_DELAY=5ms", "DTPLAN_PLAN_TIME=10m", "DTPLAN_PLAN_MEMORY_MB=4000",
 		"DTPLAN_DATABASE=" + w.database, "DTPLAN_GITHUB_API_URL=" + w.github.URL, "DTPLAN_GITHUB_URL=" + w.app.WebURL(),

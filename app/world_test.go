@@ -65,9 +65,11 @@ type world struct {
 	app      *githubtest.App
 	repo     *githubtest.Repo
 	database string
-	client   *http.Client
-	stirred  chan struct{}
-	counter  atomic.Int64
+	// program is the server, unless it is empty: then the test binary is.
+	program string
+	client  *http.Client
+	stirred chan struct{}
+	counter atomic.Int64
 }
 
 func newWorld(t testing.TB, github *githubtest.Server, database string) *world {
