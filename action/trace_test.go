@@ -241,3 +241,14 @@ func TestAJobThatCouldNotFindTheRequestDoesNotOfferARerun(t *testing.T) {
 	assert.NotContains(t, p.run(job{permissions: blind, with: reportOnly(replay)}).log, "/trace can run it again")
 	assert.Zero(t, p.run(job{permissions: blind, with: reportOnly("true"), env: []string{"GITHUB_RUN_ATTEMPT=2", "GITHUB_TRIGGERING_ACTOR=retry[bot]"}}).status)
 }
+
+func TestAServiceThatTheTestsStartOutlivesTheStep(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	workspace := p.checkout()
+	// It holds the step's output open, and waits for a later step.
+	done := p.run(job{workspace: workspace, with: reportOnly("mkfifo ask answer\n{ cat ask >answer & }")})
+	require.Zero(t, done.status, done.log)
+	later := p.run(job{workspace: workspace, with: reportOnly("timeout 300 sh -c 'echo alive >ask & cat answer'")})
+	assert.Contains(t, later.log, "alive")
+}
