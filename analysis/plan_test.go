@@ -192,6 +192,35 @@ func TestCodePastALimitIsSkippedAndTheRestPlanned(t *testing.T) {
 	assert.False(t, p.Quiet)
 }
 
+func TestAZeroByteDoesNotPassSourceOffAsBinary(t *testing.T) {
+	p := plan(t, request(project, files{"a.js": "let a // \x00\n", "a.png": "PNG\r\n\x00"}))
+	require.Len(t, p.Skipped, 2)
+	assert.Contains(t, p.Skipped[0].Reason, "zero byte")
+	assert.Equal(t, report.BinaryFile, p.Skipped[1].Reason)
+}
+
+func TestAProjectsClaimIsNotCoveredByChance(t *testing.T) {
+	p := plan(t, Request{Project: true, Head: files{
+		"README.md": "Queued invoices are delivered in order.\n",
+		"store.go": `package store
+// Drop is idempotent for expired archive segments and their manifests.
+func Drop() {}
+// Purge is idempotent for expired archive segments and their manifests.
+func Purge() {}
+func Load(items []int, retries int) { for _, item := range items { use(item) } }`,
+		"store_test.go": `package store
+func TestInvoicesAreQueuedInOrder(t *testing.T) { require.True(t, ok) }
+func TestDropTwiceWithAnEmptyName(t *testing.T) { Drop(); require.True(t, ok) }
+func TestPurgeAnExpiredSegmentTwice(t *testing.T) { Purge(); require.True(t, ok) }`,
+	}.tree()})
+	status := map[string]string{}
+	for i, cell := range p.Matrix {
+		status[strings.Fields(p.Claims[i].Text)[0]] = cell.Status
+	}
+	assert.Subset(t, status, map[string]string{"Queued": report.PartlyCovered, "Drop": report.PartlyCovered, "Purge": report.Covered})
+	assert.Contains(t, p.Model, report.Aspect{Name: "retries"})
+}
+
 func TestAFileWhoseOldSideDoesNotParseIsNotCounted(t *testing.T) {
 	p := plan(t, request(files{"hub/hub.go": "<<<<<<<"}, risk))
 	assert.Len(t, p.Skipped, 1)

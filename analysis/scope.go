@@ -64,7 +64,7 @@ func (p *planner) obstacle(file string) string {
 		return "dtplan does not read " + language
 	}
 	text, err := p.head.Text(file)
-	switch {
+	switch binary := bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0; {
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := fs.Stat(p.Base, file); errors.Is(err, fs.ErrNotExist) {
 			// A link or a submodule.
@@ -73,7 +73,10 @@ func (p *planner) obstacle(file string) string {
 		return ""
 	case err != nil:
 		return reason(file, err)
-	case bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0:
+	case binary && syntax.LanguageOf(file) != "":
+		// A comment leaves binary files unmentioned, and source code must not go missing in that way.
+		return "it holds a zero byte, so it is not read as source code"
+	case binary:
 		return report.BinaryFile
 	case unfinishedSkeleton(text):
 		// Leaving it out gives the same plan after --write as before.

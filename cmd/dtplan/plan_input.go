@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis"
@@ -166,13 +168,17 @@ func (p *planner) diffRequest(ctx context.Context) (analysis.Request, error) {
 	}
 	change := diff.Sides(files, checkout)
 	request := analysis.Request{Base: change.Base, Head: change.Head, Paths: change.Paths, Unread: change.Unread}
-	if len(change.Partial) > 0 {
-		which := report.Code(change.Partial[0])
-		if more := len(change.Partial) - 1; more > 0 {
+	// A change log seldom fits, and no finding rests on one.
+	partial := slices.DeleteFunc(change.Partial, func(file string) bool {
+		return slices.Contains([]string{".md", ".rst", ".txt"}, strings.ToLower(path.Ext(file)))
+	})
+	if len(partial) > 0 {
+		which := report.Code(partial[0])
+		if more := len(partial) - 1; more > 0 {
 			which += fmt.Sprintf(" and %d more", more)
 		}
 		request.Notes = []string{"The checkout is at neither side of the diff for " + which +
-			", so the plan is made from the hunks alone and cannot see the code around them."}
+			", so the plan sees only the hunks there, and not the code around them."}
 	}
 	return request, nil
 }

@@ -62,12 +62,12 @@ func (v planView) comment(top string, findings []report.Hypothesis) string {
 	const frames = 1000
 	budget := &commentBudget{left: planCommentLimit - frames - len(top) - len(v.links.Rest)}
 	footer := budget.take(v.footer())
-	shown := findings[:min(len(findings), findingsInView)]
+	shown, repeats, left := inView(findings)
 	blocks := make([]string, len(shown))
-	for i := range shown {
-		blocks[i] = budget.take(v.finding(shown[i], shown[:i]))
+	for i, h := range shown {
+		blocks[i] = budget.take(v.finding(h, shown[:i]) + v.repeated(repeats[i]))
 	}
-	notes := budget.take(v.more(len(findings)-len(shown))) + budget.take(v.topGaps()) + budget.take(v.hygieneNote()) +
+	notes := budget.take(v.more(left)) + budget.take(v.topGaps()) + budget.take(v.hygieneNote()) +
 		budget.take(v.ignoredNote()) + budget.take(v.limitsNote())
 	folded := map[string]bool{}
 	for i, h := range shown {
@@ -93,6 +93,41 @@ func (v planView) comment(top string, findings []report.Hypothesis) string {
 		rest.WriteString(v.cutNote())
 	}
 	return top + strings.Join(blocks, "") + notes + rest.String() + footer
+}
+
+// inView picks the findings to show. One that says of another function what a shown one says is only named beneath it.
+func inView(findings []report.Hypothesis) (shown []report.Hypothesis, repeats [findingsInView][]report.Hypothesis, left int) {
+	gist := func(h report.Hypothesis) string {
+		if len(h.Evidence) == 0 {
+			return h.ID
+		}
+		return h.Rule + " " + strings.ReplaceAll(h.Title, report.Code(h.Evidence[0].Function), "")
+	}
+	for _, h := range findings {
+		switch same := slices.IndexFunc(shown, func(s report.Hypothesis) bool { return gist(s) == gist(h) }); {
+		case same >= 0 && len(repeats[same]) < notesInView:
+			repeats[same] = append(repeats[same], h)
+		case same < 0 && len(shown) < findingsInView:
+			shown = append(shown, h)
+		default:
+			left++
+		}
+	}
+	return shown, repeats, left
+}
+
+func (v planView) repeated(repeats []report.Hypothesis) string {
+	if len(repeats) == 0 {
+		return ""
+	}
+	return "Likewise " + strings.Join(mapAll(repeats, func(h report.Hypothesis) string {
+		e := h.Evidence[0]
+		place := v.lineOf(e.File, e.Line, e.Base)
+		if e.Function == "" {
+			return escape(h.ID) + " at " + place
+		}
+		return escape(h.ID) + " in " + code(e.Function) + " (" + place + ")"
+	}), ", ") + ".\n\n"
 }
 
 func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) string {

@@ -47,7 +47,7 @@ func TestALongPlanIsCutBetweenSections(t *testing.T) {
 	for i := 2; len(PlanDocument(plan, planLinks)) < 300_000; i++ {
 		h, s := plan.Hypotheses[0], plan.Scenarios[0]
 		h.ID, s.ID = fmt.Sprint("H", i), fmt.Sprint("S", i)
-		s.Hypotheses = []string{h.ID}
+		h.Title, s.Hypotheses = fmt.Sprint(h.Title, i), []string{h.ID}
 		plan.Hypotheses, plan.Scenarios = append(plan.Hypotheses, h), append(plan.Scenarios, s)
 	}
 	comment := PlanComment(plan, planLinks)
@@ -57,6 +57,24 @@ func TestALongPlanIsCutBetweenSections(t *testing.T) {
 	assert.Zero(t, strings.Count(comment, "\n```")%2)
 	view, _, _ := strings.Cut(comment, "<summary>Full plan")
 	assert.Equal(t, findingsInView, strings.Count(view, "\n**H"))
+}
+
+func TestARepeatedFindingIsOnlyNamed(t *testing.T) {
+	plan := savedPlan(t)
+	again := plan.Hypotheses[0]
+	again.ID, again.Evidence = "H2", []report.Evidence{{File: "hub/fan.go", Line: 7, Function: "Hub.Fan"}}
+	plan.Hypotheses = append(plan.Hypotheses, again)
+	view, _, _ := strings.Cut(PlanComment(plan, Links{}), "<summary>Full plan")
+	assert.Equal(t, 1, strings.Count(view, "\n**H"))
+	assert.Contains(t, view, "Likewise H2 in `Hub.Fan` (`hub/fan.go:7`).")
+}
+
+func TestAGuessedPromiseStaysOutOfView(t *testing.T) {
+	plan := savedPlan(t)
+	plan.Claims[0].Inferred = true
+	assert.Contains(t, PlanComment(plan, Links{}), "At stake (inferred)")
+	plan.Hypotheses[0].Rule = "decision-changed"
+	assert.NotContains(t, PlanComment(plan, Links{}), "At stake")
 }
 
 // spoil appends text to every string of v, and gives each empty list an item first.

@@ -54,6 +54,8 @@ var (
 		this document, this page, this section, this guide, this chapter, the above, as follows, the following, below, see, sometimes, useful, is used to, are used to, helps, we avoid, warning, http, https,
 		workaround, alternatively, default, defaults, tests, unlike, instead of, your, note that if, if 0, if this is, hint`)
 	order = phrase.List(`do, don, never, always, use, run, set, add, ensure, check, note, see, avoid, keep, remember, configure, enable, disable, create, start, stop, restart, verify, test, fix, fixed, added, make, call, remove, leave, allocate, get, record, consider, let, pass, update, which, what, how, why`)
+	// The rest of a sentence that a list or a code block broke in two.
+	fragment = regexp.MustCompile(`^(without|with|and|or|but|so|which|because|first|then) `)
 	// What a name spells, as in ErrDuplicate or FetchNoWait, is not said of anything.
 	codeWord = regexp.MustCompile("`[^`]*`|" + `\w*([a-z][A-Z]|\w_\w)\w*`)
 )
@@ -65,7 +67,7 @@ func read(sentence string) (Claim, bool) {
 	}
 	prose := phrase.Words(codeWord.ReplaceAllString(sentence, " code "))
 	name := categoryOf(prose)
-	if name == "" || len(prose) < fewestWords || denial.In(prose) || aside.In(prose) || isOrder(prose) {
+	if name == "" || len(prose) < fewestWords || denial.In(prose) || aside.In(prose) || isOrder(prose) || fragment.MatchString(sentence) {
 		return Claim{}, false
 	}
 	return Claim{Text: sentence, Category: name, words: phrase.Words(sentence), prose: prose}, true

@@ -51,6 +51,7 @@ func TestSentencesThatPromiseNothing(t *testing.T) {
 		"The caller must ensure that no write is lost.",
 		"TODO: make this idempotent.",
 		"Is the write durable?",
+		"without losing any acknowledged write.",
 		"It returns ErrDuplicate if the key cannot be taken.",
 		"Get the index for a linearizable read.",
 		"Small blocks never use compression.",
@@ -153,7 +154,8 @@ func TestOnlyARelatedClaimIsAtStake(t *testing.T) {
 		{"is about another folder", "other/README.md", "A slow consumer never blocks the others.", false, false},
 		{"speaks of another package", "README.md", "The mailer never blocks.", false, false},
 		{"names a call from elsewhere", "README.md", "Calling `drain()` on the hub never blocks publishing.", true, false},
-		{"leans on the sentence before it", "README.md", "It never blocks the others.", false, false},
+		{"leans on the sentence before it", "docs/design.md", "It never blocks the others.", false, false},
+		{"calls a small project it", "README.md", "It never blocks the others.", false, true},
 		{"is named in the settings", "spec/a.adoc", "`Hub.Publish` never blocks.", true, true},
 	} {
 		files := map[string]string{"hub/hub.go": hub, "mailer/mailer.go": "package mailer\n", c.document: c.text}

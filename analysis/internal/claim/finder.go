@@ -29,7 +29,7 @@ func (l Linker) Finder(funcs []*syntax.Func) *Finder {
 	return f
 }
 
-// Code returns the functions that a claim documents or names, or else the methods of the type that it does.
+// Code returns the functions that a claim documents or names, or else those methods of such a type that it is about.
 func (f *Finder) Code(c Claim) []*syntax.Func {
 	switch {
 	case c.Origin == InTest:
@@ -58,7 +58,16 @@ func (f *Finder) Code(c Claim) []*syntax.Func {
 	if len(named) > 0 {
 		return named
 	}
+	// Safety for concurrent use is a promise of every method. Any other is about those that it speaks of.
+	if c.Category != "isolation" {
+		methods = slices.DeleteFunc(methods, func(m *syntax.Func) bool { return !speaksOf(c, m) })
+	}
 	return methods[:min(len(methods), mostLinked)]
+}
+
+func speaksOf(c Claim, f *syntax.Func) bool {
+	own := stems(f.Name)
+	return slices.ContainsFunc(c.prose, func(word string) bool { return len(word) > 2 && own[stem(word)] })
 }
 
 // Telling returns the stems of the claim's words that not every claim has.

@@ -29,8 +29,6 @@ var (
 	identifier = regexp.MustCompile(`[\pL_][\pL\d_]*`)
 	// A sentence that spells out a call is about that call, wherever it is declared.
 	namesACall = regexp.MustCompile(`\w\(\)`)
-	// What such a sentence is about stands in the one before it.
-	leansBack = regexp.MustCompile(`(?i)^(it|they|this|these|that|otherwise)\b`)
 	// These stand in names and in promises everywhere, so sharing one shows nothing.
 	commonWords = stems(`a an the of to in on at by for from with and or not no is are be it its this that all each any new get set put add run do make use handle process
 		internal pkg src lib main core common util utils impl base go py js ts rs java index mod test err error ctx context data value key id name type info state config option
@@ -151,7 +149,7 @@ func (l Linker) aboutProse(c Claim, s Subject, topic phrase.Set) int {
 	if named == byName || named == byNeighbour && !other {
 		return named
 	}
-	if other || namesACall.MatchString(c.Text) || leansBack.MatchString(c.Text) {
+	if other || namesACall.MatchString(c.Text) {
 		return unrelated
 	}
 	if named, other = l.mentions(c.heading, s); named > unrelated && !other {

@@ -17,6 +17,8 @@ const PlansFolder = "docs/testing-plans/"
 
 var (
 	docsFolder = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|design|designs|adrs?|rfcs?|specs?|architecture|guides?|website|manual)/`)
+	// What such a sentence is about stands before it. Only a README, or a comment on a function or type, supplies that by itself.
+	leansBack = regexp.MustCompile(`(?i)^(it|they|that|otherwise|(this|these) (is|are|means|ensures|prevents|guarantees|makes|allows|way))\b`)
 	// These tell of the past, of process or of other software.
 	noPromises = regexp.MustCompile(`(?i)(^|/)(\.|(change|release|history|news|contribut|code.of.conduct|licen[cs]e|notice|authors|maintainers|governance|security|todo|roadmap|` +
 		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|examples?/|postmortem|tests?/|tools?/|hack/|contrib/|scripts?/|bench|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
@@ -56,13 +58,14 @@ func FromDocument(file, scope string, text []byte) []Claim {
 }
 
 func fromProse(like Claim, file, text string, line int) []Claim {
+	hasSubject := like.Func != nil || like.Type != nil || isReadme(file) > 0
 	var claims []Claim
 	for _, s := range sentencesOf(file, text, line) {
 		// Most sentences promise nothing, and are dismissed before their markup is removed.
 		if len(s.text) > 4*longestClaim || categoryOf(phrase.Words(s.text)) == "" {
 			continue
 		}
-		if c, ok := read(plain(s.text)); ok {
+		if c, ok := read(plain(s.text)); ok && (hasSubject || !leansBack.MatchString(c.Text)) {
 			c.Origin, c.Func, c.Type, c.scope = like.Origin, like.Func, like.Type, like.scope
 			c.Source, c.heading = report.Place{File: file, Line: s.line}, s.heading
 			claims = append(claims, c)

@@ -22,6 +22,8 @@ type Question struct {
 	// Borrowed means that Trigger and Aim are those of a whole surface. The test must then use one of Subjects too.
 	Borrowed bool
 	Subjects []string
+	// Stems holds the telling words of the claim that is asked about, if the question is about one.
+	Stems []string
 	// AnyAge lets a test from before the change settle the question. It cannot for a risk that the change brings in.
 	AnyAge bool
 }
@@ -110,6 +112,9 @@ func (x *Index) grade(r Reach, q Question) int {
 		return untriggered
 	case !t.aimsAt(q), q.Peer != nil && !slices.ContainsFunc(x.Reaching(q.Peer), func(peer Reach) bool { return peer.Test == t && peer.near(q.Peer) }):
 		return unaimed
+	case q.AnyAge && r.Steps > 0 && !t.namedAfter(q.Func):
+		// Among all of a project's tests, one that passes by with a fitting word in its name is chance.
+		return unaimed
 	case q.AnyAge && q.Trigger == catalog.ByConcurrency && !t.has(large|generated), !q.AnyAge && !t.grown:
 		return aimed
 	}
@@ -120,6 +125,13 @@ func (t *Test) aimsAt(q Question) bool {
 	// That a test is named after the function says nothing of what it tries.
 	title := strings.Replace(t.Func.Name, q.Func.Name, " ", 1) + " . " + strings.Join(t.titles, " . ")
 	if !q.Aim.In(phrase.Words(title)) && !isSkeleton(t.Func.File) {
+		return false
+	}
+	// A short claim says no more than its aim does. A longer one is about a particular case, which the test must name.
+	const short = 3
+	if len(q.Stems) > short && !slices.ContainsFunc(stemsOf(title), func(stem string) bool {
+		return slices.Contains(q.Stems, stem) && !q.Aim.In([]string{stem})
+	}) {
 		return false
 	}
 	return !q.Borrowed || slices.ContainsFunc(q.Subjects, func(subject string) bool { return subject != "" && t.own.names[bareType(subject)] })

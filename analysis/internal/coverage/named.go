@@ -15,32 +15,6 @@ func (x *Index) Own(test *syntax.Func, q Question) Verdict {
 	if t == nil || t.skipped {
 		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "The test that states it is skipped."}
 	}
-	return judgeAlone(t, q)
-}
-
-// Named looks for a test of a claim that names no code. Its name must have the aim, and two of the claim's stems.
-func (x *Index) Named(stems []string, q Question) Verdict {
-	if x.byStem == nil {
-		x.byStem = map[string][]*Test{}
-		for _, t := range x.Tests {
-			for _, word := range slices.Compact(slices.Sorted(slices.Values(phrase.Words(t.Func.FullName())))) {
-				x.byStem[phrase.Stem(word)] = append(x.byStem[phrase.Stem(word)], t)
-			}
-		}
-	}
-	best := Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "It could not be tied to a function, or to the name of a test."}
-	shared := map[*Test]int{}
-	for _, stem := range stems {
-		for _, t := range x.byStem[stem] {
-			if shared[t]++; shared[t] == 2 && !t.skipped && best.Status != report.Covered && q.Aim.In(phrase.Words(t.Func.Name)) {
-				best = judgeAlone(t, q)
-			}
-		}
-	}
-	return best
-}
-
-func judgeAlone(t *Test, q Question) Verdict {
 	name := report.Code(t.Name())
 	v := Verdict{Status: report.PartlyCovered, Reaches: []Reach{{Test: t}}}
 	switch {
@@ -54,4 +28,43 @@ func judgeAlone(t *Test, q Question) Verdict {
 		v.Status, v.Text = report.Covered, name+" exercises this."
 	}
 	return v
+}
+
+// Named looks for a test of a claim that is tied to no code. Its name must have the aim, and half of the claim's stems
+// or three of them. Like names prove little, so the claim is never more than partly covered.
+func (x *Index) Named(q Question) Verdict {
+	if x.byStem == nil {
+		x.byStem = map[string][]*Test{}
+		for _, t := range x.Tests {
+			for _, stem := range stemsOf(t.Func.Name) {
+				x.byStem[stem] = append(x.byStem[stem], t)
+			}
+		}
+	}
+	var best *Test
+	shared, most := map[*Test]int{}, max(2, min(3, (len(q.Stems)+1)/2))-1
+	for _, stem := range q.Stems {
+		for _, t := range x.byStem[stem] {
+			if shared[t]++; shared[t] > most && !t.skipped && q.Aim.In(phrase.Words(t.Func.Name)) {
+				best, most = t, shared[t]
+			}
+		}
+	}
+	const untied = "It could not be tied to a function"
+	if best == nil {
+		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: untied + ", or to the name of a test."}
+	}
+	return Verdict{
+		Status: report.PartlyCovered, Gap: report.GapShallow, Reaches: []Reach{{Test: best}},
+		Text: untied + "; " + report.Code(best.Name()) + " has like words in its name.",
+	}
+}
+
+func stemsOf(text string) []string {
+	stems := phrase.Words(text)
+	for i, word := range stems {
+		stems[i] = phrase.Stem(word)
+	}
+	slices.Sort(stems)
+	return slices.Compact(stems)
 }

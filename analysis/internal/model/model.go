@@ -11,6 +11,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // sighting is a fact about one function. Of two, the one with more weight tells more about the system.
@@ -68,7 +69,7 @@ func (s sighting) place() report.Place {
 	return report.Place{File: s.in.Func.File.Path, Line: cmp.Or(s.line, s.in.Func.Line)}
 }
 
-var sideFolder = regexp.MustCompile(`(?i)(^|/)(examples?|contrib|tools?|scripts?|hack|bench\w*|fuzz\w*|tests?|testing|\w*testutils?|mocks?|fakes?|docs?)/`)
+var sideFolder = regexp.MustCompile(`(?i)(^|/)(\.github|examples?|contrib|tools?|scripts?|hack|bench\w*|fuzz\w*|tests?|testing|\w*testutils?|mocks?|fakes?|docs?)/`)
 
 // Aside reports whether a file is in a folder of examples, tools or test support, which says little about the system.
 func Aside(file string) bool { return sideFolder.MatchString(file) }
@@ -172,13 +173,33 @@ var retryWords = phrase.List(`retry, retries, retrying, backoff, attempt, attemp
 // retrying returns an effect in a loop that shows the loop to be one of attempts, or nil.
 func retrying(s *effect.Summary) *effect.Effect {
 	named := retryWords.In(phrase.Words(s.Func.Name))
-	for name := range s.Locals {
-		named = named || len(name) > 4 && retryWords.In(phrase.Words(name))
+	counted := map[*effect.Scope]bool{}
+	return s.First(func(e *effect.Effect) bool {
+		loop := e.Loop()
+		if loop == nil || !e.IsCall() {
+			return false
+		}
+		if _, known := counted[loop]; !known {
+			counted[loop] = named || countsAttempts(loop.Node)
+		}
+		return counted[loop]
+	})
+}
+
+// countsAttempts reports whether a loop runs over attempts, or counts them or backs off as it goes.
+func countsAttempts(loop *syntax.Node) bool {
+	names := func(n *syntax.Node) bool {
+		for part := range n.All() {
+			if (part.Is(syntax.Name) || part.Is(syntax.Field)) && len(part.Text) > 4 && retryWords.In(phrase.Words(part.Text)) {
+				return true
+			}
+		}
+		return false
 	}
-	if !named {
-		return nil
+	if loop.Is(syntax.Range) {
+		return names(loop.Kid(0)) || names(loop.Kid(1))
 	}
-	return s.First(func(e *effect.Effect) bool { return e.IsCall() && e.Loop() != nil })
+	return names(loop)
 }
 
 func retries(s *effect.Summary) sighting {
@@ -191,7 +212,8 @@ func retries(s *effect.Summary) sighting {
 func observability(s *effect.Summary) (best sighting) {
 	for _, e := range s.Effects {
 		switch {
-		case e.Node != nil && len(e.Name) > 5 && strings.ContainsAny(e.Name[:1], "OWlIMSs") && metricCall.MatchString(e.Name):
+		case e.Name == "" || !e.IsCall() && e.Kind != effect.Log:
+		case len(e.Name) > 5 && strings.ContainsAny(e.Name[:1], "OWlIMSs") && metricCall.MatchString(e.Name):
 			return sighting{text: "records a metric or span with " + callOf(e), line: e.Line(), weight: 2}
 		case e.Kind == effect.Log && counterCall.MatchString(e.Name):
 			return sighting{text: "records a metric with " + callOf(e), line: e.Line(), weight: 2}

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -35,20 +36,19 @@ type span struct {
 
 func spanOf(key, value string) (span, bool) {
 	value = spelledUnit.Replace(strings.ToLower(value))
-	if number, err := strconv.ParseInt(value, 10, 64); err == nil {
+	if number, err := strconv.ParseFloat(value, 64); err == nil {
 		for _, known := range keyUnits {
 			if known.ending.MatchString(fold(key)) {
-				return span{float64(number) * float64(known.unit), true}, true
+				return span{number * float64(known.unit), true}, finite(number)
 			}
 		}
-		return span{size: float64(number)}, true
+		return span{size: number}, finite(number)
 	}
-	if duration, err := time.ParseDuration(value); err == nil {
-		return span{float64(duration), true}, true
-	}
-	number, err := strconv.ParseFloat(value, 64)
-	return span{size: number}, err == nil
+	duration, err := time.ParseDuration(value)
+	return span{float64(duration), true}, err == nil
 }
+
+func finite(number float64) bool { return !math.IsNaN(number) && !math.IsInf(number, 0) }
 
 func judgeTimeout(e edit, f *finding.Finding) bool {
 	was, oldKnown := spanOf(e.key, e.old)
@@ -66,7 +66,7 @@ func judgeTimeout(e edit, f *finding.Finding) bool {
 	case heartbeatKey.MatchString(key):
 		f.Title = fmt.Sprintf("Signs of life come at another rate, with `%s` at `%s`", e.name(), e.value)
 	case is.size < was.size || was.size <= 0:
-		f.Title = fmt.Sprintf("Work that takes over `%s` is now cut off by `%s`", e.value, e.name())
+		f.Title = fmt.Sprintf("Slower work is now cut off, with `%s` at `%s`", e.name(), e.value)
 		if is.size <= was.size/2 {
 			f.Confidence = report.Medium
 		}

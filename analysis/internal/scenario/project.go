@@ -69,14 +69,16 @@ func (b *builder) addProjectClaims() {
 func (b *builder) assess(id string, c claim.Claim, code []*syntax.Func) gap {
 	category := catalog.CategoryNamed(c.Category)
 	g := gap{CoverageGap: report.CoverageGap{Claim: id, Source: c.Source}, surface: catalog.SurfaceNamed(category.Surface)}
-	q := coverage.Question{Trigger: category.Trigger, Aim: phrase.NewSet(category.Tests...), AnyAge: true}
-	verdict := b.Tests.Named(c.Telling(), q)
+	q := coverage.Question{Trigger: category.Trigger, Aim: phrase.NewSet(category.Tests...), Stems: c.Telling(), AnyAge: true}
+	var verdict coverage.Verdict
 	if c.Origin == claim.InTest {
 		verdict = b.Tests.Own(c.Func, q)
+	} else if len(code) == 0 {
+		verdict = b.Tests.Named(q)
 	}
 	for _, f := range code {
 		q.Func = f
-		if v := b.Tests.Judge(q); g.code == nil && verdict.Status != report.Covered || gapWidths[v.Gap] < gapWidths[verdict.Gap] {
+		if v := b.Tests.Judge(q); g.code == nil || gapWidths[v.Gap] < gapWidths[verdict.Gap] {
 			verdict, g.code, g.Source = v, f, report.Place{File: f.File.Path, Line: f.Line}
 		}
 	}
