@@ -44,12 +44,13 @@ func TestASavedPlanAlwaysOpens(t *testing.T) {
 
 func TestALongPlanIsCutBetweenSections(t *testing.T) {
 	plan := savedPlan(t)
-	for i := 2; len(PlanDocument(plan, planLinks)) < 300_000; i++ {
+	for i := 2; i < 60; i++ {
 		h, s := plan.Hypotheses[0], plan.Scenarios[0]
 		h.ID, s.ID = fmt.Sprint("H", i), fmt.Sprint("S", i)
 		h.Title, s.Hypotheses = fmt.Sprint(h.Title, i), []string{h.ID}
 		plan.Hypotheses, plan.Scenarios = append(plan.Hypotheses, h), append(plan.Scenarios, s)
 	}
+	require.Greater(t, len(PlanDocument(plan, planLinks)), 300_000)
 	comment := PlanComment(plan, planLinks)
 	assert.Less(t, len(comment), 65_000)
 	assert.Contains(t, comment, "[The rest is here](https://example.com/rest)")
