@@ -44,7 +44,7 @@ func TestASavedPlanAlwaysOpens(t *testing.T) {
 
 func TestALongPlanIsCutBetweenSections(t *testing.T) {
 	plan := savedPlan(t)
-	for i := 2; i < 60; i++ {
+	for i := 2; i < 80; i++ {
 		h, s := plan.Hypotheses[0], plan.Scenarios[0]
 		h.ID, s.ID = fmt.Sprint("H", i), fmt.Sprint("S", i)
 		h.Title, s.Hypotheses = fmt.Sprint(h.Title, i), []string{h.ID}
