@@ -82,7 +82,10 @@ func (q *inquiry) search() *finding {
 	found := q.searchCauses()
 	if test := q.crashedIn(found); test != "" {
 		r := q.result
-		r.Test, r.Cause, r.Proven, r.Summary, r.Evidence, r.P, r.Polluters = test, "", false, "", nil, 0, nil
+		*r = report.TraceResult{Runner: r.Runner, Package: r.Package, Test: test, Verdict: r.Verdict, Symptom: r.Symptom, Repro: r.Repro, Runs: r.Runs}
+		if before := without(found.Culprits, test); len(before) > 0 {
+			q.symptom.Before, q.symptom.Ordered, q.symptom.Seed = before, true, ""
+		}
 		if !q.retarget(test) {
 			return nil
 		}
@@ -169,15 +172,16 @@ func (q *inquiry) retarget(test string) bool {
 	return q.baseline()
 }
 
-// crashedIn returns the test that ends the process by itself, where the log could only say that the package failed.
+// crashedIn returns the test that ends the process, where the log could only say that the package failed. A panic
+// outside any test is a leak's, and strikes whichever test happens to be running.
 func (q *inquiry) crashedIn(found *finding) string {
-	if found == nil || q.test != "" || found.Cause == report.CauseLeak || len(found.Culprits) != 1 {
+	if found == nil || q.test != "" || found.Cause == report.CauseLeak && q.want.Kind == runner.KindPanic {
 		return ""
 	}
 	for range runsToSee(found.rate) {
 		t := q.try(arm{"after " + list(found.Culprits), found.Failing})
-		if t.sight == failed && len(t.Results) == 1 && t.Results[0].Status == runner.Failed {
-			return found.Culprits[0]
+		if n := len(t.Results); t.sight == failed && n == len(found.Culprits) && t.Results[n-1].Status == runner.Failed {
+			return t.Results[n-1].Test
 		}
 	}
 	return ""

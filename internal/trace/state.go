@@ -52,6 +52,12 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 func (q *inquiry) blameTask(found *finding, tasks []runner.Change) {
 	found.State, q.result.State = tasks, distinct(changeNames(tasks))
 	q.rootAt(tasks[0].Place, tasks[0].Call, "starts work that is still running when the test has ended")
+	for _, task := range tasks[1:min(len(tasks), 4)] {
+		if task.Place != tasks[0].Place {
+			q.relate(task.Place, "does the same")
+		}
+	}
+	q.note("The guilty test is proven. That it does the harm through what it leaves running is inferred, since no reset can stop that.")
 }
 
 // findLeak explains tests that make the whole package fail.

@@ -8,7 +8,9 @@ import (
 	"go/ast"
 	"go/token"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -57,7 +59,7 @@ func (s *suite) build(ctx context.Context, v variant) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, filepath.Base(s.pkg.ImportPath)+".test")
+	path := filepath.Join(dir, binaryName(s.pkg.ImportPath))
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
@@ -75,6 +77,13 @@ func (s *suite) build(ctx context.Context, v variant) (string, error) {
 		return "", fmt.Errorf("%s has no tests under these build tags", s.pkg.ImportPath)
 	}
 	return path, nil
+}
+
+var majorVersion = regexp.MustCompile(`/v(?:[2-9]|[1-9]\d+)$`)
+
+// binaryName returns the name that "go test" gives, which some tests look for in os.Args.
+func binaryName(importPath string) string {
+	return path.Base(majorVersion.ReplaceAllString(importPath, "")) + ".test"
 }
 
 // linkerFlags adds ours to the user's, since the go command heeds only the last -ldflags.

@@ -112,7 +112,8 @@ func TestFailuresThatTheLogPinsOnNoOneTest(t *testing.T) {
 	require.Len(t, got.Results, 5)
 	leak, setup, unbuilt, exits, steps := got.Results[0], got.Results[1], got.Results[2], got.Results[3], got.Results[4]
 
-	assert.Equal(t, []string{"TestExits", report.VerdictBroken}, []string{exits.Test, exits.Verdict})
+	assert.Equal(t, []string{"TestExits", report.CausePolluter}, []string{exits.Test, exits.Cause})
+	assert.Equal(t, []string{"TestStrict", "exits.strict"}, append(exits.Polluters, exits.State...))
 	assert.Equal(t, []string{"TestSteps/use", report.CauseNonIdempotent}, []string{steps.Test, steps.Cause})
 
 	assert.Equal(t, report.CauseLeak, leak.Cause)

@@ -24,9 +24,9 @@ func (f *fixer) copySetUp() string {
 			return "what sets " + report.Code(change.Name) + " uses the other test's own variables; move it to a helper that both call"
 		}
 		statement := f.carry(d, at.source, at.Stmt, victim.source)
-		if change.Kind == runner.StateEnv && testHandle(victim) != "" && strings.HasPrefix(statement, "os.Setenv(") {
+		if change.Kind == runner.StateEnv && testHandle(victim) != "" && f.allows("go1.17") && strings.HasPrefix(statement, "os.Setenv(") {
 			statement = testHandle(victim) + strings.TrimPrefix(statement, "os")
-		} else if assignment(at.Stmt, bareName(change.Name)) != nil {
+		} else if change.Kind == runner.StateEnv || assignment(at.Stmt, bareName(change.Name)) != nil {
 			// Set-up of its own must not make it a polluter.
 			statement = strings.TrimPrefix(f.restoring(d, victim, change)+"\n", "\n") + statement
 		}

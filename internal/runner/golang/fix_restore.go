@@ -64,8 +64,10 @@ func testHandle(test function) string {
 func (f *fixer) restoring(d *draft, test function, change runner.Change) string {
 	t := testHandle(test)
 	switch {
-	case change.Kind == runner.StateEnv && t != "":
+	case change.Kind == runner.StateEnv && t != "" && f.allows("go1.17"):
 		return fmt.Sprintf("%s.Setenv(%q, %s.Getenv(%[2]q)) // Puts it back when the test ends.", t, change.Name[1:], d.use(test.source, "os"))
+	case change.Kind == runner.StateEnv:
+		return fmt.Sprintf("defer %s.Setenv(%q, %[1]s.Getenv(%[2]q))", d.use(test.source, "os"), change.Name[1:])
 	case change.Kind == runner.StateDir && t != "" && f.allows("go1.24"):
 		return t + `.Chdir(".") // Goes back when the test ends.`
 	case change.Kind == runner.StateDir:

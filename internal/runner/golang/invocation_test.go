@@ -55,6 +55,12 @@ func TestRuntimeIsPatchedOnlyWhereKnown(t *testing.T) {
 	assert.ErrorContains(t, overlay{}.hookTesting(src), "testing/testing.go is not as dtplan knows it")
 }
 
+func TestBinaryIsNamedAsGoNamesIt(t *testing.T) {
+	for importPath, want := range map[string]string{"m/cron/v3": "cron.test", "m/api/v1": "v1.test", "m": "m.test"} {
+		assert.Equal(t, want, binaryName(importPath))
+	}
+}
+
 func FuzzReadCall(f *testing.F) {
 	f.Add("go test -run A/b -tags x ./... -args -v")
 	f.Add("gotestsum --packages ./x -- -C")
