@@ -33,6 +33,39 @@
   surface: concurrency
   summary: A field is used without the lock that guards it in the rest of the package.
   categories: [safety, isolation]
+- name: unsynchronized-field
+  surface: concurrency
+  summary: A field that no lock guards is written on one thread and used on another, one of them started by the type itself.
+  categories: [safety, isolation]
+- name: alias-outside-lock
+  surface: concurrency
+  summary: A guarded map is returned, or looped over after the unlock, without a copy.
+  categories: [safety, isolation]
+- name: concurrent-map-race
+  surface: concurrency
+  summary: A value is put into a concurrent map in two steps, or kept although another caller's got in first.
+  pitfall: lost-update
+  categories: [safety, isolation]
+- name: send-after-close
+  surface: lifecycle
+  summary: A stop method closes a channel that another function may still send on.
+- name: stranded-sender
+  surface: lifecycle
+  summary: A goroutine sends on an unbuffered channel whose only receiver can give up first.
+- name: entry-left-behind
+  surface: lifecycle
+  summary: A call registers a way to be answered, and does not take it out when it times out or is cancelled.
+- name: stop-does-not-wait
+  surface: lifecycle
+  summary: A stop method closes something that a goroutine of the same type uses, without waiting for that goroutine.
+- name: flag-not-reset
+  summary: A flag or a count is raised for the length of a call, and a failure skips the step that lowers it.
+- name: check-then-create
+  surface: idempotency
+  summary: Something outside the process is looked up and then created, with no transaction and no thought of a rival.
+- name: context-nested
+  surface: lifecycle
+  summary: A loop derives each round's context from that of the round before.
 - name: write-under-read-lock
   surface: concurrency
   summary: A guarded field is changed or sorted in place under a read lock.

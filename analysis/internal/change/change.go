@@ -35,7 +35,7 @@ type Pair struct {
 }
 
 // Both reports whether the function is on both sides.
-func (p *Pair) Both() bool { return p.Base != nil && p.Head != nil }
+func (p *Pair) Both() bool { return p != nil && p.Base != nil && p.Head != nil }
 
 // displayName matches functions that only build text for people.
 var displayName = regexp.MustCompile(`^(String|GoString|Error|Format|SafeFormat|DebugString|__repr__|__str__|toString|fmt|summary)$`)

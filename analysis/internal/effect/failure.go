@@ -2,6 +2,7 @@ package effect
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/syntax"
@@ -15,8 +16,21 @@ var (
 
 // IsError reports whether an expression, by its name, is an error.
 func IsError(n *syntax.Node) bool {
-	return errorName.MatchString(n.Last()) || n.Is(syntax.Call) && n.Root() == "errors" || n.Is(syntax.New) && errorName.MatchString(n.Text)
+	return namesError(n.Last()) || n.Is(syntax.Call) && n.Root() == "errors" || n.Is(syntax.New) && namesError(n.Text)
 }
+
+// Nearly every name is asked about, and few need the pattern.
+func namesError(name string) bool {
+	return (name == "e" || strings.Contains(name, "rr") || strings.Contains(name, "xc")) && errorName.MatchString(name)
+}
+
+// mayLog is the same short cut for the names of loggers and meters, and of their methods.
+func mayLog(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(logParts, func(part string) bool { return strings.Contains(name, part) })
+}
+
+var logParts = strings.Fields("log lg console trac metric level span statsd debug info warn print error label measuresince incrcounter gauge histogram telemetry")
 
 // IsLog reports whether a statement only logs, traces or counts.
 func IsLog(n *syntax.Node) bool {
@@ -27,13 +41,16 @@ func IsLog(n *syntax.Node) bool {
 	if strings.HasPrefix(name, "Fatal") || strings.HasPrefix(name, "Panic") {
 		return false
 	}
-	if logMethod.MatchString(name) && (len(n.Kids) > 1 || name[0] == 'P') || (name == "Inc" || name == "Dec") && len(n.Kids) == 1 || name == "Observe" {
+	if mayLog(name) && logMethod.MatchString(name) && (len(n.Kids) > 1 || name[0] == 'P') || (name == "Inc" || name == "Dec") && len(n.Kids) == 1 || name == "Observe" {
 		return true
 	}
 	if name == "Errorf" && n.Root() != "fmt" && !strings.Contains(n.Root(), "err") && n.Root() != "status" && n.Kid(0).Kid(0).Is(syntax.Field) {
 		return true
 	}
 	for receiver := n.Kid(0).Kid(0); receiver != nil; receiver = receiver.Kid(0) {
+		if !mayLog(receiver.Text) {
+			continue
+		}
 		if meterName.MatchString(receiver.Text) {
 			return true
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []hazard {
+var decisionChanged = rule{name: "decision-changed", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		if p.Head == nil {
@@ -28,7 +28,7 @@ var decisionChanged = rule{name: "decision-changed", compare: func(s *scan) []ha
 		if len(now)+len(before) == 0 {
 			continue
 		}
-		h := decision(p, now, before)
+		h := s.decision(p, now, before)
 		h.trial = cmp.Or(h.trial, say("run %s with %s true and with it false; say which outcome is meant for each", p.Head, code(h.subjects[0])))
 		found = append(found, h)
 	}
@@ -62,61 +62,69 @@ func askedByCallee(p *change.Pair, q question) bool {
 	})
 }
 
-// decision is worth a comment only if it can say what hangs on the answer.
-func decision(p *change.Pair, now, before []question) hazard {
+// decision is worth a comment only if an existing function decides differently, and it can say what hangs on that.
+func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	// Of several new questions, one on which something hangs says the most.
-	if grave := slices.DeleteFunc(slices.Clone(now[:min(len(now), commonDeed)]), func(q question) bool { return governed(p.Head, q) == nil }); len(grave) > 0 {
+	if grave := slices.DeleteFunc(slices.Clone(now[:min(len(now), commonDeed)]), func(q question) bool { return !significant(governed(p.Head, q)) }); len(grave) > 0 {
 		now = grave
 	}
 	asked, dropped := likest(now, before)
-	h := hazard{weight: graded(p, 1)}
+	h := hazard{weight: faint(p) + 1}
 	var outcome *effect.Effect
 	switch {
 	case dropped == nil:
 		h.places, h.subjects, outcome = []place{{p.Head, asked.Line}}, []string{asked.String()}, governed(p.Head, asked)
-		h.title, h.detail = say("%s %sdepends on %s", p.Head, nowIf(p), asked), say("The test is new (%s).", h.places[0])
+		h.title, h.detail = say("%s %sdepends on %s", p.Head, nowIf(p), asked), say("%s %sasks %s (%s).", p.Head, nowIf(p), asked, h.places[0])
 	case asked == nil:
 		h.places, h.subjects, outcome = []place{nearest(p, dropped.Line), {p.Base, dropped.Line}}, []string{dropped.String()}, governed(p.Base, dropped)
 		h.title = say("%s no longer asks %s", p.Head, dropped)
-		h.detail = say("The test (was %s) is gone, and has not moved to another function in this change.", h.places[1])
+		h.detail = say("The condition %s (was %s) is gone, and has not moved to another function in this change.", dropped, h.places[1])
 	default:
 		h.places, h.subjects = []place{{p.Head, asked.Line}, {p.Base, dropped.Line}}, []string{asked.String(), dropped.String()}
 		h.title, outcome = say("%s now decides differently", p.Head), governed(p.Head, asked)
-		h.detail = say("It now tests %s (%s), and no longer %s.", asked, h.places[0], dropped)
+		h.detail = say("%s now asks %s (%s), and no longer %s.", p.Head, asked, h.places[0], dropped)
 	}
 	if asked != nil && ordered(asked) && !asked.Kid(1).Is(syntax.Literal) {
 		h.trial = say("run %s with %s just below, equal to and just above %s; say which outcome is meant for each", p.Head, asked.Kid(0), asked.Kid(1))
 	}
-	caller := actsOnAnswer(p.Head)
-	switch {
-	case caller != nil:
+	bonus := map[bool]int{true: 2}[asked != nil && dropped != nil]
+	switch caller := actsOnAnswer(p.Head); {
+	case significant(caller):
 		h.places = append(h.places, at(caller)...)
-		h.detail += say(" The answer decides whether %s %s.", caller.In, action(caller))
-	case outcome != nil && asked == nil:
-		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
-	case outcome != nil:
-		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
-		h.title = say("%s now reaches %s in other cases than before", p.Head, code(outcome.Spelling()))
-		if p.Base == nil {
-			h.weight, h.title = graded(p, -1), say("The new %s turns on %s", p.Head, asked)
-			h.detail = say("That test (%s) decides whether it %s.", h.places[0], action(outcome))
-		} else if outcome.Is(effect.Return) {
-			h.title = say("%s now refuses other calls than before", p.Head)
+		h.detail += say(" The answer decides whether %s %s.", s.noting(caller.In), action(caller))
+		h.title = say("%s now %s in other cases than before", caller.In, doing(caller))
+		if p.Both() || s.PairOf(caller.In).Both() && onSurface(asked) {
+			h.weight = graded(p, bonus+2)
+		} else {
+			h.title = say("Whether %s %s hangs on %s", caller.In, doing(caller), asked)
 		}
-	case asked != nil && exitOn(p.Head, asked) != nil && onSurface(asked):
-		h.weight = graded(p, -1)
-		h.detail += say(" That decides whether it leaves early %s.", cite(exitOn(p.Head, asked)))
+	case outcome == nil:
+		if p.Both() && asked != nil && onSurface(asked) && (dropped != nil || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
+			h.weight = graded(p, -1)
+		}
+	case asked == nil:
+		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
+		if significant(outcome) && s.stillDone(p, outcome) {
+			h.weight = graded(p, 1)
+		}
 	default:
-		h.weight = faint(p) + 3
+		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
+		if dropped != nil {
+			h.title = say("%s now %s in other cases than before", p.Head, doing(outcome))
+		} else {
+			h.title = say("Whether %s %s %shangs on %s", p.Head, doing(outcome), nowIf(p), asked)
+		}
+		// A new refusal is plain to see in the diff, and so is a branch that only picks a value.
+		if p.Both() && (dropped != nil || gravity(outcome) > 2) || p.Base == nil && gravity(outcome) > 2 && (onSurface(asked) && comparison(asked) || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
+			h.weight = graded(p, bonus)
+		}
 	}
 	return h
 }
 
-// exitOn returns the return or jump in the branch of a question, or nil.
-func exitOn(in *effect.Summary, q question) *effect.Effect {
-	return in.First(func(e *effect.Effect) bool {
-		return e.Is(effect.Return, effect.Jump) && e.Scope != nil && e.Scope.Node.Is(syntax.If) && within(e.Scope.Node.Kid(1), q)
-	})
+// stillDone reports whether the head has an effect that the base had.
+func (s *scan) stillDone(p *change.Pair, old *effect.Effect) bool {
+	return slices.ContainsFunc(s.matches[p], func(m change.Match) bool { return m.Before == old })
 }
 
 func onSurface(q question) bool {

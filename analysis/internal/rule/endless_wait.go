@@ -19,6 +19,8 @@ var endlessWait = rule{name: "endless-wait", inspect: func(in *effect.Summary) [
 			h = bareWait(e, h)
 		case e.Is(effect.ConditionWait) && e.Loop() != nil:
 			h = conditionWait(e, h)
+		case e.Is(effect.Wait) && len(e.Args()) == 0 && throws(in):
+			h = untimedWait(e, h)
 		case e.Is(effect.Await) && e.Loop() != nil:
 			h = awaitLoop(e, h)
 		}
@@ -56,8 +58,37 @@ func bareWait(e *effect.Effect, h hazard) hazard {
 	case context != "" && frame == nil && e.Target != "":
 		h.weight = 60
 		h.detail += say(" The function takes %s, but cancelling it does not end this wait.", code(context))
+	case context != "" && frame == nil && e.Is(effect.Receive) && sentByCallback(e):
+		h.weight = 60
+		h.detail += say(" Only a callback sends on it. The function takes %s, but cancelling it does not end this wait.", code(context))
 	case e.Target != "":
 		h.weight = 30
+	}
+	return h
+}
+
+func sentByCallback(receive *effect.Effect) bool {
+	sends := receive.In.Where(func(e *effect.Effect) bool {
+		return e.Is(effect.Send) && e.Subject.String() == receive.Subject.String()
+	})
+	return len(sends) > 0 && !slices.ContainsFunc(sends, func(e *effect.Effect) bool {
+		return e.Frame() == nil || e.Scope.Inner(effect.Detached, effect.Deferred) != nil
+	})
+}
+
+// untimedWait finds a wait for another thread that has no time limit.
+func untimedWait(e *effect.Effect, h hazard) hazard {
+	timed := func(x *effect.Effect) bool { return x.Is(effect.Wait) && x.Name == e.Name && len(x.Args()) > 0 }
+	h.title, h.detail = say("%s can now wait for good", e.In), say("It %s with no time limit.", action(e))
+	h.weight = 30
+	if stopMethod.MatchString(e.In.Func.Name) || e.In.Func.Name == "main" || !stateful(e.In.Package) {
+		return h
+	}
+	h.weight = 44
+	if i := slices.IndexFunc(e.In.Package.All(effect.Wait), timed); i >= 0 {
+		other := e.In.Package.All(effect.Wait)[i]
+		h.weight, h.places = 50, at(e, other)
+		h.detail += say(" %s gives its own %s one %s.", other.In, code(e.Name), cite(other))
 	}
 	return h
 }

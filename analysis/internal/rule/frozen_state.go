@@ -15,6 +15,8 @@ import (
 
 var (
 	passingWords = phrase.List("pending, paused, pausing, busy, blocked, progress, suspended, frozen, throttled, muted, fenced, revok*, rebalancing, reconnecting, draining, flushing, syncing, loading, refreshing, waiting, inflight, locked")
+	// A variable of such a name is there to stand for the zero value.
+	zeroWords    = phrase.List("zero*, empty, blank, default*, null, nil, none, unset")
 	comparesOnly = regexp.MustCompile(`^(Equal\w*|Compare|Contains\w*|Has(Pre|Suf)fix|Is\w*)$`)
 	atomicStore  = regexp.MustCompile(`^Store(Int|Uint)\d*$`)
 )
@@ -27,7 +29,7 @@ func frozenLocals(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, name := range slices.Sorted(maps.Keys(in.Locals)) {
 		local := in.Locals[name]
-		if !local.Declared.Is(syntax.Assign) || local.Declared.Text != ":=" && in.Func.File.Language == syntax.Go {
+		if named(zeroWords, name) || !local.Declared.Is(syntax.Assign) || local.Declared.Text != ":=" && in.Func.File.Language == syntax.Go {
 			continue
 		}
 		values := slices.Clone(local.Values)

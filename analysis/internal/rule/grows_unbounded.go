@@ -47,13 +47,17 @@ func plainMap(e *effect.Effect) bool { return mapType.MatchString(e.In.TypeOf(e.
 func mayShrink(use *effect.Effect) bool {
 	switch {
 	case use.Is(effect.Store):
-		return use.Way == effect.Delete || use.Way == effect.Replace && !use.SetsUp() && len(use.Checks) == 0
+		return use.Way == effect.Delete || use.Way == effect.Replace && !use.Fresh && !madeOnDemand(use)
 	case use.Is(effect.Read):
 		return use.In.First(func(e *effect.Effect) bool {
 			return slices.Contains(e.Args(), use.Node) && !e.Is(effect.Pure) || e.Value == use.Node || e.Is(effect.Return) && e.Node.Kid(0) == use.Node
 		}) != nil
 	}
 	return use.IsCall() && !use.Is(effect.Mutate) && !readVerb.MatchString(use.Name)
+}
+
+func madeOnDemand(store *effect.Effect) bool {
+	return slices.ContainsFunc(store.Checks, func(c effect.Check) bool { return slices.Contains(identifiers(store.In.Sources(c.Cond)), store.Name) })
 }
 
 // firstOf returns the key among a call's arguments.

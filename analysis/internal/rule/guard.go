@@ -22,11 +22,26 @@ type guardOfTarget string
 
 var selfGuarding = regexp.MustCompile(`(?i)atomic|chan\b|sync\.|mutex|lock|concurrent|queue|volatile|event|condition|semaphore|context`)
 
+func guardsItself(pkg *effect.Package, field *syntax.Var) bool {
+	return effect.Memo(pkg, field, func() bool { return selfGuarding.MatchString(field.Type + " " + field.Tag + " " + madeAs(field)) })
+}
+
+// madeAs names the constructor that a field's declaration calls, or returns "".
+func madeAs(field *syntax.Var) string {
+	switch {
+	case field.Value.Is(syntax.New):
+		return field.Value.Text
+	case field.Value.Is(syntax.Call):
+		return field.Value.Last()
+	}
+	return ""
+}
+
 // guardOf infers which lock guards a field, or returns nil. A field that nothing writes under a lock has none.
 func guardOf(pkg *effect.Package, target string) *guard {
 	return effect.Memo(pkg, guardOfTarget(target), func() *guard {
 		field := pkg.Field(target)
-		if field == nil || selfGuarding.MatchString(field.Type+" "+field.Tag) || field.Value.Is(syntax.Call) && selfGuarding.MatchString(field.Value.Last()) {
+		if field == nil || guardsItself(pkg, field) {
 			return nil
 		}
 		var uses []*effect.Effect

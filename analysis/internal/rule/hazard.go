@@ -133,6 +133,17 @@ func action(e *effect.Effect) string {
 	return say("waits on %s", e)
 }
 
+// doing is action without the place, for a title.
+func doing(e *effect.Effect) string { return strings.TrimSuffix(action(e), " "+cite(e)) }
+
+// noting names a function, and says so if the diff does not show it.
+func (s *scan) noting(in *effect.Summary) string {
+	if s.PairOf(in) == nil {
+		return say("%s, which is unchanged,", in)
+	}
+	return say("%s", in)
+}
+
 // through says what the last effect of a chain of calls does, starting from the first.
 func through(chain []*effect.Effect) string {
 	if len(chain) == 1 {

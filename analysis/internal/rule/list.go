@@ -2,6 +2,7 @@ package rule
 
 var rules = []rule{
 	sendUnderLock, relock, callUnderLock, lockOrder, lockLeak, unguardedField, writeUnderReadLock, checkThenAct, sharedCapture, endlessWait,
+	unsynchronizedField, aliasOutsideLock, concurrentMapRace, sendAfterClose, strandedSender, entryLeftBehind, contextNested, checkThenCreate, stopDoesNotWait, flagNotReset,
 	returnBeforeSync, renameWithoutSync, writeOutsideTransaction, filterBypassed,
 	ackBeforeWrite, pendingDropped, batchAbandoned, replySkipped,
 	retryBudgetUnspent, retryZeroAttempts, retryUnbounded, retryNotIdempotent, markedBeforeDone,

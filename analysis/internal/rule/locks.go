@@ -75,6 +75,9 @@ func member(target string) string { return target[strings.LastIndexByte(target, 
 // lockOf spells the lock that a hold is on. An embedded mutex gets the name of its field.
 func lockOf(hold effect.Hold) *syntax.Node {
 	taken := hold.Taken
+	if taken.Node.Text == "synchronized" && taken.Subject.String() == "this" {
+		return &syntax.Node{Kind: syntax.Name, Text: "synchronized (this)"}
+	}
 	for _, embedded := range []string{"Mutex", "RWMutex"} {
 		if taken.Target != "" && !strings.Contains(taken.Target, ".") && taken.In.Package.Field(taken.Target+"."+embedded) != nil {
 			return &syntax.Node{Kind: syntax.Field, Text: embedded, Kids: []*syntax.Node{taken.Subject}}
@@ -86,7 +89,7 @@ func lockOf(hold effect.Hold) *syntax.Node {
 // lockFor spells a lock that another function holds as it would be reached from e.
 func lockFor(e *effect.Effect, hold effect.Hold) *syntax.Node {
 	lock := lockOf(hold)
-	if owner(hold.Lock()) == owner(e.Target) && lock.Is(syntax.Field) && e.Subject.Is(syntax.Field) {
+	if owner(hold.Lock()) == owner(e.Target) && strings.Count(e.Target, ".") == 1 && strings.Count(hold.Lock(), ".") <= 1 && lock.Is(syntax.Field) && e.Subject.Is(syntax.Field) {
 		return &syntax.Node{Kind: syntax.Field, Text: lock.Text, Kids: e.Subject.Kids}
 	}
 	return lock

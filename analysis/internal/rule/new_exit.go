@@ -4,7 +4,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/effect"
 )
 
-var newExit = rule{name: "new-exit", compare: func(s *scan) []hazard {
+var newExit = rule{name: "new-exit", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		var best *skip

@@ -7,7 +7,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/effect"
 )
 
-var newFailure = rule{name: "new-failure", compare: func(s *scan) []hazard {
+var newFailure = rule{name: "new-failure", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		if p.Head == nil || inTransaction(p.Head) {

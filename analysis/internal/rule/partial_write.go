@@ -11,7 +11,7 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var partialWrite = rule{name: "partial-write", compare: func(s *scan) []hazard {
+var partialWrite = rule{name: "partial-write", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		if first, second := twoSteps(p); first != nil {

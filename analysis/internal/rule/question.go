@@ -160,7 +160,7 @@ func presence(q question) bool {
 func governed(in *effect.Summary, q question) *effect.Effect {
 	var found *effect.Effect
 	for _, e := range in.Effects {
-		if gravity(e) > gravity(found) && len(among(map[question]bool{q: true}, e)) > 0 {
+		if gravity(e) > gravity(found) && len(among(map[question]bool{q: true}, &effect.Effect{In: in, Checks: nearChecks(e)})) > 0 {
 			found = e
 		}
 	}
@@ -171,6 +171,19 @@ func governed(in *effect.Summary, q question) *effect.Effect {
 		last := e.Checks[max(len(e.Checks), 1)-1:]
 		return e.Outcome == effect.Failure && len(last) > 0 && !last[0].Passed && len(among(map[question]bool{q: true}, &effect.Effect{In: in, Checks: last})) > 0
 	})
+}
+
+// nearChecks leaves out the early exits before the last, which all that follows them has passed.
+func nearChecks(e *effect.Effect) []effect.Check {
+	var near []effect.Check
+	last := true
+	for _, check := range slices.Backward(e.Checks) {
+		if !check.Passed || last && !effect.IsErrorTest(check.Cond) {
+			near = append(near, check)
+		}
+		last = last && (!check.Passed || effect.IsErrorTest(check.Cond))
+	}
+	return near
 }
 
 // when spells a check as the condition under which its branch runs.

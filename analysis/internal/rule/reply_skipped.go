@@ -23,7 +23,11 @@ var replySkipped = rule{name: "reply-skipped", compare: func(s *scan) []hazard {
 			h := hazard{subjects: []string{m.After.Spelling()}}
 			if skip := s.newlySkipped(m); skip != nil && !presence(skip.question) {
 				h.weight, h.places = 58, skip.places(m.After)
-				h.title, h.detail = say("Whoever waits for %s may now hear nothing", code(m.After.Spelling())), skip.says(m.After)
+				h.title, h.detail = say("Whoever waits to hear from %s may now hear nothing", p.Head), skip.says(m.After)
+				if m.After.Is(effect.Call) {
+					// Only its name says that anyone waits for this call.
+					h.weight, h.title = graded(p, 3), say("%s can now finish without calling %s", p.Head, code(m.After.Name))
+				}
 				h.trial = say("run %s while %s; whoever waits for the result must still get one", p.Head, when(skip.check))
 			} else if m.After.Is(effect.Send) && hasDefault(m.After) && !hasDefault(m.Before) && !strings.HasPrefix(m.After.Value.String(), "struct{}") {
 				h.weight, h.places = 78, at(m.After)

@@ -20,6 +20,16 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 		if taken.Managed || !name.Is(syntax.Name) || name.Text == "_" || effect.IsError(name) || name.Text == "ok" {
 			continue
 		}
+		if neverReleased(taken, name.Text) {
+			found = append(found, hazard{
+				// Since Go 1.23 a ticker that nobody stops is collected.
+				key: taken.Name, weight: map[bool]int{true: 30, false: 66}[taken.Name == "NewTicker"], places: at(taken), subjects: []string{taken.Spelling()},
+				title:  say("%s never releases %s", in, name),
+				detail: say("It gets %s from %s, and neither releases it nor hands it on.", name, taken),
+				trial:  say("run %s a hundred times; nothing that %s gave may stay open", in, code(taken.Name)),
+			})
+			continue
+		}
 		for _, exit := range in.Of(effect.Return) {
 			if !taken.Precedes(exit) || exit.Frame() != taken.Frame() || !leavesEmptyHanded(taken, exit) || ownFailure(taken, exit) ||
 				in.First(func(e *effect.Effect) bool {
@@ -45,6 +55,28 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 	}
 	return found
 }}
+
+// neverReleased reports whether a function that can run many times only ever uses a resource in place.
+func neverReleased(taken *effect.Effect, name string) bool {
+	in := taken.In
+	if in.Func.Name == "main" || in.Func.Name == "init" || taken.Is(effect.Begin) || !named(opensWords, taken.Name) {
+		return false
+	}
+	// Python and Java close a file when they collect it.
+	return in.Func.File.Language == syntax.Go && !handedOn(in, name) && !namesRelease(in, name)
+}
+
+var opensWords = phrase.List("open*, create*, dial*, listen*, new ticker")
+
+// namesRelease reports whether a function names a method that releases a local, to call it or to pass it on.
+func namesRelease(in *effect.Summary, name string) bool {
+	for n := range in.Func.Body.All() {
+		if n.Is(syntax.Field) && n.Kid(0).String() == name && named(releaseWords, n.Text) {
+			return true
+		}
+	}
+	return false
+}
 
 // leavesEmptyHanded reports whether a return fails, or skips a release that follows, without handing the resource on.
 func leavesEmptyHanded(taken, exit *effect.Effect) bool {

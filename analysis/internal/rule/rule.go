@@ -14,6 +14,8 @@ type rule struct {
 	inspect func(*effect.Summary) []hazard
 	// callers says that a change to a function can add a hazard to one that calls it.
 	callers bool
+	// general says that the rule names a change, but no way in which it goes wrong.
+	general bool
 	// compare finds hazards that show only in the difference.
 	compare func(*scan) []hazard
 }

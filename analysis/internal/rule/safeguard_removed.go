@@ -28,16 +28,21 @@ var safeguards = []safeguard{
 	{"transaction", "persistence", ofKind(effect.Begin), 78, "The writes of %s are no longer saved together"},
 	{"rollback", "persistence", ofKind(effect.Rollback), 70, "%s can now leave its transaction open"},
 	{"acknowledgement", "messaging", acknowledges, 72, "What %s handles is now delivered again"},
-	{"invalidation", "caching", func(e *effect.Effect) bool { return refreshes(e) != "" && !isFill(e) }, 76, "After %s, readers can get the old value from the cache"},
+	{"invalidation", "caching", func(e *effect.Effect) bool { return refreshes(e) != "" && e.Way != effect.Insert && !isFill(e) }, 76, "After %s, readers can get the old value from the cache"},
 	{"renewal", "leases", func(e *effect.Effect) bool { return renews(e) != "" }, 70, "%s no longer moves the expiry"},
 	{"limit", "fairness", func(e *effect.Effect) bool { return limits(e) != "" }, 78, "Work that comes through %s is no longer limited"},
 	{"wake-up", "concurrency", func(e *effect.Effect) bool { return e.Is(effect.Signal) && e.Target != "" }, 58, "Whoever waits for %s may no longer wake up"},
 	{"wait", "lifecycle", ofKind(effect.Wait), 54, "%s can now return while work is still running"},
 	{"release", "lifecycle", ofKind(effect.Release), 46, "%s no longer gives back what it did"},
-	{"deadline", "", func(e *effect.Effect) bool {
-		return e.Name == "WithTimeout" || e.Name == "WithDeadline" || e.Name == "wait_for"
-	}, 56, "%s can now wait without a time limit"},
+	{"deadline", "", setsDeadline, 56, "%s can now wait without a time limit"},
 	{"position", "", setsPosition, 52, "%s no longer records how far it got"},
+}
+
+func setsDeadline(e *effect.Effect) bool {
+	if e.Is(effect.Wait) && throws(e.In) {
+		return len(e.Args()) > 0 && slices.Contains([]string{"get", "await", "result", "join"}, e.Name)
+	}
+	return e.Name == "WithTimeout" || e.Name == "WithDeadline" || e.Name == "wait_for"
 }
 
 func isFill(e *effect.Effect) bool {
@@ -76,7 +81,7 @@ func replaces(added, lost *effect.Effect) bool {
 	if !added.IsCall() {
 		return false
 	}
-	if added.Does(lost.Kind) && !lost.Is(effect.Call, effect.Store) {
+	if added.Does(lost.Kind) && !lost.Is(effect.Call, effect.Store) && (!setsDeadline(lost) || setsDeadline(added)) {
 		return true
 	}
 	return added.Callee == nil && added.Is(effect.Call) && (named(phrase.List(strings.ToLower(lost.Name)), added.Name) || strings.Contains(added.Node.String(), lost.Subject.String()))

@@ -44,7 +44,7 @@ func commands(e *effect.Effect) bool {
 }
 
 // buildWords names functions that fill in a value of their caller's.
-var buildWords = phrase.List("clone, copy, decode*, encode*, unmarshal*, marshal*, parse*, deserializ*, serializ*, string, format*, render*, print*")
+var buildWords = phrase.List("clone, copy, decode*, encode*, unmarshal*, marshal*, parse*, deserializ*, serializ*, string, str, repr, format*, render*, print*")
 
 type gravityOf struct {
 	*effect.Summary
@@ -78,30 +78,37 @@ func significant(e *effect.Effect) bool { return gravity(e) > 0 }
 
 type stakeOf struct{ *change.Pair }
 
-// stake says how much hangs on a changed function, from 0 to 30. The factors follow a fit to where the bugs of sixty
-// commits turned out to be: how clearly the function is on a surface and how many conditions it gained say the most.
+// stake says how much hangs on a changed function, from 0 to 30. The factors follow a fit to where the bugs of some
+// 170 commits turned out to be: how much was added, and how clearly the function is on a surface, say the most.
 func stake(p *change.Pair) int {
 	return effect.Memo(p.Head.Package, stakeOf{p}, func() int {
-		gravest, conditions, waits := 0, 0, 0
+		log := func(n int) float64 { return math.Log2(float64(1 + n)) }
+		conditions, changes := 0, 0
 		for _, e := range addedEffects(p) {
-			gravest = max(gravest, gravity(e))
 			if e.Is(effect.Guard) && !effect.IsErrorTest(e.Node) {
 				conditions++
-			} else if e.Is(effect.Spawn, effect.Lock, effect.ReadLock, effect.Send, effect.Receive, effect.Await, effect.Wait) {
-				waits++
+			} else if significant(e) {
+				changes++
 			}
 		}
-		log := func(n int) float64 { return math.Log2(float64(1 + n)) }
-		sum := 3*math.Log2(1+surfaceOf(p.Head, p, nil).score) + 2.4*log(conditions) + 1.5*log(waits) + 0.6*float64(gravest) + log(len(p.Added)+len(p.Removed))
-		if p.Head.Func.Constructor {
-			sum -= 2
+		waits := len(p.Head.Of(effect.Send, effect.Receive, effect.Wait, effect.Signal, effect.ConditionWait))
+		sum := 2.2*log(len(p.Added)) + 2.4*math.Log2(1+surfaceOf(p.Head, p, nil).score) + 1.4*log(conditions) + 1.1*log(waits) + 0.9*log(changes)
+		if p.Base == nil {
+			sum += 1.5
 		}
-		return int(min(max(sum, 0), 30))
+		if returnsTruth(p.Head.Func) {
+			sum += 2.5
+		}
+		return int(min(sum, 30))
 	})
 }
 
-// The least score at which a function is clearly on a surface.
-const clearly = 4
+const (
+	// clearly is the least score at which a function is clearly on a surface.
+	clearly = 3
+	// leastStake is the stake that the least medium weight stands for.
+	leastStake = 6
+)
 
 // graded is the weight of a change that can be named, but that no sharp rule explains. It is worth a comment only in a
 // stateful package, and where the function is clearly on a surface.
@@ -109,7 +116,7 @@ func graded(p *change.Pair, bonus int) int {
 	if !stateful(p.Head.Package) || named(buildWords, p.Head.Func.Name) || surfaceOf(p.Head, p, nil).score < clearly {
 		return min(faint(p)+max(bonus, 0), medium-1)
 	}
-	return min(max(medium+stake(p)-6+bonus, medium), high-1)
+	return min(max(medium+stake(p)-leastStake+bonus, medium), high-1)
 }
 
 // faint is the weight of a change that is worth no comment.

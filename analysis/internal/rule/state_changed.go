@@ -1,16 +1,16 @@
 package rule
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
-	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var stateChanged = rule{name: "state-changed", compare: func(s *scan) []hazard {
+var stateChanged = rule{name: "state-changed", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		if p.Head == nil || len(p.Added)+len(p.Removed) == 0 || surfaceOf(p.Head, p, nil).name == "" {
@@ -32,7 +32,7 @@ var stateChanged = rule{name: "state-changed", compare: func(s *scan) []hazard {
 	told := map[string]bool{}
 	for i, h := range found {
 		if h.key != "" && told[h.key] {
-			found[i].weight = min(h.weight, faint(s.PairOf(h.places[0].in))+5)
+			found[i].weight = min(h.weight, faint(s.PairOf(h.places[0].in))+2)
 		}
 		told[h.key] = true
 	}
@@ -47,24 +47,40 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	}
 	last, now := chain[len(chain)-1], nowIf(p)
 	h := hazard{
-		weight: faint(p) + gravity(e), places: at(e, last), subjects: []string{e.Spelling(), last.Spelling()},
-		title: say("%s %sacts on %s", p.Head, now, code(last.Spelling())), detail: say("%s %s%s.", under(e), now, through(chain)),
+		weight: faint(p) + 1 + gravity(e)/3, places: at(e, last), subjects: []string{e.Spelling(), last.Spelling()},
+		title: say("%s %s%s", p.Head, now, doing(last)), detail: say("%s %s%s.", under(e), now, through(chain)),
 	}
-	if other, how := dependent(last); other != nil && other.In != p.Head {
-		h.weight, h.places = graded(p, 1-len(chain)), append(h.places, at(other)...)
-		h.key = changed(last)
-		h.title = say("%s %schanges %s, which %s %s", p.Head, now, code(changed(last)), other.In, how)
-		h.detail += say(" %s %s.", other.In, relies(other))
+	if p.Both() && p.Base.Any(2, func(x *effect.Effect) bool {
+		return x.Kind == last.Kind && s.Renamed(change.Key(x)) == change.Key(last)
+	}) {
+		// It did the same before, in another way.
+		return otherChange(p)
+	}
+	other, outcome := dependent(last, p.Head)
+	switch caller := holdsWhileCalling(p.Head); {
+	case outcome != nil:
+		h.key, h.places = changed(last), append(h.places, at(other, outcome)...)
+		h.weight = graded(p, map[bool]int{true: 2}[s.PairOf(other.In) == nil]-len(chain))
+		h.title = say("%s %schanges %s, which decides whether %s %s", p.Head, now, code(changed(last)), other.In, doing(outcome))
+		h.detail += say(" %s %s before it %s.", s.noting(other.In), relies(other), action(outcome))
 		h.trial = say("run %s before, during and after %s; it must do right by the old %s and by the new", other.In, p.Head, code(changed(last)))
-	} else if caller, how := runBy(p.Head); caller != nil && gravity(e) > 1 && !e.OnError() {
-		h.weight, h.places = graded(p, -1), append(h.places, at(caller)...)
-		h.title = say("%s now leads to %s, %s", caller.In, code(last.Spelling()), how)
-		h.detail += say(" %s gets there through %s.", caller.In, caller)
-		h.trial = say("make %s slow, then make it fail, while %s runs; the rest of its work must still get done", code(last.Name), caller.In)
-	} else if fate := fateOfFailure(e); fate != "" && !e.OnError() {
+	case caller != nil && (last.Is(effect.Network...) || last.Is(effect.Durable...)) && !e.OnError():
+		h.weight, h.places = graded(p, 2), append(h.places, at(caller)...)
+		h.title = say("%s now waits for %s while it holds %s", caller.In, code(last.Spelling()), lockOf(surely(caller)[0]))
+		h.detail += say(" %s gets there through %s.", s.noting(caller.In), caller)
+		h.trial = say("make %s slow while %s runs; others that need the lock must still get their work done", code(last.Name), caller.In)
+	case fateOfFailure(e) != "" && !e.OnError():
 		h.weight, h.title = graded(p, -2), say("%s %sdepends on %s", p.Head, now, code(last.Spelling()))
-		h.detail += " " + fate
+		h.detail += " " + fateOfFailure(e)
 		h.trial = say("make %s fail, then work again; what %s reports must match what was done", code(last.Name), p.Head)
+	case other != nil:
+		h.key, h.places = changed(last), append(h.places, at(other)...)
+		if len(chain) == 1 && s.PairOf(other.In) == nil && (questionOn(other) != nil || !other.Is(effect.Read) || e.Way == effect.Insert || e.Way == effect.Delete) {
+			h.weight = graded(p, -1)
+		}
+		h.title = say("%s %schanges %s, which %s relies on", p.Head, now, code(changed(last)), other.In)
+		h.detail += say(" %s %s.", s.noting(other.In), relies(other))
+		h.trial = say("run %s before, during and after %s; it must do right by the old %s and by the new", other.In, p.Head, code(changed(last)))
 	}
 	return h
 }
@@ -83,36 +99,25 @@ func fateOfFailure(call *effect.Effect) string {
 	if loop := call.Loop(); loop != nil {
 		return say("One failure there ends the loop (%s), with the items before it done and the rest not.", place{call.In, loop.Node.Line})
 	}
-	for _, caller := range call.In.Package.Callers(call.In.Func) {
-		if caller.IsCall() && caller.In != call.In && stopsOnFailure(caller) && caller.Frame() == nil {
-			return say("If that fails, so does %s %s.", caller.In, cite(caller))
-		}
-	}
 	return ""
 }
 
 func nowIf(p *change.Pair) string { return map[bool]string{true: "now "}[p.Both()] }
 
-// runBy finds a caller, up to two steps away, that runs a function where a slow or failing step costs more than usual.
-func runBy(in *effect.Summary) (caller *effect.Effect, how string) {
+// holdsWhileCalling returns a call, up to two steps away, that runs a function under a lock, or nil.
+func holdsWhileCalling(in *effect.Summary) *effect.Effect {
 	calls := in.Package.Callers(in.Func)
 	for _, call := range calls[:min(len(calls), commonDeed)] {
-		calls = append(slices.Clip(calls), in.Package.Callers(call.In.Func)...)
-	}
-	for _, call := range calls {
-		switch {
-		case call.In == in || call.Is(effect.Reference):
-		case len(surely(call)) > 0:
-			return call, say("while it holds %s", lockOf(surely(call)[0]))
-		case stopMethod.MatchString(call.In.Func.Name):
-			return call, "on its way to stopping"
-		case call.Loop() != nil && call.Loop().Node.Is(syntax.Loop) && call.Loop().Node.Kid(2) == nil:
-			return call, "inside its loop"
-		case call.Scope.Inner(effect.Detached) != nil:
-			return call, "in the background"
+		if !call.Later() {
+			calls = append(slices.Clip(calls), in.Package.Callers(call.In.Func)...)
 		}
 	}
-	return nil, ""
+	for _, call := range calls {
+		if call.In != in && !call.Is(effect.Reference) && len(surely(call)) > 0 {
+			return call
+		}
+	}
+	return nil
 }
 
 func changed(e *effect.Effect) string {
@@ -125,36 +130,49 @@ func changed(e *effect.Effect) string {
 	return e.Subject.String()
 }
 
-// dependent returns a place where another function depends on what e changes, and how, or nil.
-func dependent(e *effect.Effect) (*effect.Effect, string) {
+// dependent returns a place where a third function depends on what e changes, or nil. Where that function decides
+// on it, outcome is what hangs on the decision.
+func dependent(e *effect.Effect, changer *effect.Summary) (use, outcome *effect.Effect) {
 	uses := e.In.Package.Uses(e.Target)
 	if e.Statement != nil {
 		uses = e.In.Package.All(effect.Query)
 	}
-	var writer, reader *effect.Effect
-	for _, use := range uses {
-		switch {
-		case use.In == e.In || use.SetsUp():
-		case e.Statement != nil:
-			if use.Statement != nil && use.Statement.Table == e.Statement.Table && strings.Contains(use.Statement.Text, " where ") {
-				return use, "selects from"
+	for _, x := range uses {
+		if x.In == e.In || x.In == changer || x.SetsUp() || named(buildWords, x.In.Func.Name) || !reliesOn(x, e) {
+			continue
+		}
+		use = cmp.Or(use, x)
+		if q := questionOn(x); q != nil && e.Is(effect.Store) && (!presence(q) || e.Way == effect.Delete || literal(e.Value) == "nil") {
+			if hangs := governed(x.In, q); gravity(hangs) > max(gravity(outcome), 1) && hangs.Target != e.Target {
+				use, outcome = x, hangs
 			}
-		case e.Is(effect.Store) && use.Is(effect.Read) && isTested(use):
-			return use, "decides on"
-		case e.Is(effect.Send, effect.Signal) && use.Is(effect.Receive, effect.ConditionWait, effect.Wait):
-			return use, "waits on"
-		case e.Is(effect.Store) && use.Is(effect.Store) && writer == nil:
-			writer = use
-		case reader == nil && e.Is(effect.Store) && use.Is(effect.Read):
-			reader = use
-		case reader == nil && e.IsCall() && use.IsCall() && readVerb.MatchString(use.Name) && changesSubject(e):
-			reader = use
 		}
 	}
-	if reader != nil {
-		return reader, "reads"
+	return use, outcome
+}
+
+func reliesOn(use, e *effect.Effect) bool {
+	switch {
+	case e.Statement != nil:
+		return use.Statement != nil && use.Statement.Table == e.Statement.Table && strings.Contains(use.Statement.Text, " where ")
+	case e.Is(effect.Send, effect.Signal):
+		return use.Is(effect.Receive, effect.ConditionWait, effect.Wait)
+	case e.Is(effect.Store):
+		return use.Is(effect.Read)
 	}
-	return writer, "changes too"
+	return e.IsCall() && use.IsCall() && readVerb.MatchString(use.Name) && changesSubject(e)
+}
+
+// questionOn returns the part of a condition that a read is in, or nil.
+func questionOn(read *effect.Effect) question {
+	for _, guard := range read.In.Of(effect.Guard) {
+		for _, q := range change.Atoms(guard.Node) {
+			if within(q, read.Node) {
+				return q
+			}
+		}
+	}
+	return nil
 }
 
 var readVerb = regexp.MustCompile(`^(?i:h?get|load|find|fetch|lookup|read|has|exists|contains)([A-Z_]|$)`)
@@ -165,8 +183,8 @@ func changesSubject(call *effect.Effect) bool {
 
 // relies says how a dependent place uses the state.
 func relies(e *effect.Effect) string {
-	if guard := e.In.First(func(g *effect.Effect) bool { return g.Is(effect.Guard) && within(g.Node, e.Node) }); guard != nil {
-		return say("tests %s %s", guard.Node, cite(e))
+	if q := questionOn(e); q != nil {
+		return say("asks %s %s", q, cite(e))
 	}
 	return action(e)
 }

@@ -50,7 +50,8 @@ var (
 
 // serves reports whether a project's README opens with the words of such a system, or its manifest names a client of one.
 func serves(tree *source.Tree) bool {
-	const opening, leastWords = 4000, 3
+	// Further down, "distributed" is mostly about the licence.
+	const opening, firstWords, leastWords = 4000, 40, 3
 	entries, _ := fs.ReadDir(tree.FS, ".")
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		isReadme := readmeFile.MatchString(entry.Name())
@@ -63,6 +64,9 @@ func serves(tree *source.Tree) bool {
 			return systemLibraries.In(phrase.Words(string(text)))
 		}
 		words, found := phrase.Words(string(text[:min(len(text), opening)])), map[string]bool{}
+		if slices.Contains(words[:min(len(words), firstWords)], "distributed") {
+			return true
+		}
 		for _, i := range systemWords.Find(words) {
 			found[phrase.Stem(words[i])] = true
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/effect"
 )
 
-var stepsReordered = rule{name: "steps-reordered", compare: func(s *scan) []hazard {
+var stepsReordered = rule{name: "steps-reordered", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		steps := slices.DeleteFunc(slices.Clone(s.matches[p]), func(m change.Match) bool { return !significant(m.After) || m.After.Frame() != nil })

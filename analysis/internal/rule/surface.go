@@ -28,6 +28,15 @@ var lexicons = sync.OnceValue(func() []lexicon {
 	return all
 })
 
+// anySurface spares most words a look at each lexicon.
+var anySurface = sync.OnceValue(func() phrase.Set {
+	var words []string
+	for _, s := range catalog.Surfaces() {
+		words = append(append(words, s.Strong...), s.Words...)
+	}
+	return phrase.NewSet(words...)
+})
+
 // tally adds up how strongly identifiers point to each surface.
 type tally map[string]float64
 
@@ -40,6 +49,9 @@ func (t tally) add(weight float64, texts ...string) {
 				continue
 			}
 			seen[word] = true
+			if !anySurface().In([]string{word}) {
+				continue
+			}
 			for _, l := range lexicons() {
 				if words := []string{word}; l.strong.In(words) {
 					t[l.name] += 3 * weight
@@ -147,7 +159,7 @@ func effectsIn(in *effect.Summary, statements []*syntax.Node) []*effect.Effect {
 }
 
 var (
-	auxiliaryPath = regexp.MustCompile(`(?i)(^|/)(examples?|samples?|demos?|docs?|scripts?|tools?|hack|bench\w*|mocks?|fakes?|e2e|integration|\w*test(s|ing|utils?)?|fixtures?)/|mock|fake`)
+	auxiliaryPath = regexp.MustCompile(`(?i)(^|/)(examples?|samples?|demos?|docs?|scripts?|tools?|hack|bench\w*|mocks?|fakes?|e2e|integration|\w*test(s|ing|utils?)?|fixtures?|fuzz\w*|features/steps)/|mock|fake|(^|/)test(ing|_?utils?|_?helpers?)\w*\.`)
 	predicateName = regexp.MustCompile(`^_?(?i:is|has|can|should|needs?|must|may)[A-Z_]`)
 )
 

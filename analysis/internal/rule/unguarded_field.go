@@ -27,6 +27,10 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 			continue
 		}
 		peer := others[0]
+		// One function proves little where the lock is another type's, or is only held while starting.
+		if len(others) == 1 && owner(g.lock) != owner(e.Target) || startMethod.MatchString(peer.In.Func.Name) && !slices.ContainsFunc(others[1:], ofKind(effect.Store)) {
+			continue
+		}
 		hold, _ := peer.Holding(g.lock)
 		h := hazard{
 			key: e.Target, weight: max(70+3*min(len(others), 4)-8*exceptions, 56), places: at(e, peer),
@@ -34,6 +38,9 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 			detail:   say("%s %s without %s. %s %s under that lock%s.", in, action(e), lockFor(e, hold), peer.In, action(peer), asDo(len(others)-1, "use it under the lock too")),
 			trial:    say("run %s and %s at once under the race detector", in, peer.In),
 			subjects: []string{e.Subject.String(), lockOf(hold).String()},
+		}
+		if peer.In == in {
+			h.title = say("%s can now race with itself on %s", in, code(e.Name))
 		}
 		if in.Func.File.Language != syntax.Go {
 			h.trial = say("run %s and %s from several threads; no update of %s may be lost or seen halfway", in, peer.In, code(e.Name))
@@ -72,7 +79,7 @@ func ownCopy(e *effect.Effect) bool {
 		e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Call) || e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Receive)
 }
 
-var startMethod = regexp.MustCompile(`^_*(?i:start(ing|up)?|open|run|serve)$`)
+var startMethod = regexp.MustCompile(`^_*(?i:start(ing|up)?|open|run|serve|provision)$`)
 
 // beforeStart reports whether a store builds a field in a start method, before that starts any thread.
 func beforeStart(e *effect.Effect) bool {

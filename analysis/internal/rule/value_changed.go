@@ -10,7 +10,7 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var valueChanged = rule{name: "value-changed", compare: func(s *scan) []hazard {
+var valueChanged = rule{name: "value-changed", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		if !p.Both() {
@@ -30,11 +30,12 @@ var valueChanged = rule{name: "value-changed", compare: func(s *scan) []hazard {
 		here, old := place{p.Head, best.after.Line}, place{p.Base, best.before.Line}
 		h := hazard{
 			weight: graded(p, 0), places: []place{here, old}, subjects: []string{best.use, best.after.String(), best.before.String()},
-			title:  say("In %s, %s has a new source", p.Head, best.use),
-			detail: say("It is now %s (%s), where it was %s.", best.after, here, best.before),
+			title:  say("In %s, %s is no longer %s", p.Head, best.use, best.before),
+			detail: say("It is now %s (%s).", best.after, here),
 			trial:  say("run %s where %s and %s differ; say which outcome is meant", p.Head, best.after, best.before),
 		}
 		if !best.whole {
+			h.title = say("In %s, %s no longer comes from %s", p.Head, best.use, best.before)
 			h.detail = say("It now has %s (%s) where it had %s.", best.after, here, best.before)
 		}
 		if to := destination(p.Head, best.after); to == nil {
@@ -42,13 +43,16 @@ var valueChanged = rule{name: "value-changed", compare: func(s *scan) []hazard {
 		} else if !within(to.Node, best.after) {
 			h.places, h.detail = append(h.places, at(to)...), h.detail+say(" With that value it %s.", action(to))
 		}
-		if most == 0 {
+		// Two long expressions are easier to compare in the diff.
+		if most == 0 || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
 			h.weight = faint(p)
 		}
 		found = append(found, h)
 	}
 	return found
 }}
+
+const longestValue = 60
 
 // swap is one expression in the place of another.
 type swap struct {

@@ -1,0 +1,110 @@
+package rule
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// unsynchronizedField needs no convention to go by: it finds the threads of a type from where they are started.
+var unsynchronizedField = rule{name: "unsynchronized-field", inspect: func(in *effect.Summary) []hazard {
+	if language := in.Func.File.Language; language != syntax.Go && language != syntax.Java || in.Func.Owner == "" {
+		return nil
+	}
+	var found []hazard
+	told := map[string]bool{}
+	for _, h := range unguardedField.inspect(in) {
+		told[h.key] = true
+	}
+	for _, e := range slices.Concat(in.Of(effect.Store), in.Of(effect.Read)) {
+		if told[e.Target] || !plainShared(e) {
+			continue
+		}
+		uses := in.Package.Uses(e.Target)
+		for _, other := range uses[:min(len(uses), mostSteps)] {
+			if !e.Is(effect.Store) && !other.Is(effect.Store) || !plainShared(other) || len(e.Held) > 0 && len(other.Held) > 0 {
+				continue
+			}
+			if h, ok := raceOf(e, other); ok && !mayShareLock(e, other) {
+				found, told[e.Target] = append(found, h), true
+				break
+			}
+		}
+	}
+	return found
+}}
+
+// plainShared reports whether e is an ordinary use of a field of its receiver, once that is set up.
+func plainShared(e *effect.Effect) bool {
+	if !e.Is(effect.Read, effect.Store) || e.Atomic || e.Target == "" || owner(e.Target) != e.In.Func.Owner || e.Subject.Kid(0).String() != e.In.Func.Self || e.SetsUp() || beforeStart(e) {
+		return false
+	}
+	field := e.In.Package.Field(e.Target)
+	if field == nil || guardsItself(e.In.Package, field) {
+		return false
+	}
+	// What a Java interface stands for may be safe for threads.
+	return e.In.Func.File.Language == syntax.Go || e.Way == effect.Replace || plainCollection.MatchString(madeAs(field)+field.Type)
+}
+
+var plainCollection = regexp.MustCompile(`^((Linked)?Hash(Map|Set)|ArrayList|LinkedList|Tree(Map|Set)|ArrayDeque|int$|long$)`)
+
+// mayShareLock reports whether one lock of the type may cover both uses.
+func mayShareLock(a, b *effect.Effect) bool {
+	return slices.ContainsFunc(locksOfPackage(a.In.Package), func(lock string) bool { return a.MayHold(lock) && b.MayHold(lock) })
+}
+
+type lockNames struct{}
+
+func locksOfPackage(pkg *effect.Package) []string {
+	return effect.Memo(pkg, lockNames{}, func() []string {
+		var names []string
+		for _, e := range slices.Concat(pkg.All(effect.Lock), pkg.All(effect.ReadLock)) {
+			names = append(names, e.LockName())
+		}
+		return slices.Compact(slices.Sorted(slices.Values(names)))
+	})
+}
+
+// raceOf describes two uses that run on different threads, with nothing to order them.
+func raceOf(e, other *effect.Effect) (hazard, bool) {
+	for _, pair := range [][2]*effect.Effect{{e, other}, {other, e}} {
+		back, front := pair[0], pair[1]
+		for _, started := range threadsOf(back) {
+			entry := entryOf(front)
+			if entry == nil || orderedWith(started, front, entry) {
+				continue
+			}
+			h := hazard{
+				key: e.Target, weight: 64, places: at(e, other, started), subjects: []string{e.Subject.String()},
+				title: say("%s can race with %s on %s", e.In, other.In, code(e.Name)),
+				detail: say("%s %s on the thread that %s starts %s. %s %s on its caller's, and no lock is common to both.",
+					back.In, action(back), started.In, cite(started), front.In, action(front)),
+				trial: say("call %s again and again while %s is at work, under a race detector", entry, back.In),
+			}
+			if back.In == front.In {
+				h.title = say("%s can race with its own thread on %s", e.In, code(e.Name))
+			}
+			if !e.Is(effect.Store) {
+				h.weight -= 4
+			}
+			return h, true
+		}
+	}
+	return hazard{}, false
+}
+
+// orderedWith reports whether a use on the caller's thread may come before a thread starts, or after it has ended.
+func orderedWith(started, front *effect.Effect, entry *effect.Summary) bool {
+	waited := func(in *effect.Summary) bool {
+		return in.First(func(x *effect.Effect) bool {
+			return (in != front.In || x.Index < front.Index) && x.Frame() == nil && x.Does(effect.Wait, effect.Receive)
+		}) != nil
+	}
+	starts := entry == started.In || entry.Any(2, func(x *effect.Effect) bool { return x == started })
+	return starts || startMethod.MatchString(entry.Func.Name) || configures.MatchString(entry.Func.Name) || waited(entry) || waited(front.In)
+}
+
+var configures = regexp.MustCompile(`^(?i:set|with|on|use|register|enable|init\w*|provision|configure|validate|unmarshal\w*)([A-Z]|$)`)
