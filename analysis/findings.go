@@ -29,6 +29,8 @@ func (p *planner) sift(findings []finding.Finding) []finding.Finding {
 	})
 	if p.Project {
 		standing(findings)
+	} else {
+		rule.Thin(findings)
 	}
 	scenario.Order(findings)
 	left := silence.Apply(findings, p.base, p.head, p.plan.Files)

@@ -25,6 +25,7 @@ type Change struct {
 	Skipped              []report.Skipped
 
 	renames map[string]string
+	pairOf  map[*effect.Summary]*Pair
 }
 
 // Pair is one function on both sides. Base is nil if it is new, and Head if it is gone.
@@ -42,7 +43,7 @@ var displayName = regexp.MustCompile(`^(String|GoString|Error|Format|SafeFormat|
 
 // Compare reads the changed paths on both sides. own maps the repository's own calls to effect kinds.
 func Compare(ctx context.Context, base, head *source.Tree, paths []string, own map[string]string) (*Change, error) {
-	c := &Change{Base: effect.NewProgram(base, own), Head: effect.NewProgram(head, own)}
+	c := &Change{Base: effect.NewProgram(base, own), Head: effect.NewProgram(head, own), pairOf: map[*effect.Summary]*Pair{}}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		if syntax.LanguageOf(file) != "" && !syntax.IsTest(file) && !source.Foreign(file) {
 			c.read(base, head, file)
@@ -53,9 +54,10 @@ func Compare(ctx context.Context, base, head *source.Tree, paths []string, own m
 	c.inferRenames(pairs)
 	for _, p := range pairs {
 		if !p.Both() || !slices.Equal(c.outline(p.Base), c.outline(p.Head)) {
-			c.Pairs = append(c.Pairs, p)
+			c.Pairs, c.pairOf[p.Base], c.pairOf[p.Head] = append(c.Pairs, p), p, p
 		}
 	}
+	delete(c.pairOf, nil)
 	for _, d := range Diff(c, c.statements) {
 		d.Pair.Added, d.Pair.Removed = d.Added, d.Removed
 	}
@@ -97,12 +99,7 @@ func functions(files []*syntax.File) []*syntax.Func {
 }
 
 // PairOf returns the pair that a function of either side is in, or nil if it did not change.
-func (c *Change) PairOf(s *effect.Summary) *Pair {
-	if i := slices.IndexFunc(c.Pairs, func(p *Pair) bool { return p.Base == s || p.Head == s }); i >= 0 {
-		return c.Pairs[i]
-	}
-	return nil
-}
+func (c *Change) PairOf(s *effect.Summary) *Pair { return c.pairOf[s] }
 
 // InBase reports whether a function is the base's.
 func (c *Change) InBase(s *effect.Summary) bool { return s.Package.Program() == c.Base }

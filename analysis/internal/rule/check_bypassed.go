@@ -37,10 +37,10 @@ func (s *scan) movedOut(from *change.Pair) []hazard {
 		return nil
 	}
 	var found []hazard
+	refusal := from.Base.First(func(e *effect.Effect) bool { return e.Outcome == effect.Failure })
 	for _, old := range from.Base.Effects {
 		same := func(e *effect.Effect) bool { return e.IsCall() && e.Name == old.Name }
-		refusal := from.Base.First(func(e *effect.Effect) bool { return e.Outcome == effect.Failure && e.Index < old.Index })
-		if refusal == nil || !old.Dropped || old.Scope != nil || !same(old) || from.Head.First(same) != nil {
+		if refusal == nil || old.Index < refusal.Index || !old.Dropped || old.Scope != nil || !same(old) || from.Head.First(same) != nil {
 			continue
 		}
 		for _, to := range s.Pairs {

@@ -14,9 +14,10 @@ var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary
 			continue
 		}
 		var read *effect.Effect
-		for _, e := range in.Effects[:write.Index] {
+		for _, e := range slices.Backward(in.Effects[max(write.Index-mostSteps, 0):write.Index]) {
 			if e.Is(effect.Read) && e.Target == write.Target && e.Precedes(write) && e.Frame() == write.Frame() && !within(write.Node, e.Node) {
 				read = e
+				break
 			}
 		}
 		if read == nil {
@@ -50,8 +51,9 @@ var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary
 
 // gapBetween returns the unlock or await at which another caller can get in between two effects, or nil.
 func gapBetween(read, write *effect.Effect) *effect.Effect {
-	return read.In.First(func(e *effect.Effect) bool {
-		if !read.Precedes(e) || !e.Precedes(write) {
+	between := read.In.Effects[read.Index:write.Index]
+	i := slices.IndexFunc(between, func(e *effect.Effect) bool {
+		if !e.Is(effect.Await, effect.Unlock) || !read.Precedes(e) || !e.Precedes(write) {
 			return false
 		}
 		if e.Is(effect.Await) {
@@ -59,8 +61,12 @@ func gapBetween(read, write *effect.Effect) *effect.Effect {
 		}
 		_, before := read.Holding(e.LockName())
 		_, after := write.Holding(e.LockName())
-		return e.Is(effect.Unlock) && before && after
+		return before && after
 	})
+	if i < 0 {
+		return nil
+	}
+	return between[i]
 }
 
 func within(outer, inner *syntax.Node) bool {

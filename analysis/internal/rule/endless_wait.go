@@ -40,7 +40,7 @@ func bareWait(e *effect.Effect, h hazard) hazard {
 	h.title = say("%s can now block for good on %s", e.In, e.Subject)
 	h.detail = say("It %s with no arm for shutdown, cancellation or a time-out.", action(e))
 	var careful, careless []*effect.Effect
-	for _, other := range e.In.Package.Uses(e.Target) {
+	for _, other := range someUses(e.In.Package, e.Target) {
 		if other.Kind == e.Kind && other.In != e.In && hasWayOut(other) && !hasDefault(other) {
 			careful = append(careful, other)
 		} else if other.Kind == e.Kind && other.In != e.In && other.Select == nil {

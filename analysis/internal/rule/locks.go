@@ -32,14 +32,38 @@ func stillHeld(chain []*effect.Effect, lock string) bool {
 
 // rival returns a place in another function that waits for the same lock, or nil. An exported function comes first.
 func rival(hold effect.Hold) *effect.Effect {
-	var found *effect.Effect
-	for _, e := range hold.Taken.In.Package.Uses(hold.Taken.Target) {
-		if e.In != hold.Taken.In && (e.Is(effect.Lock) || e.Is(effect.ReadLock) && !hold.Shared()) &&
-			(found == nil || e.In.Func.Exported && !found.In.Func.Exported) {
-			found = e
+	pkg := hold.Taken.In.Package
+	return firstElsewhere(hold.Taken.In, effect.Memo(pkg, rivalsFor{hold.Taken.Target, hold.Shared()}, func() []*effect.Effect {
+		var exported, others []*effect.Effect
+		for _, e := range pkg.Uses(hold.Taken.Target) {
+			switch waits := e.Is(effect.Lock) || e.Is(effect.ReadLock) && !hold.Shared(); {
+			case waits && e.In.Func.Exported:
+				exported = append(exported, e)
+			case waits:
+				others = append(others, e)
+			}
 		}
+		return append(exported, others...)
+	}))
+}
+
+type rivalsFor struct {
+	lock   string
+	shared bool
+}
+
+// firstElsewhere returns the first of some effects that is not in a function, or nil.
+func firstElsewhere(in *effect.Summary, effects []*effect.Effect) *effect.Effect {
+	if i := slices.IndexFunc(effects, func(e *effect.Effect) bool { return e.In != in }); i >= 0 {
+		return effects[i]
 	}
-	return found
+	return nil
+}
+
+// someUses returns the first effects on a Target. More would add nothing to a finding, and make its cost quadratic.
+func someUses(pkg *effect.Package, target string) []*effect.Effect {
+	uses := pkg.Uses(target)
+	return uses[:min(len(uses), mostSteps)]
 }
 
 func needsToo(other *effect.Effect) string {

@@ -16,7 +16,7 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 			e := m.After
 			background := e.Scope.Inner(effect.Detached) != nil && m.Before.Frame() == nil
 			forgotten := isAwaited(m.Before) && !isAwaited(e) && e.Dropped
-			if gathered(e) && isAwaited(m.Before) && m.Before.Loop() != nil && m.Before.Frame() == nil {
+			if isAwaited(m.Before) && m.Before.Loop() != nil && m.Before.Frame() == nil && gathered(e) {
 				background = true
 			}
 			if !background && !forgotten || !e.IsCall() && !e.Is(effect.Send) || !significant(e) {

@@ -14,7 +14,7 @@ var sendAfterClose = rule{name: "send-after-close", inspect: func(in *effect.Sum
 	closes := func(e *effect.Effect) bool { return e.Is(effect.Signal) && e.Name == "close" }
 	var found []hazard
 	for _, e := range in.Where(func(e *effect.Effect) bool { return e.Target != "" && (e.Is(effect.Send) || closes(e)) }) {
-		for _, other := range in.Package.Uses(e.Target) {
+		for _, other := range someUses(in.Package, e.Target) {
 			send, closing := e, other
 			if closes(e) {
 				send, closing = other, e

@@ -133,7 +133,7 @@ func changed(e *effect.Effect) string {
 // dependent returns a place where a third function depends on what e changes, or nil. Where that function decides
 // on it, outcome is what hangs on the decision.
 func dependent(e *effect.Effect, changer *effect.Summary) (use, outcome *effect.Effect) {
-	uses := e.In.Package.Uses(e.Target)
+	uses := someUses(e.In.Package, e.Target)
 	if e.Statement != nil {
 		uses = e.In.Package.All(effect.Query)
 	}

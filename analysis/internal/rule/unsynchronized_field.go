@@ -22,8 +22,7 @@ var unsynchronizedField = rule{name: "unsynchronized-field", inspect: func(in *e
 		if told[e.Target] || !plainShared(e) {
 			continue
 		}
-		uses := in.Package.Uses(e.Target)
-		for _, other := range uses[:min(len(uses), mostSteps)] {
+		for _, other := range someUses(in.Package, e.Target) {
 			if !e.Is(effect.Store) && !other.Is(effect.Store) || !plainShared(other) || len(e.Held) > 0 && len(other.Held) > 0 {
 				continue
 			}
