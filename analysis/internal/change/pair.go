@@ -54,7 +54,7 @@ func (c *Change) pair(before, after []*syntax.Func) []*Pair {
 	return pairs
 }
 
-var accessorPrefix = regexp.MustCompile(`^_*(get|is)?`)
+var accessorPrefix = regexp.MustCompile(`^[_#]*(get|is)?`)
 
 // plainName is the same for getTokens and Tokens.
 func plainName(name string) string {

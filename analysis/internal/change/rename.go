@@ -9,7 +9,7 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var identifier = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+var identifier = regexp.MustCompile(`#?[\pL_][\pL\d_]*`)
 
 // inferRenames finds declared names that gave way to new ones in statements that are otherwise the same.
 func (c *Change) inferRenames(pairs []*Pair) {

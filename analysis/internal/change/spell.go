@@ -60,6 +60,8 @@ func (s *speller) write(n *syntax.Node) {
 		s.group("==", n.Kids[1:])
 	case n.Kind == syntax.Call && (n.Last() == "clone" || n.Last() == "into" || n.Last() == "expect" || n.Last() == "unwrap") && n.Kid(0).Is(syntax.Field):
 		s.write(n.Kid(0).Kid(0))
+	case n.Kind == syntax.Call && len(n.Kids) == 2 && n.Kid(0).String() == "string":
+		s.write(n.Kid(1))
 	case n.Kind == syntax.Call:
 		s.write(n.Kid(0))
 		s.group("", n.Kids[1:])

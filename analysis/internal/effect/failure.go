@@ -30,7 +30,7 @@ func mayLog(name string) bool {
 	return slices.ContainsFunc(logParts, func(part string) bool { return strings.Contains(name, part) })
 }
 
-var logParts = strings.Fields("log lg console trac metric level span statsd debug info warn print error label measuresince incrcounter gauge histogram telemetry")
+var logParts = strings.Fields("log lg console trac metric level span stats debug info warn print error label measuresince incrcounter gauge histogram telemetry")
 
 // IsLog reports whether a statement only logs, traces or counts.
 func IsLog(n *syntax.Node) bool {
@@ -62,7 +62,7 @@ func IsLog(n *syntax.Node) bool {
 	return false
 }
 
-var meterName = regexp.MustCompile(`^(WithLabelValues|labels)$|(?i:metrics?|gauge|histogram|telemetry|tracer)$`)
+var meterName = regexp.MustCompile(`^(WithLabelValues|labels)$|(?i:metrics?|stats|gauge|histogram|telemetry|tracer)$`)
 
 var loggerVerb = regexp.MustCompile(`^(?i:error|exception|critical|notice|msg|with|log)`)
 
@@ -81,6 +81,8 @@ func errorTest(cond *syntax.Node) (fails, succeeds bool) {
 		left, _ := errorTest(cond.Kid(0))
 		right, _ := errorTest(cond.Kid(1))
 		return left && right || cond.Text == "&&" && (left || right), false
+	case cond.Text == "instanceof" && cond.Kid(1).Last() == "Err":
+		return true, false
 	case !IsError(cond.Kid(0)):
 		return false, false
 	case cond.Kid(1).Is(syntax.Literal) && cond.Kid(1).Text == "nil":

@@ -28,13 +28,13 @@ var cacheNotInvalidated = rule{name: "cache-not-invalidated", inspect: func(in *
 		return strings.HasPrefix(deed(e), "write ") && refreshes(e) == "" && !named(cacheWords, in.Func.Owner) && e.Way != effect.Adjust
 	}
 	// Filling a cache after a miss is no invalidation.
-	invalidates := func(e *effect.Effect) string {
+	outdates := func(e *effect.Effect) string {
 		if e.Is(effect.Store) && e.Way == effect.Insert && slices.ContainsFunc(tested(e), func(x *effect.Effect) bool { return x.Target == e.Target }) {
 			return ""
 		}
 		return refreshes(e)
 	}
-	for _, b := range breaches(in, 1, changesData, invalidates) {
+	for _, b := range breaches(in, 1, changesData, outdates) {
 		h := hazard{
 			key: deed(b.deed), weight: 68 + 8*min(b.support, 3), places: b.places(), subjects: b.subjects(), detail: b.says(),
 			title: say("After %s, readers can get the old value from the cache", in),

@@ -14,7 +14,7 @@ var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard
 		return !named(leaseWords, q.String()) && !named(leaderWords, q.String()) && !named(tenantWords, q.String()) && !presence(q) && q.Text != "in"
 	}
 	for _, lost := range s.lostChecks(other) {
-		h := lost.hazard(graded(s.PairOf(lost.After.In), 3), say("%s now reaches %s whatever %s says", lost.After.In, code(lost.After.Name), lost.question))
+		h := lost.hazard(graded(s.PairOf(lost.After.In), 3), say("%s now %s whatever %s says", lost.After.In, doing(lost.After), lost.question))
 		h.trial = say("call %s in the state that %s used to catch; the outcome must still be right", lost.After.In, lost.question)
 		found = append(found, h)
 	}

@@ -40,7 +40,7 @@ func (l lostCheck) hazard(weight int, title string) hazard {
 	old := place{l.Before.In, l.question.Line}
 	return hazard{
 		weight: weight, title: title, places: []place{at(l.After)[0], old}, subjects: []string{l.question.String(), l.After.Spelling()},
-		detail: say("%s %s, and no longer tests %s first (was %s).", l.After.In, action(l.After), l.question, old),
+		detail: say("%s %s, and no longer asks %s first (was %s).", l.After.In, action(l.After), l.question, old),
 	}
 }
 

@@ -16,7 +16,7 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 			e := m.After
 			background := e.Scope.Inner(effect.Detached) != nil && m.Before.Frame() == nil
 			forgotten := isAwaited(m.Before) && !isAwaited(e) && e.Dropped
-			if isAwaited(m.Before) && m.Before.Loop() != nil && m.Before.Frame() == nil && gathered(e) {
+			if isAwaited(m.Before) && m.Before.Loop() != nil && m.Before.Frame() == nil && gathered(e) && !gathered(m.Before) {
 				background = true
 			}
 			if !background && !forgotten || !e.IsCall() && !e.Is(effect.Send) || !significant(e) {
@@ -50,7 +50,7 @@ var orderWords = phrase.List("in order, ordered, fifo, sequen*")
 
 // gathered reports whether a call is one of several that are started together and then awaited.
 func gathered(call *effect.Effect) bool {
-	return call.In.First(func(e *effect.Effect) bool {
+	return (call.Frame() != nil || !isAwaited(call)) && call.In.First(func(e *effect.Effect) bool {
 		together := e.Name == "gather" || (e.Name == "all" || e.Name == "allSettled") && e.Node.Root() == "Promise" || strings.HasSuffix(e.Name, "join_all")
 		return together && e != call && e.Node.Is(syntax.Call) && slices.Contains(call.In.Sources(e.Node), call.Node)
 	}) != nil

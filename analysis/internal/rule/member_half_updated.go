@@ -16,7 +16,8 @@ var memberHalfUpdated = rule{name: "member-half-updated", inspect: func(in *effe
 	var found []hazard
 	for _, b := range breaches(in, 1, changesMembers, follows) {
 		derived := b.kept.Callee != nil && b.sibling.Precedes(b.kept) && b.kept.Follow().Any(0, func(e *effect.Effect) bool { return e.Target == b.deed.Target })
-		if derived || b.support > 1 {
+		// What goes with a removal need not go with an addition, unless it is computed from the members.
+		if derived || b.support > 1 && (b.deed.Way == effect.Delete) == (b.sibling.Way == effect.Delete) {
 			found = append(found, hazard{
 				key: deed(b.deed), weight: 70 + 4*min(b.support, 3), places: b.places(), subjects: b.subjects(), detail: b.says(),
 				title: say("%s changes %s, and what follows from it stays as it was", in, code(b.deed.Name)),

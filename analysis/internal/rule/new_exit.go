@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"strings"
+
 	"github.com/org/dtplan-action/analysis/internal/effect"
 )
 
@@ -22,7 +24,7 @@ var newExit = rule{name: "new-exit", general: true, compare: func(s *scan) []haz
 			title: say("%s can now skip %s", p.Head, code(skipped.Spelling())), detail: best.says(skipped),
 			trial: say("run %s while %s, then go on as usual; nothing that depends on %s may be lost or stuck", p.Head, when(best.check), code(skipped.Name)),
 		}
-		if presence(best.question) {
+		if presence(best.question) || strings.HasPrefix(skipped.Spelling(), best.question.String()+".") {
 			h.weight = faint(p)
 		}
 		found = append(found, h)

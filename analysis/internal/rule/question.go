@@ -120,7 +120,7 @@ func trivial(in *effect.Summary, q question) bool {
 	if q.Is(syntax.Literal) || q.Is(syntax.Name) && truthValue(in.Resolve(q), false) != nil {
 		return true
 	}
-	return effect.IsErrorTest(q) && (!q.Is(syntax.Binary) && len(q.Kids) < 3 || q.Kid(1).Is(syntax.Literal))
+	return effect.IsErrorTest(q) && (!q.Is(syntax.Binary) && len(q.Kids) < 3 || q.Kid(1).Is(syntax.Literal) || q.Kid(1).Last() == "Err")
 }
 
 // among returns the parts of e's checks that are in a set.

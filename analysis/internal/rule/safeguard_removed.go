@@ -7,6 +7,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // safeguard is a kind of effect whose loss has a known consequence.
@@ -28,7 +29,7 @@ var safeguards = []safeguard{
 	{"transaction", "persistence", ofKind(effect.Begin), 78, "The writes of %s are no longer saved together"},
 	{"rollback", "persistence", ofKind(effect.Rollback), 70, "%s can now leave its transaction open"},
 	{"acknowledgement", "messaging", acknowledges, 72, "What %s handles is now delivered again"},
-	{"invalidation", "caching", func(e *effect.Effect) bool { return refreshes(e) != "" && e.Way != effect.Insert && !isFill(e) }, 76, "After %s, readers can get the old value from the cache"},
+	{"invalidation", "caching", invalidates, 76, "After %s, readers can get the old value from the cache"},
 	{"renewal", "leases", func(e *effect.Effect) bool { return renews(e) != "" }, 70, "%s no longer moves the expiry"},
 	{"limit", "fairness", func(e *effect.Effect) bool { return limits(e) != "" }, 78, "Work that comes through %s is no longer limited"},
 	{"wake-up", "concurrency", func(e *effect.Effect) bool { return e.Is(effect.Signal) && e.Target != "" }, 58, "Whoever waits for %s may no longer wake up"},
@@ -43,6 +44,11 @@ func setsDeadline(e *effect.Effect) bool {
 		return len(e.Args()) > 0 && slices.Contains([]string{"get", "await", "result", "join"}, e.Name)
 	}
 	return e.Name == "WithTimeout" || e.Name == "WithDeadline" || e.Name == "wait_for"
+}
+
+func invalidates(e *effect.Effect) bool {
+	fills := e.Is(effect.Store) && (e.Way == effect.Insert || e.Way == effect.Replace && !e.Value.Is(syntax.Literal) && !e.Value.Is(syntax.New))
+	return refreshes(e) != "" && !fills && !isFill(e)
 }
 
 func isFill(e *effect.Effect) bool {

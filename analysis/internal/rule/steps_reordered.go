@@ -14,8 +14,8 @@ var stepsReordered = rule{name: "steps-reordered", general: true, compare: func(
 		if first, second, ok := swapped(steps); ok {
 			found = append(found, hazard{
 				weight: graded(p, 4), places: at(first, second), subjects: []string{first.Spelling(), second.Spelling()},
-				title:  say("%s now comes before %s in %s", code(first.Name), code(second.Name), p.Head),
-				detail: say("It %s and then %s; it used to be the other way round. A failure or another thread in between meets a state that it could not before.", action(first), action(second)),
+				title:  say("%s now %s before it %s", p.Head, doing(first), doing(second)),
+				detail: say("The first step %s used to follow the second %s. If it fails, or another thread looks in between, the second is now still undone.", cite(first), cite(second)),
 				trial:  say("fail or pause %s between the two steps; the state must be one that others can handle", p.Head),
 			})
 		}

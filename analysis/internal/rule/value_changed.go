@@ -40,6 +40,8 @@ var valueChanged = rule{name: "value-changed", general: true, compare: func(s *s
 		}
 		if to := destination(p.Head, best.after); to == nil {
 			h.weight = faint(p) + int(min(most, 3))
+		} else if to.Is(effect.Return) && !best.member {
+			h.weight = faint(p) + 1
 		} else if !within(to.Node, best.after) {
 			h.places, h.detail = append(h.places, at(to)...), h.detail+say(" With that value it %s.", action(to))
 		}
@@ -61,6 +63,8 @@ type swap struct {
 	use string
 	// whole is false if the two are only the parts of it that differ.
 	whole bool
+	// member marks the value of a named field or argument.
+	member bool
 }
 
 // given lists the values that a statement hands on, by what they are for.
@@ -79,7 +83,7 @@ func given(statement *syntax.Node) []change.Item[*syntax.Node] {
 			add(code(n.Kid(0).Kid(0).String()), n.Kid(1).Kid(0))
 		case n.Is(syntax.Return) && literal(n.Kid(0)) != "nil":
 			add("the result", n.Kid(0))
-		case n.Is(syntax.Call) && !effect.IsError(n):
+		case n.Is(syntax.Call) && !effect.IsError(n) && !slices.Contains([]string{"Ok", "Some", "new"}, n.Last()):
 			for i, argument := range n.Kids[1:] {
 				add(say("argument %d of %d to %s", i+1, len(n.Kids)-1, code(n.Last())), argument)
 			}
@@ -109,7 +113,7 @@ func (s *scan) swaps(p *change.Pair) []swap {
 			if len(old) == 1 && uses[item.Key] == 1 {
 				was, now := differing(p, old[0], item.Value)
 				if !s.sameValue(p, old[0], item.Value) && !s.sameValue(p, was, now) {
-					found = append(found, swap{was, now, argumentCount.ReplaceAllString(item.Key, "$1 of"), now == item.Value})
+					found = append(found, swap{was, now, argumentCount.ReplaceAllString(item.Key, "$1 of"), now == item.Value, !strings.Contains(item.Key, " ")})
 				}
 			}
 		}
