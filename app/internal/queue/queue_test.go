@@ -148,7 +148,9 @@ func TestABusyInstallationDoesNotStarveAnother(t *testing.T) {
 		r.put(Task{Installation: 1, Name: fmt.Sprint(i), Subject: fmt.Sprint(i)})
 	}
 	r.put(Task{Installation: 2, Name: "last in"})
-	r.start()
+	// Without the sweep, which sends a turn to the back if it finds it fetched and not yet begun.
+	r.stopping = func() {}
+	require.NoError(t, r.river.Start(context.WithoutCancel(t.Context())))
 	before := 0
 	for (<-r.ends).Installation == 1 {
 		before++
