@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 	"time"
@@ -17,6 +18,18 @@ func self() (string, error) { return "/proc/self/exe", nil }
 
 // Shield closes the server's memory and environment to other processes of its user, such as its children.
 func Shield() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+
+// start runs a child at a lower priority than the server's, since GitHub waits for a delivery's answer and not for a plan.
+func start(cmd *exec.Cmd) error {
+	// Each thread has a priority of its own, and only a process group reaches them all.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	// This fails only if the child has ended, or the server's priority is lower still.
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, 5)
+	return nil
+}
 
 // confine leaves the child unable to open any file or socket. Only root can undo it.
 func confine() error {

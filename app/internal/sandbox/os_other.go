@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 )
@@ -14,6 +15,8 @@ func self() (string, error) { return os.Executable() }
 
 // Shield needs Linux.
 func Shield() error { return nil }
+
+func start(cmd *exec.Cmd) error { return cmd.Start() }
 
 func confine() error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)

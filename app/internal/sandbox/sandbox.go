@@ -89,7 +89,7 @@ func (s *Sandbox) run(ctx context.Context, w work) (_ message, peak int64, err e
 	if err := cmp.Or(inErr, outErr); err != nil {
 		return message{}, 0, err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		return message{}, 0, cmp.Or(context.Cause(ctx), fmt.Errorf("starting a parser: %w", err))
 	}
 	var watching sync.WaitGroup
