@@ -136,7 +136,9 @@ func reportMemory(b *testing.B, server *replica) {
 	_, err = fmt.Sscan(peak, &kilobytes)
 	require.NoError(b, err)
 	b.ReportMetric(kilobytes*1024/1e6, "server-MB")
-	b.ReportMetric(server.metric("dtplan_parser_memory_bytes_sum")/server.metric("dtplan_parser_memory_bytes_count")/1e6, "parser-MB")
+	if parsers := server.metric("dtplan_parser_memory_bytes_count"); parsers > 0 {
+		b.ReportMetric(server.metric("dtplan_parser_memory_bytes_sum")/parsers/1e6, "parser-MB")
+	}
 }
 
 // BenchmarkRepository plans the last commits of the git repository that DTPLAN_BENCH_REPO names, each as a pull request

@@ -30,7 +30,7 @@ const (
 // allowance is how much the reports of a run may hold together, or what is left of that.
 type allowance struct{ bytes, reports, results int64 }
 
-var runAllowance = allowance{bytes: 32 << 20, reports: 2 * maxArtifacts, results: 10_000}
+var runAllowance = allowance{bytes: 16 << 20, reports: 2 * maxArtifacts, results: 10_000}
 
 var errAllowance = fmt.Errorf("%w: a run may have %d reports, with %s and %d results in all",
 	textfile.ErrTooLarge, runAllowance.reports, textfile.Size(runAllowance.bytes), runAllowance.results)
