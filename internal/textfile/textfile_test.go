@@ -3,6 +3,7 @@ package textfile
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding"
@@ -35,4 +36,13 @@ func TestInputPastTheLimitIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	_, err = Read(strings.NewReader(strings.Repeat("x", 1025)), 1024)
 	require.EqualError(t, err, "too large: the limit is 1 KiB")
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, seed := range []string{"a\r\nb", "\xff\xfea\x00", "\x00\x00\xfe\xff\x00", "caf\xe9\r"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		assert.True(t, utf8.Valid(Decode(raw)))
+	})
 }

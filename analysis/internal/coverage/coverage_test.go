@@ -138,3 +138,11 @@ func NewRing() *Ring { ring := build(); run(ring.starting); return ring }`
 		assert.Equal(t, want, judge(t, files, files, "hub.go", catalog.ByFault).Text)
 	}
 }
+
+func TestOnlyInGoIsTTheHarness(t *testing.T) {
+	v := judge(t, nil, map[string]string{
+		"transport.py":      "class Transport:\n    def write(self):\n        pass\n",
+		"test_transport.py": "def test_a():\n    t = Transport()\n    assert t.write()\n",
+	}, "transport.py", catalog.ByInput)
+	assert.Contains(t, v.Text, "`test_a`, in this change, calls `write`")
+}

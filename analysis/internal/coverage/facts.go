@@ -47,7 +47,7 @@ var (
 	faultWords = phrase.List(`fault, faults, faulty, inject*, failpoint*, fail point*, gofail, crash*, kill, killed, failing, flaky, flakey, broken, side effect, restart*, reopen*, toxic*, chaos,
 		blackhole*, unavailable, fail next, fail after, fail on, fail once, should fail, errorfs, stall*`)
 	// A call on one of these is not one of the code under test, though it may share its name.
-	plumbing = setOf(`t b mu mtx mutex lock wg cond once os io time atomic http buf ticker timer thread executor json`)
+	plumbing = setOf(`mu mtx mutex lock wg cond once os io time atomic http buf ticker timer thread executor json`)
 	// These call their first argument.
 	handsOver   = setOf(`Go submit map to_thread start_soon spawn assertRaises`)
 	assertVerbs = setOf(`assert expect verify require check must should raises fail fatal fatalf ensure`)
@@ -131,7 +131,8 @@ func (t *facts) read(n *syntax.Node, in *syntax.Func) {
 
 func (t *facts) readCall(call *syntax.Node, in *syntax.Func) {
 	name, receiver := call.Last(), call.Kid(0).Kid(0).Last()
-	if !plumbing[receiver] || !isEveryday(name) {
+	harness := in.File.Language == syntax.Go && (receiver == "t" || receiver == "b")
+	if !plumbing[receiver] && !harness || !isEveryday(name) {
 		t.calls[name] = true
 	}
 	if handsOver[name] {

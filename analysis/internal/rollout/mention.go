@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -10,17 +11,20 @@ import (
 
 var (
 	identifier  = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+	queried     = regexp.MustCompile(`\b(?:FROM|INTO|UPDATE|JOIN) +"?(?:\w+\.)?(\w+)`)
 	commentLine = regexp.MustCompile(`^\s*(//|#|--|/?\*)`)
 )
 
 // mentions indexes the words on the lines that a change removes from code and queries.
 type mentions struct {
-	// byWord holds the first removed line with the word in each file.
+	// byWord holds the first removed line with the word in each file, for each set of tables that such lines query.
 	byWord map[string][]mention
 }
 
 type mention struct {
 	at report.Evidence
+	// tables holds those that the line queries, if it is SQL.
+	tables []string
 	// before and after hold the words of the whole file.
 	before, after map[string]bool
 }
@@ -44,11 +48,18 @@ func (c *change) removedMentions() *mentions {
 		}
 		listed := map[string]bool{}
 		for i, line := range strings.Split(string(oldText), "\n") {
-			for _, word := range wordsOf(line) {
+			words := wordsOf(line)
+			for _, word := range words {
 				before[word] = true
-				if !kept[strings.TrimSpace(line)] && !listed[word] {
-					listed[word] = true
-					index.byWord[word] = append(index.byWord[word], mention{inBase(file, i+1), before, after})
+			}
+			if kept[strings.TrimSpace(line)] {
+				continue
+			}
+			tables := tablesOf(line)
+			for _, word := range words {
+				if key := word + " " + strings.Join(tables, " "); !listed[key] {
+					listed[key] = true
+					index.byWord[word] = append(index.byWord[word], mention{inBase(file, i+1), tables, before, after})
 				}
 			}
 		}
@@ -67,6 +78,15 @@ func wordsOf(line string) []string {
 	return words
 }
 
+func tablesOf(line string) []string {
+	const most = 8
+	var tables []string
+	for _, match := range queried.FindAllStringSubmatch(line, most) {
+		tables = append(tables, singular(match[1]))
+	}
+	return tables
+}
+
 // singular lets the table "order_items" match the class OrderItem.
 func singular(name string) string {
 	word := fold(name)
@@ -83,7 +103,9 @@ func (m *mentions) find(table, column string) (report.Evidence, bool) {
 		word = singular(table)
 	}
 	for _, found := range m.byWord[word] {
-		if found.before[singular(table)] && !found.after[word] {
+		// Many tables have a column of the same name.
+		elsewhere := column != "" && len(found.tables) > 0 && !slices.Contains(found.tables, singular(table))
+		if found.before[singular(table)] && !found.after[word] && !elsewhere {
 			return found.at, true
 		}
 	}

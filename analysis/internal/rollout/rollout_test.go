@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/analysis/internal/changetest"
+	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/report"
 )
 
 var update = flag.Bool("update", false, "rewrite what the fixtures expect")
@@ -57,6 +60,22 @@ func TestEveryRuleHasAHit(t *testing.T) {
 			require.True(t, slices.Contains(hit, name), name)
 		}
 	}
+}
+
+func TestAColumnOfAnotherTableIsNoUse(t *testing.T) {
+	base := fstest.MapFS{"store.go": {Data: []byte("package a\nconst a = `SELECT serial FROM orders`\nconst b = `SELECT name FROM users`\n")}}
+	head := fstest.MapFS{
+		"store.go":           {Data: []byte("package a\nconst a = `SELECT key FROM orders`\nconst b = `SELECT name FROM users`\n")},
+		"migrations/2_a.sql": {Data: []byte("ALTER TABLE orders DROP serial;\nALTER TABLE users DROP serial;\n")},
+	}
+	paths := []string{"migrations/2_a.sql", "store.go"}
+	before, after := source.OpenPair(t.Context(), base, head, paths)
+	findings, _ := Check(before, after, paths)
+	confidence := map[string]report.Confidence{}
+	for _, f := range findings {
+		confidence[f.Subjects[0]] = f.Confidence
+	}
+	require.Equal(t, map[string]report.Confidence{"orders.serial": report.High, "users.serial": report.Low}, confidence)
 }
 
 func fuzzFile(f *testing.F, file string, seeds ...string) {
