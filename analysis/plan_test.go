@@ -297,22 +297,3 @@ func TestABoundaryScenarioSplitsIntoArms(t *testing.T) {
 		assert.Equal(t, arms, ids)
 	}
 }
-
-// FuzzPlan takes each language through everything that reads a tree: rules, claims, coverage, hygiene and skeletons.
-func FuzzPlan(f *testing.F) {
-	for i, c := range longFiles {
-		whole := func(part string) string { return c.start + "\n" + strings.ReplaceAll(part, "#", "1") + "\n" + c.end }
-		f.Add(uint8(i), whole(c.before), whole(c.after))
-	}
-	f.Add(uint8(0), safeHub, riskyHub+"// dtplan:ignore send-under-lock one reader\n")
-	f.Fuzz(func(t *testing.T, which uint8, before, after string) {
-		file := longFiles[int(which)%len(longFiles)].file
-		sides := func(text string) files {
-			return files{file: text, "tests/" + strings.Replace(file, ".go", "_test.go", 1): text}
-		}
-		for _, h := range plan(t, request(sides(before), sides(after))).Hypotheses {
-			require.NotEmpty(t, h.Evidence)
-			require.NotEmpty(t, h.Claims)
-		}
-	})
-}

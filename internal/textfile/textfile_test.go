@@ -43,6 +43,6 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		assert.True(t, utf8.Valid(Decode(raw)))
+		require.True(t, utf8.Valid(Decode(raw)))
 	})
 }
