@@ -63,6 +63,10 @@
 - name: check-then-create
   surface: idempotency
   summary: Something outside the process is looked up and then created, with no transaction and no thought of a rival.
+- name: timing-changed
+  summary: A time limit, a pause or a count of attempts in the code is at least halved or doubled.
+- name: unit-twice
+  summary: A constant that is a duration already is multiplied by a unit of time.
 - name: context-nested
   surface: lifecycle
   summary: A loop derives each round's context from that of the round before.

@@ -96,11 +96,15 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		if p.Both() || s.PairOf(caller.In).Both() && onSurface(asked) {
 			h.weight = graded(p, bonus+2)
 		} else {
-			h.title = say("Whether %s %s hangs on %s", caller.In, doing(caller), asked)
+			h.weight, h.title = ifWeighty(p, 1), say("Whether %s %s hangs on %s", caller.In, doing(caller), asked)
 		}
 	case outcome == nil:
 		if p.Both() && asked != nil && onSurface(asked) && (dropped != nil || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
 			h.weight = graded(p, -1)
+		} else if exit := exitOn(p.Head, asked); exit != nil && onSurface(asked) {
+			h.weight, h.places = ifWeighty(p, 0), append(h.places, at(exit)...)
+			h.title = say("Whether %s stops early %shangs on %s", p.Head, nowIf(p), asked)
+			h.detail += say(" That decides whether it leaves %s.", cite(exit))
 		}
 	case asked == nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
@@ -117,9 +121,18 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		// A new refusal is plain to see in the diff, and so is a branch that only picks a value.
 		if p.Both() && (dropped != nil || gravity(outcome) > 2) || p.Base == nil && gravity(outcome) > 2 && (onSurface(asked) && comparison(asked) || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
 			h.weight = graded(p, bonus)
+		} else if significant(outcome) {
+			h.weight = ifWeighty(p, 0)
 		}
 	}
 	return h
+}
+
+// exitOn returns the return or jump in the branch of a question, if that is no failure.
+func exitOn(in *effect.Summary, q question) *effect.Effect {
+	return in.First(func(e *effect.Effect) bool {
+		return e.Is(effect.Return, effect.Jump) && e.Outcome != effect.Failure && e.Scope != nil && e.Scope.Node.Is(syntax.If) && within(e.Scope.Node.Kid(1), q)
+	})
 }
 
 // stillDone reports whether the head has an effect that the base had.

@@ -55,7 +55,7 @@ func endsFree(in *effect.Summary, frame *effect.Scope, lock string) bool {
 // handsOver reports whether something on the way to a return takes on the duty to unlock.
 func handsOver(exit *effect.Effect, hold effect.Hold) bool {
 	return strings.Contains(exit.Node.String(), "nlock") || exit.In.First(func(e *effect.Effect) bool {
-		unlocks := e.Reach(2, releases(hold.Lock())) != nil || strings.Contains(e.Name, "nlock")
+		unlocks := e.Reach(2, releases(hold.Lock())) != nil || !e.Is(effect.Unlock) && strings.Contains(e.Name, "nlock")
 		return unlocks && e.Index > hold.Taken.Index && e.Scope.Within(exit.Frame()) && (e.Frame() != exit.Frame() || e.Is(effect.Call) && e.Precedes(exit))
 	}) != nil
 }

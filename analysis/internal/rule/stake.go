@@ -119,6 +119,17 @@ func graded(p *change.Pair, bonus int) int {
 	return min(max(medium+stake(p)-leastStake+bonus, medium), high-1)
 }
 
+// The least stake at which a function's own new logic is worth a comment, with nothing outside the change to point to.
+const weighty = 15
+
+// ifWeighty is the weight of such logic.
+func ifWeighty(p *change.Pair, bonus int) int {
+	if stake(p) < weighty {
+		return faint(p) + 1
+	}
+	return graded(p, bonus-3)
+}
+
 // faint is the weight of a change that is worth no comment.
 func faint(p *change.Pair) int { return stake(p) }
 

@@ -77,6 +77,8 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		h.key, h.places = changed(last), append(h.places, at(other)...)
 		if len(chain) == 1 && s.PairOf(other.In) == nil && (questionOn(other) != nil || !other.Is(effect.Read) || e.Way == effect.Insert || e.Way == effect.Delete) {
 			h.weight = graded(p, -1)
+		} else if len(chain) == 1 {
+			h.weight = ifWeighty(p, 0)
 		}
 		h.title = say("%s %schanges %s, which %s relies on", p.Head, now, code(changed(last)), other.In)
 		h.detail += say(" %s %s.", s.noting(other.In), relies(other))

@@ -22,6 +22,10 @@ var unsynchronizedField = rule{name: "unsynchronized-field", inspect: func(in *e
 		if told[e.Target] || !plainShared(e) {
 			continue
 		}
+		if h, ok := racesWithItself(e); ok {
+			found, told[e.Target] = append(found, h), true
+			continue
+		}
 		for _, other := range someUses(in.Package, e.Target) {
 			if !e.Is(effect.Store) && !other.Is(effect.Store) || !plainShared(other) || len(e.Held) > 0 && len(other.Held) > 0 {
 				continue
@@ -65,6 +69,33 @@ func locksOfPackage(pkg *effect.Package) []string {
 		}
 		return slices.Compact(slices.Sorted(slices.Values(names)))
 	})
+}
+
+// racesWithItself finds a store under no lock that many threads make: those that a loop starts, or, where its type has
+// a lock and so is meant to be shared, its callers'.
+func racesWithItself(e *effect.Effect) (hazard, bool) {
+	// Each thread may have a slot of its own in a list.
+	if !e.Is(effect.Store) || e.Way == effect.Insert && !plainMap(e) && e.Value.Last() != "append" || e.Way == effect.InPlace || mayShareLock(e, e) {
+		return hazard{}, false
+	}
+	h := hazard{key: e.Target, subjects: []string{e.Subject.String()}, trial: say("run %s from eight threads at once, under a race detector", e.In)}
+	for _, started := range threadsOf(e) {
+		if started.Loop() != nil && started.In.Func.Owner == e.In.Func.Owner {
+			h.weight, h.places, h.title = 72, at(e, started), say("The threads that %s starts race on %s", started.In, code(e.Name))
+			h.detail = say("It starts one on each round of its loop %s. In each, %s %s with no lock held.", cite(started), e.In, action(e))
+			return h, true
+		}
+	}
+	locks := locksOfPackage(e.In.Package)
+	i := slices.IndexFunc(locks, func(lock string) bool { return owner(lock) == e.In.Func.Owner })
+	if entry := entryOf(e); i >= 0 && entry != nil && e.Way != effect.Replace && plainMap(e) && !configures.MatchString(entry.Func.Name) && !startMethod.MatchString(entry.Func.Name) {
+		if taken := firstElsewhere(e.In, e.In.Package.Uses(locks[i])); taken != nil {
+			h.weight, h.places, h.title = 54, at(e, taken), say("Two callers of %s can corrupt %s", entry, code(e.Name))
+			h.detail = say("%s %s with no lock held, though the type is meant to be shared: %s locks it %s.", e.In, action(e), taken.In, cite(taken))
+			return h, true
+		}
+	}
+	return hazard{}, false
 }
 
 // raceOf describes two uses that run on different threads, with nothing to order them.

@@ -94,6 +94,19 @@ func given(statement *syntax.Node) []change.Item[*syntax.Node] {
 
 // swaps finds the uses that one removed and one added statement share, and that now get another value.
 func (s *scan) swaps(p *change.Pair) []swap {
+	var found []swap
+	for _, whole := range s.replaced(p) {
+		part := whole
+		part.before, part.after = differing(p, whole.before, whole.after)
+		if part.whole = part.after == whole.after; !s.sameValue(p, whole.before, whole.after) && !s.sameValue(p, part.before, part.after) {
+			found = append(found, part)
+		}
+	}
+	return found
+}
+
+// replaced is swaps, with the values whole and perhaps equal.
+func (s *scan) replaced(p *change.Pair) []swap {
 	before := map[string][]*syntax.Node{}
 	for _, statement := range p.Removed {
 		for _, item := range given(statement) {
@@ -111,10 +124,7 @@ func (s *scan) swaps(p *change.Pair) []swap {
 		for _, item := range given(statement) {
 			old := before[s.Renamed(item.Key)]
 			if len(old) == 1 && uses[item.Key] == 1 {
-				was, now := differing(p, old[0], item.Value)
-				if !s.sameValue(p, old[0], item.Value) && !s.sameValue(p, was, now) {
-					found = append(found, swap{was, now, argumentCount.ReplaceAllString(item.Key, "$1 of"), now == item.Value, !strings.Contains(item.Key, " ")})
-				}
+				found = append(found, swap{old[0], item.Value, argumentCount.ReplaceAllString(item.Key, "$1 of"), true, !strings.Contains(item.Key, " ")})
 			}
 		}
 	}

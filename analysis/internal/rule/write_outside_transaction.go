@@ -59,11 +59,4 @@ func writesRows(e *effect.Effect) bool {
 	return e.Is(effect.Query) && (e.Statement.Writes() || e.Statement == nil && strings.HasPrefix(e.Name, "Exec"))
 }
 
-func usesName(n *syntax.Node, name string) bool {
-	for part := range n.All() {
-		if part.Is(syntax.Name) && part.Text == name {
-			return true
-		}
-	}
-	return false
-}
+func usesName(n *syntax.Node, name string) bool { return nameIn(n, name) != nil }
