@@ -105,7 +105,7 @@ func (r *scriptReader) declaration(c *concrete, outer slot) {
 }
 
 func scriptString(c *concrete) string {
-	return strings.Trim(c.source(), "'\"`")
+	return strings.Trim(c.source(), "'\"`[]")
 }
 
 func moduleName(c *concrete) string {

@@ -5,6 +5,7 @@
 package changetest
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -113,4 +114,32 @@ func (c *Change) Expect(t testing.TB, got string, update bool) {
 		archive.Files = append(archive.Files, txtar.File{Name: "want", Data: []byte(got)})
 	}
 	require.NoError(t, os.WriteFile(c.path, txtar.Format(archive), 0o644))
+}
+
+// Edited is a change from the head to what edit makes of each of its files.
+func (c *Change) Edited(edit func(name, text string) (newName, newText string)) *Change {
+	edited := &Change{Name: c.Name, base: fstest.MapFS{}, head: fstest.MapFS{}}
+	for _, name := range slices.Sorted(maps.Keys(c.head)) {
+		text := string(c.head[name].Data)
+		if newName, newText := edit(name, text); newName == name {
+			edited.put(name, text, newText)
+		} else {
+			edited.put(name, text, "")
+			edited.put(newName, "", newText)
+		}
+	}
+	return edited
+}
+
+// Sides visits the two texts of each changed file.
+func (c *Change) Sides(visit func(name, before, after string)) {
+	text := func(file *fstest.MapFile) string {
+		if file == nil {
+			return ""
+		}
+		return string(file.Data)
+	}
+	for _, name := range c.changed {
+		visit(name, text(c.base[name]), text(c.head[name]))
+	}
 }
