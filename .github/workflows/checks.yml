@@ -19,7 +19,7 @@ jobs:
         with:
           go-version: 1.26.x
       - uses: mamba-org/setup-micromamba@v2
-      - name: Let the tests of action.yml have a network namespace
+      - name: Allow the user namespaces that act and Chromium run in
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - id: dtplan
         uses: ./
