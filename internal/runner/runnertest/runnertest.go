@@ -6,6 +6,7 @@
 //	test: NAME    is --test
 //	command: ...  is the command, split at spaces
 //	env: A=B      is added to the environment
+//	without: ...  lists abilities to take from the runners, where trying them is slow and another archive's subject
 package runnertest
 
 import (
@@ -23,10 +24,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
-	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/all"
 	"github.com/org/dtplan-action/internal/testtool"
 	"github.com/org/dtplan-action/internal/trace"
 )
@@ -123,6 +124,12 @@ func (p *Project) Trace(t *testing.T) {
 	for _, line := range p.Settings("run") {
 		request.Logs = append(request.Logs, trace.Log{Name: "log", Data: p.Shell(t, line)})
 	}
+	for _, r := range all.Runners {
+		r.Abilities = slices.DeleteFunc(slices.Clone(r.Abilities), func(a runner.Ability) bool {
+			return slices.Contains(strings.Fields(strings.Join(p.Settings("without"), " ")), string(a))
+		})
+		request.Runners = append(request.Runners, r)
+	}
 	before := p.files(t)
 	traced, err := trace.Run(t.Context(), request)
 	require.NoError(t, err)
@@ -176,6 +183,7 @@ func summary(traced *report.Trace) string {
 		line(r.Verdict, strings.TrimSpace(r.Package+" "+r.Test))
 		line("cause", r.Cause)
 		line("summary", r.Summary)
+		line("same as", r.SameAs)
 		if r.Root != nil {
 			line("root", fmt.Sprintf("%s:%d", r.Root.File, r.Root.Line))
 		}
@@ -194,51 +202,4 @@ func summary(traced *report.Trace) string {
 		}
 	}
 	return out.String()
-}
-
-// Symptoms spells what a log reader found, for comparing with "want".
-func Symptoms(symptoms []runner.Symptom) string {
-	var out strings.Builder
-	for _, s := range symptoms {
-		message, _, _ := strings.Cut(s.Message, "\n")
-		fmt.Fprintf(&out, "%s | %s | %s: %s | %v", s.Package, s.Test, s.Kind, message, s.Places)
-		if s.Shuffled {
-			fmt.Fprintf(&out, " | shuffled %s", s.Seed)
-		}
-		if s.Ordered {
-			fmt.Fprintf(&out, " | after %q", s.Before)
-		}
-		if s.Passed {
-			out.WriteString(" | also passed")
-		}
-		out.WriteByte('\n')
-	}
-	return out.String()
-}
-
-// Read runs each of the archive's "run" lines and compares what all the runners find in the output with "want".
-func (p *Project) Read(t *testing.T, runners []runner.Runner) {
-	t.Helper()
-	var out strings.Builder
-	for _, line := range p.Settings("run") {
-		fmt.Fprintf(&out, "$ %s\n%s", line, Symptoms(read(t, runners, p.Shell(t, line))))
-	}
-	p.Want(t, out.String())
-}
-
-func read(t *testing.T, runners []runner.Runner, output []byte) []runner.Symptom {
-	log, _ := runner.Clean(output)
-	var found []runner.Symptom
-	for _, r := range runners {
-		if !junit.Is(log) {
-			found = append(found, r.ReadLog(log)...)
-			continue
-		}
-		cases, err := junit.Parse(log)
-		require.NoError(t, err)
-		if r.ReadJUnit != nil && len(found) == 0 {
-			found = r.ReadJUnit(cases)
-		}
-	}
-	return found
 }
