@@ -117,7 +117,7 @@ func complaint(output string) string {
 	return lines[len(lines)-1]
 }
 
-func (l launch) key() string { return fmt.Sprint(l.Hooks, l.hashSeed, " ", l.zone) }
+func (l launch) key() string { return fmt.Sprint(l.Hooks, l.hashSeed, " ", l.zone, l.Only) }
 
 func (s *suite) server(ctx context.Context, l launch) (*plugin.Server, error) {
 	return s.servers.Get(l.key(), func() (*plugin.Server, error) {

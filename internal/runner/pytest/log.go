@@ -214,6 +214,7 @@ func (t *transcript) symptoms() []runner.Symptom {
 		}
 	}
 	order, seen := t.order(), map[string]bool{}
+	shuffled := t.shuffled || !slices.IsSortedFunc(t.files, comparePaths)
 	for _, symptom := range t.failed() {
 		if seen[symptom.Test] {
 			continue
@@ -233,7 +234,7 @@ func (t *transcript) symptoms() []runner.Symptom {
 			}
 			symptom.Failure = failure
 		}
-		symptom.Seed, symptom.Shuffled = t.seed, t.shuffled || !slices.IsSortedFunc(t.files, comparePaths)
+		symptom.Seed, symptom.Shuffled = t.seed, shuffled
 		order.describe(&symptom)
 		symptoms = append(symptoms, symptom)
 	}

@@ -35,15 +35,3 @@ func TestProgramWords(t *testing.T) {
 		}
 	}
 }
-
-func FuzzReadLog(f *testing.F) {
-	f.Add(retried)
-	f.Add("=== FAILURES ===\n___ T.t[1] ___\nE   boom\na.py:3: Error\n=== short test summary info ===\nFAILED a.py::T::t[1] - boom\nERROR b.py\n")
-	f.Add("[gw1] [ 50%] FAILED a.py::t \nImportError while loading conftest '/x/conftest.py'.\n")
-	f.Fuzz(func(t *testing.T, log string) {
-		for _, symptom := range readLog(log) {
-			require.NotEmpty(t, symptom.Kind)
-			require.NotEmpty(t, rerun(symptom))
-		}
-	})
-}

@@ -2,11 +2,13 @@ package pytest_test
 
 import (
 	"os"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/all"
 	"github.com/org/dtplan-action/internal/runner/pytest"
@@ -30,9 +32,25 @@ func TestLogs(t *testing.T) {
 	runnertest.Each(t, "testdata/logs/*.txtar", func(t *testing.T, p *runnertest.Project) { withPytest(t, p).Read(t, all.Runners) })
 }
 
+func TestState(t *testing.T) {
+	t.Parallel()
+	withPytest(t, runnertest.Unpack(t, "testdata/state.txtar")).States(t, pytest.Runner, ".")
+}
+
+func TestWrappers(t *testing.T) {
+	t.Parallel()
+	runnertest.Each(t, "testdata/wrappers/*.txtar", func(t *testing.T, p *runnertest.Project) {
+		p.Env = append(withPytest(t, p).Env, "UV_CACHE_DIR="+t.TempDir(), "TOX_WORK_DIR="+t.TempDir(), "VIRTUALENV_OVERRIDE_APP_DATA="+t.TempDir(),
+			"VIRTUALENV_NO_SEED=1", "TOOLS="+runnertest.Tool(t, "pytest"),
+			"PATH="+runnertest.Tool(t, "pytest/bin")+":"+runnertest.Tool(t, "wrappers/bin")+":"+os.Getenv("PATH"))
+		p.States(t, pytest.Runner, ".")
+	})
+}
+
 func TestConditions(t *testing.T) {
 	t.Parallel()
-	suite := withPytest(t, runnertest.Unpack(t, "testdata/conditions.txtar")).Open(t, pytest.Runner, ".", nil)
+	p := withPytest(t, runnertest.Unpack(t, "testdata/conditions.txtar"))
+	suite := p.Open(t, pytest.Runner, ".", nil)
 	run := func(c runner.Conditions, tests ...string) runner.Outcome {
 		for _, test := range tests {
 			c.Tests = append(c.Tests, "test_all.py::"+test)
@@ -63,4 +81,32 @@ func TestConditions(t *testing.T) {
 	busy := run(runner.Conditions{BusyPort: 18099, Probe: []runner.SiteKind{runner.SiteListen}}, "test_listens")
 	require.Contains(t, busy.Results[0].Message, "Address already in use")
 	require.Equal(t, 18099, busy.Sites[0].Port)
+
+	cures := func(test, cause string, sites []runner.Site, failing, passing runner.Conditions) {
+		t.Helper()
+		failed := run(failing, test).Results[0]
+		require.Equal(t, runner.Failed, failed.Status, test)
+		patches, blocker := suite.Patches(t.Context(), runner.Diagnosis{Test: failed.Test, Cause: cause, Failure: failed.Failure, Sites: sites, Passing: passing})
+		require.NotEmpty(t, patches, blocker)
+		failing.Tests = []string{failed.Test}
+		cured, _ := runnertest.Last(t, p.Open(t, pytest.Runner, ".", patches[0].Files), failing)
+		require.Equal(t, runner.Passed, cured.Status, "%s: %s", test, cured.Message)
+	}
+	cures("test_listens", report.CausePort, busy.Sites, runner.Conditions{BusyPort: 18099}, none)
+
+	sites := run(runner.Conditions{Probe: []runner.SiteKind{runner.SiteSleep, runner.SiteWork}}, "test_sleeps").Sites
+	sleep := sites[slices.IndexFunc(sites, func(s runner.Site) bool { return s.Kind == runner.SiteSleep })]
+	work := &runner.Pause{Site: report.Place{File: sleep.Place.File, Line: sleep.Place.Line - 1}, For: time.Second}
+	cures("test_sleeps", report.CauseAsyncWait, []runner.Site{sleep}, runner.Conditions{Delay: work}, none)
+
+	low, high := runner.Conditions{Random: &runner.Pin{Value: 1}, Probe: []runner.SiteKind{runner.SiteRandom}}, runner.Conditions{Random: &runner.Pin{Value: 2}}
+	cures("test_draws", report.CauseSeed, run(low, "test_draws").Sites, high, low)
+}
+
+func FuzzReadLog(f *testing.F) {
+	f.Add("=== FAILURES ===\n___ T.t[1] ___\nE   boom\na.py:3: Error\n=== short test summary info ===\nFAILED a.py::T::t[1] - boom\nERROR b.py\n")
+	f.Add("[gw1] [ 50%] FAILED a.py::t \nImportError while loading conftest '/x/conftest.py'.\n")
+	f.Add("Using --randomly-seed=7\na.py::t[a - b] PASSED\na.py::B::u RERUN\na.py::B::u PASSED\n")
+	f.Add("tests.test_a.TestB\ntest_c[1]\nE   boom\ntests/test_a.py:3: in test_c\n")
+	runnertest.FuzzReaders(f, pytest.Runner)
 }

@@ -55,8 +55,13 @@ func (s *suite) reached(kind runner.SiteKind) bool {
 // plainArgs returns CI's command without its paths and disturbing options.
 func (s *suite) plainArgs() []string {
 	words := max(1, programWords(s.call.Args))
+	program := s.call.Args[:words]
+	if words == 2 && filepath.Dir(program[0]) == filepath.Dir(program[1]) {
+		// A virtual environment's script starts the Python beside it by itself.
+		program = program[1:]
+	}
 	var args []string
-	for _, word := range s.call.Args[:words] {
+	for _, word := range program {
 		if found, _ := proc.LookPath(filepath.Base(word), s.call.Dir, s.target.Env); found == word {
 			word = filepath.Base(word)
 		} else if inside := plugin.Relative(s.target.Root, s.call.Dir, word); filepath.IsAbs(word) && strings.Contains(inside, "/") {

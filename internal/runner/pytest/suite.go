@@ -213,9 +213,10 @@ func (s *suite) execute(ctx context.Context, l launch, r plugin.Request, limit t
 				l.Only = append(l.Only, fileOf(test))
 			}
 		}
-		return s.runOnce(ctx, l, r, limit)
 	}
-	if !s.plain.Forks {
+	// What an import changes is seen only by a process that watches from before it collects.
+	watchesImports := l.Only != nil && (r.Watch || len(r.Reset)+len(r.Follow) > 0)
+	if !s.plain.Forks || watchesImports {
 		return s.runOnce(ctx, l, r, limit)
 	}
 	server, err := s.server(ctx, l)

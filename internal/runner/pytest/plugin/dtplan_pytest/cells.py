@@ -29,7 +29,7 @@ class Cell:
         self.name, self.get, self.put, self.facts, self.was, self.kind = name, get, put, facts, was, kind
 
     def changed(self) -> bool:
-        return self.was.differs(self.get()) > 0
+        return self.was.differs(self.get())
 
     def reset(self) -> None:
         self.was.put_back()
@@ -46,7 +46,8 @@ class Cell:
             self.facts,
             added=old is ABSENT,
             rebound=old is not new,
-            depth=self.was.differs(old),
+            altered=self.was.differs(old),
+            nested=self.was.altered_inside(),
             type=type(old).__name__,
             empty=self.was.was_empty(),
         )

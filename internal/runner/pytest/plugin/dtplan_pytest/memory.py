@@ -6,7 +6,7 @@ import logging
 import sys
 import threading
 import types
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 ABSENT: Any = type("Absent", (), {})()
 
@@ -110,30 +110,38 @@ class Copy:
     def was_empty(self) -> bool:
         return id(self.value) in self._objects and self._objects[id(self.value)][1][0] == []
 
-    def differs(self, now: Any) -> int:
-        """Returns 0 if `now` has the same contents, or else the depth of a difference: 1 is the value itself."""
-        pending, seen = [(self.value, now, 1)], set()
+    def differs(self, now: Any) -> bool:
+        """Reports whether `now` has other contents, at any depth."""
+        pending, seen = [(self.value, now)], set()
         while pending:
-            old, new, depth = pending.pop()
+            old, new = pending.pop()
             if id(old) not in self._objects:
                 if old is not new and not (type(old) in _ATOMS and type(old) is type(new) and old == new):
-                    return depth
+                    return True
             elif (id(old), id(new)) not in seen:
                 seen.add((id(old), id(new)))
                 pairs = _pair(self._objects[id(old)][1], _contents(new)) if type(old) is type(new) else None
                 if pairs is None:
-                    return depth
-                pending += [(a, b, depth + 1) for a, b in pairs if a is not b or id(a) in self._objects]
-        return 0
+                    return True
+                pending += [(a, b) for a, b in pairs if a is not b or id(a) in self._objects]
+        return False
 
-    def put_back(self) -> None:
+    def _altered(self) -> Iterator[Tuple[Any, Contents]]:
         for value, contents in self._objects.values():
             pairs = _pair(contents, _contents(value))
             if pairs is None or any(a is not b for a, b in pairs):
-                try:
-                    _put_back(value, contents)
-                except Exception as error:  # A frozen container stays as it is, and the reset proves nothing.
-                    sys.stderr.write("dtplan: cannot restore a {}: {}\n".format(type(value).__name__, error))
+                yield value, contents
+
+    def altered_inside(self) -> bool:
+        """Reports whether something that the value holds was changed in place, which a shallow copy would not undo."""
+        return any(value is not self.value for value, _ in self._altered())
+
+    def put_back(self) -> None:
+        for value, contents in self._altered():
+            try:
+                _put_back(value, contents)
+            except Exception as error:  # A frozen container stays as it is, and the reset proves nothing.
+                sys.stderr.write("dtplan: cannot restore a {}: {}\n".format(type(value).__name__, error))
 
 
 def _pair(old: Contents, new: Optional[Contents]) -> Optional[List[Tuple[Any, Any]]]:

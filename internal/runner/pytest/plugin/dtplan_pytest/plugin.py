@@ -136,8 +136,7 @@ class Driver:
 
 def _caches(config: Any) -> List[str]:
     """Lists the folders that a plain run of pytest would write into the project."""
-    files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
-    folders = {os.path.dirname(os.path.abspath(f)) for f in files if isinstance(f, str) and project.relative(f)}
+    folders = {os.path.dirname(os.path.abspath(members["__file__"])) for _, members in project.modules()}
     return [os.path.join(f, "__pycache__") for f in folders] + [os.path.join(str(config.rootdir), ".pytest_cache")]
 
 

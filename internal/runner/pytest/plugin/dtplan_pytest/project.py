@@ -2,8 +2,8 @@
 
 import os
 import sys
-from types import FrameType
-from typing import Dict, List, Optional, Tuple
+from types import FrameType, ModuleType
+from typing import Any, Dict, List, Optional, Tuple
 
 Place = Tuple[str, int]
 
@@ -55,6 +55,14 @@ def is_test_code(path: str) -> bool:
         or name in ("conftest.py", "tests.py", "test.py")
         or any(f.strip("_") in ("test", "tests", "testing") for f in folders)
     )
+
+
+def modules() -> List[Tuple[str, Dict[str, Any]]]:
+    """Lists the project's loaded modules with their globals. It reads no attribute, which would wake a lazy module."""
+    loaded = [
+        (n, object.__getattribute__(m, "__dict__")) for n, m in list(sys.modules.items()) if issubclass(type(m), ModuleType)
+    ]
+    return [(n, members) for n, members in loaded if isinstance(members.get("__file__"), str) and relative(members["__file__"])]
 
 
 def stack(frame: Optional[FrameType]) -> List[Place]:

@@ -96,6 +96,9 @@ class State:
                 if issubclass(type(value), type):
                     if vars(value).get("__module__") == name and value.__qualname__ == prefix + member:
                         pending.append((value, prefix + member + "."))
+                elif own and issubclass(type(value), types.ModuleType) and type(value).__module__ == name:
+                    # A stand-in for a module, such as one that imports lazily, is an object of the project's.
+                    pending.append((value, prefix + member + "."))
                 elif own:
                     self._adopt_function(name, prefix + str(member), value)
 

@@ -32,3 +32,5 @@ def propose(diagnosis: Dict[str, Any], tests: Dict[str, Any]) -> None:
                 emit("patch", message=patch.summary, files=files)
     except Blocked as reason:
         emit("blocker", message=str(reason))
+    except Exception as error:  # The proof stands without a patch, and the reader should know why there is none.
+        emit("blocker", message="dtplan failed while writing one (`{}: {}`)".format(type(error).__name__, error))

@@ -6,8 +6,11 @@ import sys
 import sysconfig
 from typing import Any, Dict, List, Sequence, Set, Tuple
 
+from .. import project
 from .case import Blocked
 from .source import Function, Source
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class File(Source):
@@ -18,7 +21,7 @@ class File(Source):
         self._decorators: List[Tuple[Function, str]] = []
         self._header: List[ast.stmt] = []
         for node in self.statements(self.tree):
-            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            if isinstance(node, _DEFINITIONS):
                 break
             if isinstance(node, (ast.Import, ast.ImportFrom)):
                 self._header.append(node)
@@ -69,8 +72,7 @@ class File(Source):
 
     def render(self) -> bytes:
         self._place_imports()
-        definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-        first = next((n for n in self.tree.body if isinstance(n, definitions)), None)
+        first = next((n for n in self.tree.body if isinstance(n, _DEFINITIONS)), None)
         for fixture in self._fixtures:
             if first is None or self.path.endswith("conftest.py"):
                 self.insert(len(self.lines) + 1, ["", ""] + fixture)
@@ -85,6 +87,7 @@ class File(Source):
         """Puts each import into its group (standard library, pytest, the rest), in sorted place."""
         header = [(_rank(self.text(node)[0]), node) for node in self._header]
         previous = None
+        last_of_group = {_rank(statement)[0]: statement for statement in sorted(self._imports, key=_rank)}
         for statement in sorted(self._imports, key=_rank):
             rank = _rank(statement)
             earlier = [node for other, node in header if other <= rank and other[0] == rank[0]]
@@ -96,13 +99,13 @@ class File(Source):
             elif lower:
                 self.insert(self.end(lower[-1]) + 1, gap + [statement])
             elif header:
-                self.insert(header[0][1].lineno, [statement])
+                self.insert(header[0][1].lineno, [statement] + ([""] if last_of_group[rank[0]] == statement else []))
             else:
                 body = self.statements(self.tree)
                 at = self.above(body[0]) if body else len(self.lines) + 1
                 self.insert(at, (gap if previous is not None else []) + [statement])
                 if body and rank == max(map(_rank, self._imports)):
-                    self.insert(at, ["", ""])
+                    self.insert(at, ["", ""] if isinstance(body[0], _DEFINITIONS) else [""])
             previous = rank[0]
 
 
@@ -113,7 +116,8 @@ def _rank(statement: str) -> Any:
     origin = getattr(spec, "origin", None) or ""
     standard = origin in ("built-in", "frozen") or top in sys.builtin_module_names
     standard = standard or (origin.startswith(sysconfig.get_paths()["stdlib"]) and "-packages" not in origin)
-    group = -1 if top == "__future__" else 0 if standard else 1 if "-packages" in origin else 2
+    installed = "-packages" in origin and not project.relative(origin)
+    group = -1 if top == "__future__" else 0 if standard else 1 if installed else 2
     return (group, words[0] == "from", words[1])
 
 

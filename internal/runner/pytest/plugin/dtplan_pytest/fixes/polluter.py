@@ -3,14 +3,14 @@
 import ast
 import posixpath
 import re
-import sys
 from typing import Any, Dict, Iterator, List, Optional
 
 from .. import project
 from . import sharing
 from .case import Blocked, Case, Test
+from .owners import State, own_reset
 from .patch import File, Patch
-from .restore import Recipe, State, own_reset, recipes
+from .restore import Recipe, recipes
 
 # Past this many classes, one fixture for all of them is the smaller patch.
 _CLASS_LIMIT = 3
@@ -35,6 +35,8 @@ def fixes(case: Case) -> Iterator[Patch]:
     if not case.state:
         raise Blocked("the state that carries the failure was not found, so there is nothing to restore")
     for state in case.state:
+        if state["kind"] == "task":
+            raise Blocked("give the thread a way to stop, and join it before the test ends")
         call = state.get("call") or state
         if call.get("file") and File(call["file"]).runs_on_import(call["line"]):
             raise Blocked(
@@ -110,7 +112,7 @@ def _restore(case: Case, writers: List[Test], use_own: bool) -> Patch:
         file = patch.file(posixpath.join(folder, "conftest.py"))
         where = _fixture(file, recipes(states, file, _globals_of(file.path), use_own), None)
     tests = "`{}`".format(first.name) if len(writers) == 1 else "each of the {} tests that change it".format(len(writers))
-    verb = "remove" if all(state["kind"] == "file" for state in states) else "restore"
+    verb = "remove" if all(state["kind"] == "file" and state["facts"].get("added") for state in case.state) else "restore"
     patch.summary = "{} {} after {}, {}".format(verb, case.state_names(), tests, where)
     return patch
 
@@ -123,8 +125,7 @@ def _written_in(file: File, test: Test, states: List[State]) -> bool:
 
 
 def _globals_of(path: str) -> Dict[str, Any]:
-    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
-    return next((m for m in modules if project.relative(m.get("__file__") or "<none>") == path), {})
+    return next((members for _, members in project.modules() if project.relative(members["__file__"]) == path), {})
 
 
 def _set_up(file: File, test: Test, lines: List[str], alone: bool) -> None:

@@ -1,17 +1,14 @@
 """The code that restores each sort of state."""
 
-import importlib
-import inspect
 import os
 import re
 import sys
-from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Sequence, Tuple
 
 from .. import project
 from .case import Blocked
+from .owners import State, own_reset, own_setter, owner_of
 from .patch import File
-
-State = Dict[str, Any]
 
 
 class Recipe:
@@ -37,33 +34,6 @@ def _patcher(name: str, expression: str) -> Recipe:
     return Recipe(name, ["with {}:".format(expression)], [], start + ["self.addCleanup(patcher.stop)"])
 
 
-def owner_of(state: State) -> Tuple[Any, str, str]:
-    """Returns the module or class that holds an attribute, its path in the module, and the attribute's name."""
-    path, _, name = state["facts"]["path"].rpartition(".")
-    if state["facts"]["module"] not in sys.modules:
-        importlib.import_module(state["facts"]["module"])
-    owner = sys.modules[state["facts"]["module"]]
-    for part in filter(None, path.split(".")):
-        owner = vars(owner)[part]
-    return owner, path, name
-
-
-def own_reset(state: State) -> Optional[str]:
-    """Returns the path of the project's own function that resets an attribute, if it has one."""
-    if state["facts"].get("sort") != "attribute":
-        return None
-    owner, path, attribute = owner_of(state)
-    for name, member in sorted(vars(owner).items()):
-        function = getattr(member, "__func__", member)
-        if not re.match(r"_?(reset|clear)", name) or not inspect.isfunction(function):
-            continue
-        code = function.__code__
-        required = code.co_argcount - len(function.__defaults__ or ()) - isinstance(member, classmethod)
-        if required == 0 and attribute in code.co_names and project.relative(code.co_filename):
-            return "{}.{}".format(path, name).lstrip(".")
-    return None
-
-
 def _attribute(state: State, file: File, names: Dict[str, Any]) -> Recipe:
     facts = state["facts"]
     _, path, name = owner_of(state)
@@ -71,7 +41,7 @@ def _attribute(state: State, file: File, names: Dict[str, Any]) -> Recipe:
     if facts["type"] in ("function", "builtin_function_or_method", "type") and ".start()" in written_line(state):
         return _call("mocks", file.use("unittest", "mock") + ".patch.stopall")
     local = not path and not facts["rebound"] and names.get(name) is vars(sys.modules[facts["module"]]).get(name)
-    if not facts["rebound"] and facts["depth"] == 1 and facts["type"] in ("list", "dict", "set", "deque", "defaultdict"):
+    if not facts["rebound"] and not facts["nested"] and facts["type"] in ("list", "dict", "set", "deque", "defaultdict"):
         value = name if local else file.refer(facts["module"], path, names) + "." + name
         if facts["empty"]:
             return _call(title, value + ".clear")
@@ -91,6 +61,9 @@ def _attribute(state: State, file: File, names: Dict[str, Any]) -> Recipe:
         return _patcher(
             title, "{0}.patch.dict({1}, {2}.deepcopy({1}))".format(file.use("unittest", "mock"), value, file.use("copy"))
         )
+    setter = own_setter(state, file, names)
+    if setter:
+        return _call(title, *setter)
     owner, lead = file.refer(facts["module"], path, names), []
     if owner.endswith(")"):
         owner, lead = "module", ["module = " + owner]
@@ -100,7 +73,7 @@ def _attribute(state: State, file: File, names: Dict[str, Any]) -> Recipe:
         )
     value = owner + "." + name
     cleanup = ['self.addCleanup(setattr, {}, "{}", {})'.format(owner, name, value)]
-    if facts["depth"]:
+    if facts["altered"]:
         value = "{}.deepcopy({})".format(file.use("copy"), value)
         cleanup.append("{}.{} = {}".format(owner, name, value))
     return Recipe(title, lead + ['monkeypatch.setattr({}, "{}", {})'.format(owner, name, value)], [], lead + cleanup)
@@ -146,9 +119,13 @@ def _random(state: State, file: File, names: Dict[str, Any]) -> Recipe:
 
 def _file(state: State, file: File, names: Dict[str, Any]) -> Recipe:
     facts = state["facts"]
-    if not facts["added"] or state["name"].startswith("<basetemp>"):
-        raise Blocked("`{}` is shared on purpose or existed before; give each test a copy in `tmp_path`".format(state["name"]))
+    if state["name"].startswith("<basetemp>") or facts["folder"] and not facts["added"]:
+        raise Blocked("`{}` is shared on purpose; give each test a copy in `tmp_path`".format(state["name"]))
     path = _path_expression(facts["path"], file, names)
+    if not facts["added"]:
+        lead = "changed = {}({})".format(file.use("pathlib", "Path"), path)
+        cleanup = [lead, "self.addCleanup(changed.write_bytes, changed.read_bytes())"]
+        return Recipe("files", [lead, "saved = changed.read_bytes()"], ["changed.write_bytes(saved)"], cleanup)
     if facts["folder"]:
         return _call("files", file.use("shutil") + ".rmtree", path, "ignore_errors=True")
     recipe = _call("files", file.use("os") + ".remove", path)
@@ -166,9 +143,21 @@ def _path_expression(path: str, file: File, names: Dict[str, Any]) -> str:
         name = bases[-1][1]
         parts = [file.literal(part) for part in path[len(constants[name]) :].split(os.sep) if part]
         return "{}.path.join({})".format(file.use("os"), ", ".join([name] + parts)) if parts else name
+    for module, name in _constants_for(path):
+        return file.use(module, name)
     if not path.startswith(os.getcwd() + os.sep):
         raise Blocked("the test writes outside the working directory, at a path that no constant names; use `tmp_path`")
     return file.literal(os.path.relpath(path).replace(os.sep, "/"))
+
+
+def _constants_for(path: str) -> Iterator[Tuple[str, str]]:
+    """Yields the module and name of each constant that the project's test code defines as this path."""
+    for module, members in project.modules():
+        source = project.relative(members["__file__"]) or ""
+        for name, value in list(members.items()) if project.is_test_code(source) else ():
+            if name.isupper() and isinstance(value, (str, os.PathLike)) and os.path.realpath(value) == path:
+                if any(re.match(name + r"\b[^=]*= ", line) for line in File(source).lines):
+                    yield module, name
 
 
 _RECIPES: Dict[str, Callable[[State, File, Dict[str, Any]], Recipe]] = {

@@ -7,8 +7,8 @@ from typing import List, Optional
 
 from .. import project
 from .case import Case, Test
+from .owners import State, owner_of
 from .patch import Patch
-from .restore import State, owner_of
 
 _SCOPE = r"""scope\s*=\s*["'](?:class|module|package|session)["']"""
 
@@ -80,7 +80,8 @@ def _copy_in(patch: Patch, test: Test, name: str) -> bool:
     lines = sorted({n.lineno for n in handed if isinstance(n, ast.Name) and n.id == name})
     if not lines:
         return False
-    deep = "{}.deepcopy({})".format(file.use("copy"), name)
+    imported = any(isinstance(n, ast.Import) and file.text(n) == ["import copy"] for n in function.body if n.lineno < lines[0])
+    deep = "{}.deepcopy({})".format("copy" if imported else file.use("copy"), name)
     shallow = r"(?:\bcopy\.copy|\blist|\bdict)\({0}\)".format(name)
     if not file.substitute(lines[0], shallow, deep):
         file.substitute(lines[0], r"(?<![\w.\"']){}\b(?![.\[]|\s*=[^=])".format(re.escape(name)), deep)

@@ -14,6 +14,20 @@ Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 _WIDTH = 88
 
 
+def _arguments(text: str) -> List[str]:
+    """Splits a call's arguments at the commas that are outside any bracket or string."""
+    found: List[str] = []
+    pending: List[str] = []
+    for part in text.split(", "):
+        pending.append(part)
+        try:
+            ast.parse("f({})".format(", ".join(pending)))
+        except SyntaxError:
+            continue
+        found, pending = found + [", ".join(pending)], []
+    return [text] if pending else found
+
+
 class Source:
     """Line numbers always refer to the file as it was. New lines are given with four spaces a level."""
 
@@ -90,7 +104,10 @@ class Source:
             code = code.replace('"', self._quote)
         call = re.fullmatch(r"([\w.]+\()(.+)\)", code)
         if call and len(indent + lead + code) > _WIDTH:
-            return [lead + call.group(1), lead + self._unit + call.group(2), lead + ")"]
+            arguments = [call.group(2)]
+            if len(indent + lead + self._unit + arguments[0]) > _WIDTH:
+                arguments = [argument + "," for argument in _arguments(arguments[0])]
+            return [lead + call.group(1)] + [lead + self._unit + argument for argument in arguments] + [lead + ")"]
         return [lead + code]
 
     def literal(self, text: str) -> str:
