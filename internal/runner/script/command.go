@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,6 +28,8 @@ type call struct {
 	env   []string
 	// set holds the variables that a package's script spells out, and so are no secret.
 	set []string
+	// script names the script of package.json that starts the framework, if one plainly does.
+	script string
 }
 
 var (
@@ -72,33 +75,42 @@ func (f *framework) parse(words []string, dir string, depth int) (c call, ok boo
 		c.node, c.args = words[:i+1], rest[i+1:]
 		return c, i >= 0
 	case depth < 3 && slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, name):
-		inner, ok := f.parse(expand(rest, dir), dir, depth+1)
-		inner.set = append(c.set, inner.set...)
+		script, expanded := expand(rest, dir)
+		inner, ok := f.parse(expanded, dir, depth+1)
+		inner.set, inner.script = append(c.set, inner.set...), cmp.Or(inner.script, script)
 		return inner, ok
 	}
 	return c, false
 }
 
-// expand returns the words that a package manager runs for its arguments, if they are those of one plain command.
-func expand(args []string, dir string) []string {
+// expand returns the words that a package manager runs for its arguments, if they are those of one plain command,
+// and the name of the script that holds them.
+func expand(args []string, dir string) (script string, words []string) {
+	for len(args) > 0 && slices.Contains(quietening, args[0]) {
+		args = args[1:]
+	}
+	if len(args) > 0 && args[0] == "t" {
+		args = append([]string{"test"}, args[1:]...)
+	}
 	if len(args) > 0 && slices.Contains([]string{"run", "run-script", "exec"}, args[0]) {
 		args = args[1:]
 	}
 	var manifest struct{ Scripts map[string]string }
 	data, _ := os.ReadFile(filepath.Join(dir, "package.json"))
 	if len(args) == 0 || json.Unmarshal(textfile.Decode(data), &manifest) != nil || manifest.Scripts[args[0]] == "" {
-		return args
+		return "", args
 	}
 	line, rest := manifest.Scripts[args[0]], args[1:]
 	if strings.ContainsAny(line, "$`&|;<>()\\") || slices.ContainsFunc(rest, isWorkspaceOption) {
-		return nil
+		return "", nil
 	}
-	var words []string
 	for _, word := range shellWord.FindAllString(line, -1) {
 		words = append(words, quotes.Replace(word))
 	}
-	return append(words, slices.DeleteFunc(slices.Clone(rest), func(word string) bool { return word == "--" || word == "--silent" })...)
+	return args[0], append(words, slices.DeleteFunc(slices.Clone(rest), func(word string) bool { return word == "--" || word == "--silent" })...)
 }
+
+var quietening = []string{"-s", "--silent", "-y", "--yes", "--no-install"}
 
 func isWorkspaceOption(word string) bool {
 	return strings.HasPrefix(word, "--workspace") || word == "-w" || word == "--prefix" || word == "--filter"

@@ -6,7 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/plugin"
 )
 
@@ -65,16 +67,29 @@ func (s *suite) Tests(ctx context.Context, test, seed string) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	if files := s.neighbours(); s.others == nil && len(files) > 0 {
-		// A neighbour that does not load has no tests to blame.
-		listed, _ := s.list(ctx, "", files...)
-		s.others = selected(listed, "")
+	tests := selected(own, name)
+	if files := s.neighbours(); len(files) > 0 && !s.failsByItsOwnFile(ctx, tests, name) {
+		if s.others == nil {
+			// A neighbour that does not load has no tests to blame.
+			listed, _ := s.list(ctx, "", files...)
+			s.others = selected(listed, "")
+		}
+		tests = slices.Concat(s.others, tests)
 	}
-	tests := slices.Concat(s.others, selected(own, name))
 	if i := slices.Index(tests, name); i >= 0 {
 		tests[i] = test
 	}
 	return tests, nil
+}
+
+// failsByItsOwnFile spares a search the other files, which cost far more than one run of this one.
+func (s *suite) failsByItsOwnFile(ctx context.Context, order []string, test string) bool {
+	at := slices.Index(order, test)
+	if at < 1 {
+		return false
+	}
+	outcome, _ := s.Run(ctx, runner.Conditions{Tests: order[:at+1], Limit: time.Minute})
+	return len(outcome.Results) == at+1 && outcome.Results[at].Status == runner.Failed
 }
 
 func selected(listed []plugin.Event, wanted string) []string {
@@ -87,14 +102,11 @@ func selected(listed []plugin.Event, wanted string) []string {
 	return tests
 }
 
-// neighbours returns the other test files whose effects could outlast them, nearest first.
+// neighbours returns the other files of CI's selection whose effects could outlast them, nearest first.
 func (s *suite) neighbours() []string {
 	var files []string
 	for _, path := range s.setup.Files {
 		files = append(files, plugin.Relative(s.target.Root, s.call.dir, path))
-	}
-	if files == nil {
-		files = plugin.Sources(s.call.dir, testFile.MatchString)
 	}
 	files = slices.DeleteFunc(files, func(file string) bool {
 		if file == s.home || !s.setup.Isolated {

@@ -65,8 +65,8 @@ func readJestLog(log string) []runner.Symptom {
 				file = match[2]
 			}
 		} else if match := jestSeed.FindStringSubmatch(line); match != nil {
-			for i := range symptoms[session:] {
-				symptoms[session+i].Seed, symptoms[session+i].Shuffled = match[1], true
+			for ; session < len(symptoms); session++ {
+				symptoms[session].Seed, symptoms[session].Shuffled = match[1], true
 			}
 		} else if strings.HasPrefix(line, "Tests: ") {
 			file, session, open = "", len(symptoms), false
@@ -84,6 +84,16 @@ func readJestLog(log string) []runner.Symptom {
 		}
 	}
 	return once(symptoms)
+}
+
+var (
+	nonePassed = regexp.MustCompile(`(?m)^ *Tests:? +\d+ (?:skipped|todo)|^No test(?:s| files) found`)
+	somePassed = regexp.MustCompile(`(?m)^ *Tests:? .*\b\d+ passed`)
+)
+
+func ranNothing(output string) bool {
+	output = runner.StripColor(output)
+	return nonePassed.MatchString(output) && !somePassed.MatchString(output)
 }
 
 // once drops the repeats: a test may fail in two ways, and jest prints all failures again at the end.

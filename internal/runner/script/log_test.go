@@ -1,8 +1,11 @@
 package script
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,15 +36,38 @@ func TestParseFollowsPlainScripts(t *testing.T) {
 	require.False(t, ok)
 }
 
-func FuzzReadLog(f *testing.F) {
-	f.Add("FAIL a.test.js\n  ● a › b\n\n    boom\n      at f (a.test.js:1:2)\nSeed: -4\nTests: 1 failed\n")
-	f.Add("⎯⎯ Failed Tests 2 ⎯⎯\n FAIL  a.test.ts > b\n FAIL  a.test.ts [ a.test.ts ]\nError: x\n ❯ a.test.ts:3:4\n⎯⎯ Unhandled Rejection ⎯⎯\n")
-	f.Fuzz(func(t *testing.T, log string) {
-		for _, framework := range []*framework{jest, vitest} {
-			for _, symptom := range framework.readLog(log) {
-				require.NotEmpty(t, symptom.Package)
-				require.NotEmpty(t, framework.rerun(symptom))
-			}
+func TestTheTasksOfAMonorepoAreReadApart(t *testing.T) {
+	const log = `web: FAIL src/a.test.js
+api: FAIL b.test.js
+web:   ● adds
+api:   ● parses
+web:
+api:     no token
+web:     too few
+api:       at f (b.test.js:9:1)
+web:       at f (src/a.test.js:4:1)
+web: Seed:        7
+`
+	for _, form := range []string{"%s:", "@shop/%s:test:unit:", "packages/%s test:"} {
+		labelled := strings.NewReplacer("web:", fmt.Sprintf(form, "web"), "api:", fmt.Sprintf(form, "api")).Replace(log)
+		var found []string
+		for _, s := range jest.readLog(labelled) {
+			found = append(found, fmt.Sprintf("%s: %s %v seed %s", s.Test, s.Message, s.Places, s.Seed))
+		}
+		require.Equal(t, []string{"adds: too few [{src/a.test.js 4}] seed 7", "parses: no token [{b.test.js 9}] seed "}, found, form)
+	}
+}
+
+func FuzzParseScript(f *testing.F) {
+	f.Add(`cross-env A="b c" node --inspect node_modules/.bin/jest -c 'x.js'`)
+	f.Add("npm run -s test")
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, line string) {
+		manifest, err := json.Marshal(map[string]any{"scripts": map[string]string{"test": line}})
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "package.json"), manifest, 0o600))
+		if c, ok := jest.parse([]string{"npm", "test"}, dir, 0); ok {
+			require.NotEmpty(t, c.node)
 		}
 	})
 }

@@ -40,7 +40,7 @@ func (s *suite) restore(d runner.Diagnosis) ([]runner.Patch, error) {
 		names = append(names, "`"+change.Name+"`")
 	}
 	state := strings.Join(names, " and ")
-	var patches []runner.Patch
+	patches := s.mockOnce(d, changes)
 	var blocker error
 	for _, rebuilding := range []bool{false, true} {
 		f, err := s.edit(d.Culprits[0])
@@ -67,7 +67,11 @@ func (s *suite) restoreIn(f *file, changes []plugin.Event, rebuilding bool) erro
 		if err := json.Unmarshal(change.Facts, &about); err != nil {
 			return err
 		}
-		if name := firstName.FindString(about.Path); rebuilding && about.File == f.Path && (slices.Contains(rebuilt, name) || f.rebuild(name)) {
+		name := firstName.FindString(about.Path)
+		if about.File != f.Path {
+			name = about.File
+		}
+		if rebuilding && (slices.Contains(rebuilt, name) || about.File == f.Path && f.rebuild(name) || about.File != f.Path && f.reload(name)) {
 			rebuilt = append(rebuilt, name)
 			continue
 		}
@@ -97,7 +101,7 @@ func (s *suite) undo(f *file, name string, about facts) (saved []string, stateme
 			return nil, f.use(f.mocks) + ".restoreAllMocks();"
 		}
 	case about.Sort == "mock" && about.Behaves && reach != "":
-		return nil, reach + ".mockReset();"
+		return nil, reach + ".mockReset()" + f.firstBehaviour(reach) + ";"
 	case about.Sort == "mock" && about.Behaves:
 		return nil, f.use(f.mocks) + ".resetAllMocks();"
 	case about.Sort == "mock":
@@ -198,63 +202,4 @@ func (s *suite) ownReset(f *file, about facts) string {
 		}
 	}
 	return ""
-}
-
-var (
-	constructed = regexp.MustCompile(`^new ([\w$.]+(?:<.*>)?)\(`)
-	hookOnce    = regexp.MustCompile(`^\s*(before|after)All\(`)
-)
-
-// rebuild gives a variable of the file its first value again before each test.
-func (f *file) rebuild(name string) bool {
-	declaration := regexp.MustCompile(`^\s*(?:const|let|var) ` + regexp.QuoteMeta(name) + `(: [^=]+?)?(?: = (.*)|;?)$`)
-	at := f.Find(0, declaration)
-	if name == "" || at < 0 {
-		return false
-	}
-	match, end, indent := declaration.FindStringSubmatch(f.Lines[at]), f.End(at), f.Indent(at)
-	if match[2] == "" {
-		return f.repeatHooks(at, name)
-	}
-	if strings.Contains(match[2], "require(") {
-		return false
-	}
-	annotation := match[1]
-	if class := constructed.FindStringSubmatch(match[2]); annotation == "" && f.typed() && class != nil {
-		annotation = ": " + class[1]
-	}
-	if annotation != "" || !f.typed() {
-		f.add(at, indent, "let "+name+annotation+";")
-		for line := at; line <= end; line++ {
-			f.Replace(line)
-		}
-	} else {
-		// The first value stays, since the variable's type is inferred from it.
-		f.Replace(at, indent+"let "+name+" = "+match[2])
-	}
-	// Other declarations may follow.
-	after := end + 1
-	for after < len(f.Lines)-1 && regexp.MustCompile(`^`+indent+`(?:const|let|var) `).MatchString(f.Lines[after]) {
-		after = f.End(after) + 1
-	}
-	f.add(after, indent, "", f.use("beforeEach")+"(() => {")
-	f.Insert(after, indent+f.Unit, name+" = "+match[2])
-	for _, line := range f.Lines[at+1 : end+1] {
-		f.Insert(after, f.Unit, line)
-	}
-	f.add(after, indent, "});")
-	return true
-}
-
-// repeatHooks turns the beforeAll that sets a variable, and the afterAll that uses it, into hooks for each test.
-func (f *file) repeatHooks(from int, name string) bool {
-	mention, found := regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\b`), false
-	for at := f.Find(from, hookOnce); at >= 0; at = f.Find(at+1, hookOnce) {
-		if slices.ContainsFunc(f.Lines[at:f.End(at)+1], mention.MatchString) {
-			when := hookOnce.FindStringSubmatch(f.Lines[at])[1]
-			f.Replace(at, strings.Replace(f.Lines[at], when+"All", f.use(when+"Each"), 1))
-			found = true
-		}
-	}
-	return found
 }

@@ -40,7 +40,7 @@ var jest = &framework{
 	shuffle: []string{"--randomize"}, seed: "--seed=",
 	disturbing: map[string]bool{"--randomize": false, "--seed": true, "--coverage": false, "--json": false, "--outputFile": true,
 		"--reporters": true, "--shard": true, "-t": true, "--testNamePattern": true, "--bail": false, "--watch": false, "--watchAll": false},
-	readLog: readJestLog, readJUnit: readJestJUnit,
+	readLog: byTask(readJestLog), readJUnit: readJestJUnit,
 }
 
 var vitest = &framework{
@@ -49,7 +49,7 @@ var vitest = &framework{
 	disturbing: map[string]bool{"--sequence.shuffle": false, "--sequence.shuffle.tests": false, "--sequence.shuffle.files": false,
 		"--sequence.seed": true, "--coverage": false, "--reporter": true, "--outputFile": true, "--outputFile.junit": true, "--shard": true,
 		"-t": true, "--testNamePattern": true, "--bail": true, "--retry": true, "run": false, "--run": false, "watch": false, "dev": false},
-	readLog: readVitestLog, readJUnit: readVitestJUnit,
+	readLog: byTask(readVitestLog), readJUnit: readVitestJUnit,
 }
 
 // The runners.
@@ -63,7 +63,7 @@ func (f *framework) runner() runner.Runner {
 		Name: f.name,
 		Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanSeed,
 			runner.CanClock, runner.CanZone, runner.CanDelay, runner.CanPort, runner.CanNetwork},
-		ReadLog: f.readLog, ReadJUnit: f.readJUnit, Rerun: f.rerun, Find: f.find, Open: f.open,
+		ReadLog: f.readLog, ReadJUnit: f.readJUnit, RanNothing: ranNothing, Rerun: f.rerun, Find: f.find, Open: f.open,
 	}
 }
 

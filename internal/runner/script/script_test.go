@@ -1,10 +1,8 @@
 package script_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,16 +37,6 @@ func TestLogs(t *testing.T) {
 	runnertest.Each(t, "testdata/logs/*.txtar", func(t *testing.T, p *runnertest.Project) { installed(t, p).Read(t, all.Runners) })
 }
 
-func last(t *testing.T, suite runner.Suite, c runner.Conditions) (runner.Result, runner.Outcome) {
-	t.Helper()
-	outcome, err := suite.Run(t.Context(), c)
-	require.NoError(t, err)
-	require.Len(t, outcome.Results, len(c.Tests), "%+v", outcome)
-	return outcome.Results[len(c.Tests)-1], outcome
-}
-
-// TestState takes the steps of a trace once each, since a whole proof for every sort of state would take minutes.
-// Each "case" line holds a polluter, its victim and the state, with " | " between.
 func TestState(t *testing.T) {
 	t.Parallel()
 	runnertest.Each(t, "testdata/state/*.txtar", func(t *testing.T, p *runnertest.Project) {
@@ -56,47 +44,33 @@ func TestState(t *testing.T) {
 		if strings.Contains(p.Settings("command")[0], "vitest") {
 			framework = script.Vitest
 		}
-		suite := installed(t, p).Open(t, framework, p.Settings("package")[0], nil)
-		var out strings.Builder
-		for _, line := range p.Settings("case") {
-			fields := strings.Split(line, " | ")
-			tests, name := fields[:2], fields[2]
-			polluted, watched := last(t, suite, runner.Conditions{Tests: tests, Watch: true})
-			require.Equal(t, runner.Failed, polluted.Status, line)
-			i := slices.IndexFunc(watched.Changes, func(c runner.Change) bool { return c.Name == name })
-			require.GreaterOrEqual(t, i, 0, "%s is not among %v", name, watched.Changes)
-			reset, _ := last(t, suite, runner.Conditions{Tests: tests, Reset: []string{name}})
-			require.Equal(t, runner.Passed, reset.Status, "%s: %s", line, reset.Message)
-
-			followed, err := suite.Run(t.Context(), runner.Conditions{Tests: tests, Reset: []string{name}, Follow: true})
-			require.NoError(t, err)
-			require.Len(t, followed.Writes, 1, line)
-			watched.Changes[i].Write = followed.Writes[0]
-
-			fmt.Fprintf(&out, "%s: written at %v, fails at %v\n", name, watched.Changes[i].Place, polluted.Places)
-			patches, blocker := suite.Patches(t.Context(), runner.Diagnosis{Test: tests[1], Cause: report.CausePolluter, Culprits: tests[:1], State: watched.Changes[i : i+1]})
-			out.WriteString(added(t, p, patches, blocker))
-		}
-		p.Want(t, out.String())
+		installed(t, p).States(t, framework, p.Settings("package")[0])
 	})
 }
 
-// added lists the lines that the first patch brings.
-func added(t *testing.T, p *runnertest.Project, patches []runner.Patch, blocker string) string {
-	if len(patches) == 0 {
-		return "  no patch: " + blocker + "\n"
-	}
-	var out strings.Builder
-	for name, content := range patches[0].Files {
-		old, err := os.ReadFile(filepath.Join(p.Dir, name))
-		require.NoError(t, err)
-		for line := range strings.Lines(string(content)) {
-			if !strings.Contains("\n"+string(old), "\n"+line) {
-				out.WriteString("  + " + line)
-			}
-		}
-	}
-	return out.String()
+// TestSelection runs the older jest, whose modules are laid out otherwise.
+func TestSelection(t *testing.T) {
+	t.Parallel()
+	p := runnertest.Unpack(t, "testdata/selection.txtar")
+	require.NoError(t, os.MkdirAll(filepath.Join(p.Dir, "node_modules"), 0o755))
+	require.NoError(t, os.Symlink(runnertest.Tool(t, "jest29/node_modules/jest"), filepath.Join(p.Dir, "node_modules", "jest")))
+	p.Env = append(p.Env, "TZ=UTC")
+	suite := p.Open(t, script.Jest, "unit/b.test.js", nil)
+
+	tests, err := suite.Tests(t.Context(), "passes", "")
+	require.NoError(t, err)
+	require.Equal(t, []string{"unit/a.test.js › writes", "passes", "is in UTC", "fails after passes"}, tests, "a file that CI left out is no suspect")
+	tests, err = suite.Tests(t.Context(), "fails after passes", "")
+	require.NoError(t, err)
+	require.NotContains(t, tests, "unit/a.test.js › writes", "nor is any other file, where the test's own explains the failure")
+
+	east := runner.Conditions{Tests: []string{"is in UTC"}, Zone: "Asia/Kolkata"}
+	moved, _ := runnertest.Last(t, suite, east)
+	require.Equal(t, runner.Failed, moved.Status)
+	patches, _ := suite.Patches(t.Context(), runner.Diagnosis{Test: "is in UTC", Cause: report.CauseTimezone})
+	require.Contains(t, string(patches[0].Files["package.json"]), `"test": "TZ=UTC jest unit/"`)
+	pinned, _ := runnertest.Last(t, p.Open(t, script.Jest, "unit/b.test.js", patches[0].Files), east)
+	require.Equal(t, runner.Passed, pinned.Status, "the script's own zone outranks a forced one")
 }
 
 func TestConditions(t *testing.T) {
@@ -105,7 +79,7 @@ func TestConditions(t *testing.T) {
 	suite := p.Open(t, script.Jest, "all.test.js", nil)
 	run := func(c runner.Conditions, tests ...string) (runner.Result, runner.Outcome) {
 		c.Tests = tests
-		return last(t, suite, c)
+		return runnertest.Last(t, suite, c)
 	}
 
 	missing, err := suite.Run(t.Context(), runner.Conditions{Tests: []string{"missing"}})
@@ -129,6 +103,9 @@ func TestConditions(t *testing.T) {
 	busy, outcome := run(runner.Conditions{BusyPort: 18098, Probe: []runner.SiteKind{runner.SiteListen}}, "listens")
 	require.Contains(t, busy.Message, "EADDRINUSE")
 	require.Equal(t, 18098, outcome.Sites[0].Port)
+	free, _ := suite.Patches(t.Context(), runner.Diagnosis{Test: "listens", Cause: report.CausePort, Sites: outcome.Sites})
+	listened, _ := runnertest.Last(t, p.Open(t, script.Jest, "all.test.js", free[0].Files), runner.Conditions{Tests: []string{"listens"}, BusyPort: 18098})
+	require.Equal(t, runner.Passed, listened.Status, listened.Message)
 
 	_, outcome = run(runner.Conditions{Probe: []runner.SiteKind{runner.SiteSleep, runner.SiteWork}}, "sleeps")
 	require.Equal(t, []runner.SiteKind{runner.SiteWork, runner.SiteSleep}, []runner.SiteKind{outcome.Sites[0].Kind, outcome.Sites[1].Kind})
@@ -139,4 +116,12 @@ func TestConditions(t *testing.T) {
 	suite = p.Open(t, script.Jest, "all.test.js", patches[0].Files)
 	waited, _ := run(delay, "sleeps")
 	require.Equal(t, runner.Passed, waited.Status, waited.Message)
+}
+
+func FuzzReadLog(f *testing.F) {
+	f.Add("FAIL a.test.js\n  ● a › b\n\n    boom\n      at f (a.test.js:1:2)\nSeed: -4\nTests: 1 failed\n")
+	f.Add("⎯⎯ Failed Tests 2 ⎯⎯\n FAIL  a.test.ts > b\n FAIL  a.test.ts [ a.test.ts ]\nError: x\n ❯ a.test.ts:3:4\n⎯⎯ Unhandled Rejection ⎯⎯\n")
+	f.Add("web:test: FAIL a.test.js\napi:test: ok\nweb:test:   ● a\nweb:test:\n")
+	f.Add("a.test.ts\nb > c\nError: x\n ❯ a.test.ts:3:4\n    at f (/ci/a.test.js:1:2)\n")
+	runnertest.FuzzReaders(f, script.Jest, script.Vitest)
 }

@@ -87,7 +87,8 @@ func (s *suite) server(ctx context.Context, zone string) (*plugin.Server, error)
 		}
 		events := filepath.Join(dir, "events")
 		env := append(slices.Clone(s.call.env), "DTPLAN_ROOT="+s.target.Root, "DTPLAN_DIR="+s.call.dir, "DTPLAN_FILE="+s.path(s.home), "DTPLAN_EVENTS="+events)
-		if zone != "" {
+		// A zone that the project's own script sets is the only one that its tests ever meet.
+		if zone != "" && proc.Getenv(s.call.env, "TZ") == proc.Getenv(s.target.Env, "TZ") && proc.Getenv(s.call.set, "TZ") == "" {
 			env = append(env, "TZ="+zone)
 		}
 		args := slices.Concat(s.call.node, []string{filepath.Join(s.plugins, s.name+"-driver.cjs"), s.call.entry}, s.call.args)

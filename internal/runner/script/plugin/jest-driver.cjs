@@ -2,6 +2,7 @@
 // as it does in a worker. A run that leaves anything behind outside those ends the process.
 'use strict';
 
+const { existsSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const events = require('./events.cjs');
@@ -15,10 +16,18 @@ const trial = require('./trial.cjs');
 const [script, ...args] = process.argv.slice(2);
 const shared = ['fs', 'fs/promises', 'os', 'path', 'http', 'https', 'net', 'child_process', 'crypto', 'dns', 'util'];
 
-/** Requires a package as each of a chain of packages would find the next. @param {string[]} chain */
-function load(...chain) {
-  const file = chain.reduce((from, name) => createRequire(from).resolve(name), script);
-  return require(file);
+/** Finds a package as each of a chain of packages would find the next. @param {string[]} chain */
+function find(...chain) {
+  return chain.reduce((from, name) => createRequire(from).resolve(name), script);
+}
+
+/** Reads jest's arguments as it does. Before version 30, the function for that is not exported. */
+function readArguments() {
+  const main = find('jest-cli');
+  const homes = [main, ...['run.js', 'cli/index.js'].map((file) => path.join(path.dirname(main), file))].filter(existsSync);
+  const home = homes.map((file) => require(file)).find((exported) => exported.buildArgv);
+  if (!home) throw new Error('dtplan needs jest 27 or later');
+  return home.buildArgv(args);
 }
 
 /** What the realms of all test files share. */
@@ -30,12 +39,28 @@ function outside() {
   return () => memory.changed().length === 0 && handles() <= was.handles && process.cwd() === was.directory;
 }
 
+/**
+ * Returns the files of CI's selection, which jest can only print.
+ * @param {(options: object) => Promise<unknown>} run
+ */
+async function selection(run) {
+  const { log } = console;
+  let printed = '[]';
+  console.log = (text) => void (printed = text);
+  try {
+    await run({ listTests: true, json: true });
+    return JSON.parse(printed);
+  } finally {
+    console.log = log;
+  }
+}
+
 async function main() {
   process.env.NODE_ENV ??= 'test';
   trial.install();
-  const argv = await load('jest-cli').buildArgv(args);
-  const { runCLI } = load('jest-cli', '@jest/core');
-  const { readConfigs } = load('jest-cli', 'jest-config');
+  const argv = await readArguments();
+  const { runCLI } = require(find('jest-cli', '@jest/core'));
+  const { readConfigs } = require(find('jest-cli', 'jest-config'));
   const projects = argv.projects ?? [process.cwd()];
   const { globalConfig, configs } = await readConfigs(argv, projects);
   files.caches.push(...configs.map((/** @type {any} */ config) => config.cacheDirectory));
@@ -49,18 +74,20 @@ async function main() {
     ...{ runInBand: true, maxWorkers: undefined, workerIdleMemoryLimit: undefined, watch: false, watchAll: false, watchman: false },
     ...{ coverage: false, collectCoverage: false, ci: true, updateSnapshot: false, bail: 0, json: false, outputFile: undefined },
     ...{ shard: undefined, onlyChanged: false, changedSince: undefined, onlyFailures: false, findRelatedTests: false },
-    ...{ detectOpenHandles: false, testResultsProcessor: undefined, silent: true, runTestsByPath: true, passWithNoTests: true },
+    ...{ detectOpenHandles: false, testResultsProcessor: undefined, silent: true, passWithNoTests: true },
     reporters: [path.join(__dirname, 'jest-reporter.cjs')],
     testRunner: path.join(__dirname, 'jest-runner.cjs'),
   };
-  const facts = { root: globalConfig.rootDir, isolated: true, shuffles: Boolean(globalConfig.randomize) };
+  const onlyThis = { runTestsByPath: true, testPathPattern: undefined, testPathPatterns: undefined };
+  const selected = await selection((options) => runCLI({ ...argv, ...overrides, ...options }, projects));
+  const facts = { root: globalConfig.rootDir, files: selected, isolated: true, shuffles: Boolean(globalConfig.randomize) };
   await serve(facts, async (request) => {
     const untouched = outside();
     const { segments, seed } = request.own;
     for (const [index, { file }] of segments.entries()) {
       Object.assign(current, { request, index, file, ran: false });
       const shuffle = seed ? { randomize: true, seed: Number(seed) } : { randomize: false };
-      const { results } = await runCLI({ ...argv, ...overrides, ...shuffle, _: [file] }, projects);
+      const { results } = await runCLI({ ...argv, ...overrides, ...shuffle, ...onlyThis, _: [file] }, projects);
       const error = results.testResults[0]?.testExecError;
       if (error && !current.ran) events.emit('unloadable', { message: error.message });
     }

@@ -3,6 +3,7 @@
 
 const path = require('node:path');
 const events = require('./events.cjs');
+const { mocks } = require('./memory.cjs');
 const { Trial, entriesOf } = require('./trial.cjs');
 
 /** @type {{request?: any, circus?: any, index: number, ran: boolean}} What the driver wants run. */
@@ -78,7 +79,8 @@ async function run(globalConfig, config, environment, runtime, file, ...rest) {
     fake: () => 'clock' in realm.setTimeout || 'clock' in realm.Date,
     real: () => environment.fakeTimersModern.useRealTimers(),
   };
-  const trial = new Trial(current.request, realm, timers, true);
+  mocks.queued = (mock) => environment.moduleMocker?._mockConfigRegistry?.get(mock)?.specificMockImpls ?? [];
+  const trial = new Trial(current.request, realm, timers);
   const theirs = environment.handleTestEvent?.bind(environment);
   const ours = handler(realm, trial, file);
   // A file that belongs to several projects is run in the first.

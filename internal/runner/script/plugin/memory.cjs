@@ -24,6 +24,9 @@ const unwatched = new Set(['prototype', 'constructor', 'caller', 'arguments', '_
 /** @param {any} value */
 const isMock = (value) => typeof value === 'function' && !types.isProxy(value) && Object.hasOwn(value, '_isMockFunction');
 
+/** @type {{queued: (mock: any) => unknown[]}} jest keeps what a mock is to do once apart from its implementation. */
+const mocks = { queued: () => [] };
+
 /** @param {any} value */
 function walkable(value) {
   const isObject = typeof value === 'function' || (typeof value === 'object' && value !== null);
@@ -42,7 +45,7 @@ function container(value) {
   if (isMock(value)) {
     return {
       sort: 'mock',
-      read: () => [value.getMockImplementation(), ...value.mock.calls],
+      read: () => [mocks.queued(value)[0] ?? value.getMockImplementation(), ...value.mock.calls],
       write: ([implementation, ...calls]) => {
         value.mockReset();
         if (implementation) value.mockImplementation(implementation);
@@ -158,4 +161,4 @@ class Memory {
   }
 }
 
-module.exports = { Memory, isMock };
+module.exports = { Memory, isMock, mocks };

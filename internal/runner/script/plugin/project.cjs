@@ -95,4 +95,4 @@ function located(stack = []) {
   return { ...stack[0], call: stack.length > 1 ? stack.at(-1) : undefined };
 }
 
-module.exports = { root, relative, isTestCode, noteCompiled, sourceLine, here, caller, located };
+module.exports = { root, relative, isTestCode, noteCompiled, here, caller, located };

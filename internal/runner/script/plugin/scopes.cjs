@@ -16,7 +16,7 @@ const project = require('./project.cjs');
 const hook = '__dtplanScope';
 const describeLine = /^.*\b(?:describe|suite)\b.*(?:=>|\bfunction\s*\w*\s*\([^()]*\))\s*\{[ \t]*(?=\r?$)/gm;
 const declaration = /\b(?:let|var|const|class|function)\s+([\w$]+)(?:\s*=\s*[^'"\n;]*(?:require|_import__)\(\s*['"]([^'"]+))?/g;
-const destructuring = /\b(?:let|var|const)\s*[{[]([\w$\s,:]+)[}\]]\s*=/g;
+const destructuring = /\b(?:let|var|const)\s*[{[]([\w$\s,:]+)[}\]]\s*=(?:\s*[^'"\n;]*(?:require|_import__)\(\s*['"]([^'"]+))?/g;
 
 /** @type {Map<string, Map<string, string>>} */
 const declared = new Map();
@@ -25,8 +25,8 @@ let marking = false;
 /** @param {string} code */
 function namesIn(code) {
   const names = new Map([...code.matchAll(declaration)].map(([, name, from]) => [name, from ?? '']));
-  for (const [, list] of code.matchAll(destructuring)) {
-    for (const name of list.match(/[\w$]+/g) ?? []) names.set(name, '');
+  for (const [, list, from] of code.matchAll(destructuring)) {
+    for (const name of list.match(/[\w$]+/g) ?? []) names.set(name, from ?? '');
   }
   return names;
 }

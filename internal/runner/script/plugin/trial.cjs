@@ -24,11 +24,11 @@ const scopes = require('./scopes.cjs');
 
 const messageLimit = 4000;
 
-/** @param {any} error @param {string} file */
+/** Both frameworks have already mapped an error's stack to source lines. @param {any} error @param {string} file */
 function failure(error, file) {
   const stack = String(error?.stack ?? '');
-  const places = [...stack.matchAll(/(?:\(|at (?:async )?)((?:file:\/\/)?(?:\/|\w:\\)[^()\n]*?):(\d+):(\d+)\)?$/gm)]
-    .map(([, path, line, column]) => ({ file: project.relative(path), path, line: Number(line), column: Number(column) }))
+  const places = [...stack.matchAll(/(?:\(|at (?:async )?)((?:file:\/\/)?(?:\/|\w:\\)[^()\n]*?):(\d+):\d+\)?$/gm)]
+    .map(([, path, line]) => ({ file: project.relative(path), line: Number(line) }))
     .filter((place) => place.file);
   const text = error?.message === undefined ? `thrown: ${JSON.stringify(error)}` : String(error.message);
   const message = error?.name && error.name !== 'Error' && !error.matcherResult ? `${error.name}: ${text}` : text;
@@ -52,18 +52,13 @@ class Trial {
   #running = '';
   #realm;
   #timers;
-  #mapped;
   request;
 
-  /**
-   * @param {import('./events.cjs').Request} request @param {any} realm @param {import('./state.cjs').Timers} timers
-   * @param {boolean} mapped Whether the framework's stack traces already give source lines.
-   */
-  constructor(request, realm, timers, mapped) {
+  /** @param {import('./events.cjs').Request} request @param {any} realm @param {import('./state.cjs').Timers} timers */
+  constructor(request, realm, timers) {
     this.request = request;
     this.#realm = realm;
     this.#timers = timers;
-    this.#mapped = mapped;
     events.sendTo(request.events);
     files.follow(request.backups);
     const adopt = (/** @type {import('./scopes.cjs').Scope} */ scope) => (this.#state ? this.#state.adopt([scope]) : this.#scopes.push(scope));
@@ -187,8 +182,7 @@ class Trial {
   /** @param {unknown} error */
   #describe(error) {
     const { message, place } = failure(error, this.#file);
-    const line = place && (this.#mapped ? place.line : project.sourceLine(place.path, place.line, place.column));
-    return { message, file: place?.file, line };
+    return { message, ...place };
   }
 
   close() {

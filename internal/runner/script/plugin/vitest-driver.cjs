@@ -62,7 +62,7 @@ async function main() {
   Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' });
   const { createVitest, parseCLI } = await import(pathToFileURL(path.join(home, 'dist', 'node.js')).href);
   if (!parseCLI) throw new Error('dtplan needs vitest 1.5 or later');
-  const { options } = parseCLI(['vitest', ...args]);
+  const { filter, options } = parseCLI(['vitest', ...args]);
   const overrides = { run: true, watch: false, ui: false, bail: 0, shard: undefined, changed: false, update: false, passWithNoTests: true };
   const quiet = { reporter: undefined, reporters: [{}], outputFile: undefined, coverage: { enabled: false }, cache: false, silent: true };
   const vitest = await createVitest('test', { ...options, ...overrides, ...quiet, fileParallelism: false, maxWorkers: 1, minWorkers: 1 });
@@ -76,11 +76,13 @@ async function main() {
     config.snapshotOptions.updateSnapshot = 'none';
   }
   await (vitest.standalone ?? vitest.init)?.call(vitest);
-  /** @type {any[]} */
-  const specs = await (vitest.globTestSpecifications ?? vitest.globTestFiles).call(vitest, []);
+  /** @type {(filter: string[]) => Promise<any[]>} */
+  const glob = (vitest.globTestSpecifications ?? vitest.globTestFiles).bind(vitest);
+  const specs = await glob([]);
+  const selection = filter.length > 0 ? await glob(filter) : specs;
   const run = (vitest.runTestSpecifications ?? vitest.runFiles).bind(vitest);
 
-  await serve({ root: vitest.config.root, isolated, shuffles, files: specs.map(fileOf) }, async (request) => {
+  await serve({ root: vitest.config.root, isolated, shuffles, files: selection.map(fileOf) }, async (request) => {
     const { segments, seed } = request.own;
     for (const config of configs) Object.assign(config.sequence, seed ? { seed: Number(seed), shuffle: true } : { shuffle: false });
     let offset = 0;

@@ -18,7 +18,7 @@ function suiteError(suite) {
 module.exports = function extend(Base, vi, orders) {
   const { request, offset } = JSON.parse(readFileSync(orders, 'utf8'));
   if (!trial) install();
-  const run = (trial ??= new Trial(request, globalThis, { fake: () => vi.isFakeTimers(), real: () => vi.useRealTimers() }, false));
+  const run = (trial ??= new Trial(request, globalThis, { fake: () => vi.isFakeTimers(), real: () => vi.useRealTimers() }));
   /** @type {Map<any, string>} */
   let names = new Map();
 

@@ -1,0 +1,124 @@
+package script
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/plugin"
+)
+
+// pinZone edits the package's script, since a running test cannot change its time zone.
+func (s *suite) pinZone(d runner.Diagnosis) ([]runner.Patch, error) {
+	manifest, err := plugin.ReadSource(s.target.Root, plugin.Relative(s.target.Root, s.target.Root, s.path("package.json")))
+	if err != nil || s.call.script == "" {
+		return nil, errors.New("a running test cannot change its time zone; set `TZ` where the tests are started, or use UTC in the code")
+	}
+	zone, portable := cmp.Or(d.Passing.Zone, proc.Getenv(s.call.env, "TZ"), "UTC"), ""
+	if manifest.Find(0, regexp.MustCompile(`"cross-env":`)) >= 0 {
+		portable = "cross-env "
+	}
+	script := regexp.MustCompile(`("` + regexp.QuoteMeta(s.call.script) + `": *")(?:cross-env )?(.*\b` + s.name + `\b)`)
+	for i, line := range manifest.Lines {
+		manifest.Replace(i, script.ReplaceAllString(line, "${1}"+portable+"TZ="+zone+" ${2}"))
+	}
+	return []runner.Patch{{Summary: "run the tests in " + zone + "; if the code should work in every zone, fix the code instead",
+		Files: map[string][]byte{manifest.Path: manifest.Bytes()}}}, nil
+}
+
+func (s *suite) pinClock(d runner.Diagnosis) ([]runner.Patch, error) {
+	f, err := s.edit(d.Test)
+	if err != nil {
+		return nil, err
+	}
+	open, _, err := f.body(d.Test)
+	if err != nil {
+		return nil, err
+	}
+	moment := "new Date('" + d.Passing.Clock.UTC().Format(time.RFC3339) + "')"
+	pin := f.use(f.mocks) + ".setSystemTime(" + moment + ");"
+	if s.framework == jest {
+		pin = "jest.useFakeTimers({ now: " + moment + ", advanceTimers: true });"
+	}
+	f.add(open+1, f.Indent(open)+f.Unit, pin)
+	if err := f.addHook(nil, []string{f.mocks + ".useRealTimers();"}); err != nil {
+		return nil, err
+	}
+	return []runner.Patch{f.patch("pin the clock; if the code should work at the failing time, fix the code instead")}, nil
+}
+
+var (
+	comparison = regexp.MustCompile(`^expect\((.+)\)\.(toBe|toHaveLength|toHaveBeenCalledTimes|toHaveBeenCalled|toBeTruthy)\((.*)\);?$`)
+	sleepTime  = regexp.MustCompile(`\b\d[\d_]*(\)+;?)$`)
+	unmet      = map[string]string{"toBe": "%s !== %s", "toHaveLength": "%s.length !== %s", "toHaveBeenCalledTimes": "%s.mock.calls.length < %s",
+		"toHaveBeenCalled": "%s.mock.calls.length === 0%s", "toBeTruthy": "!%s%s"}
+)
+
+// waitForCondition replaces a sleep with a wait for the assertion that follows it.
+func (s *suite) waitForCondition(d runner.Diagnosis) ([]runner.Patch, error) {
+	f, err := s.edit(d.Test)
+	if err != nil {
+		return nil, err
+	}
+	if len(d.Sites) == 0 || d.Sites[0].Place.File != f.Path || d.Sites[0].Place.Line >= len(f.Lines) {
+		return nil, errors.New("the sleep is not in the test's file")
+	}
+	sleep := d.Sites[0].Place.Line - 1
+	next := f.Find(sleep+1, regexp.MustCompile(`\S`))
+	if next < 0 || f.End(sleep) != sleep || f.End(next) != next || !assertion.MatchString(f.Lines[next]) {
+		return nil, errors.New("no assertion follows the sleep directly, so the condition to wait for is unknown")
+	}
+	check, indent := strings.TrimSpace(f.Lines[next]), f.Indent(sleep)
+	match := comparison.FindStringSubmatch(check)
+	switch {
+	case s.framework == vitest:
+		f.add(next, indent, "await "+f.use("vi")+".waitFor(() => "+strings.TrimSuffix(check, ";")+", { timeout: 4000 });")
+		f.Replace(next)
+	case match != nil && sleepTime.MatchString(f.Lines[sleep]):
+		f.add(sleep, indent, "const deadline = Date.now() + 4000;", "while ("+fmt.Sprintf(unmet[match[2]], match[1], match[3])+" && Date.now() < deadline) {",
+			"\t"+sleepTime.ReplaceAllString(strings.TrimSpace(f.Lines[sleep]), "10$1"), "}")
+	default:
+		return nil, errors.New("jest has no way to wait for this assertion; have the code return a promise, and await that")
+	}
+	f.Replace(sleep)
+	return []runner.Patch{f.patch("wait until the asserted condition holds, for up to 4 s")}, nil
+}
+
+var listening = regexp.MustCompile(`^(\s*(?:(?:const|let) ([\w$]+) = .*|.*?([\w$]+))\.listen\()([\w$]+)`)
+
+// anyPort has a server that the test itself starts take a free port, and the rest of the test ask for that.
+func (s *suite) anyPort(d runner.Diagnosis) ([]runner.Patch, error) {
+	f, err := s.edit(d.Test)
+	if err != nil {
+		return nil, err
+	}
+	blocked := errors.New("the port is bound outside the test's body; listen on port 0 there, and read the port from `server.address()`")
+	open, closing, err := f.body(d.Test)
+	if err != nil || len(d.Sites) == 0 || d.Sites[0].Place.File != f.Path {
+		return nil, blocked
+	}
+	at := d.Sites[0].Place.Line - 1
+	if at <= open || at >= closing || !listening.MatchString(f.Lines[at]) {
+		return nil, blocked
+	}
+	match := listening.FindStringSubmatch(f.Lines[at])
+	address := strings.ReplaceAll(cmp.Or(match[2], match[3]), "$", "$$") + ".address()"
+	if f.typed() {
+		address = "(" + address + " as { port: number })"
+	}
+	f.Replace(at, match[1]+"0"+f.Lines[at][len(match[0]):])
+	old := regexp.QuoteMeta(match[4])
+	inText := regexp.MustCompile("['\"`]([^'\"`]*:)" + old + "\\b([^'\"`]*)['\"`]")
+	inCode := regexp.MustCompile(`([^\w$.])` + old + `\b`)
+	for line := at + 1; line < closing; line++ {
+		// Text is made a template first, so that the number in it becomes code.
+		code := inText.ReplaceAllString(f.Lines[line], "`${1}$${"+match[4]+"}${2}`")
+		f.Replace(line, inCode.ReplaceAllString(code, "${1}"+address+".port"))
+	}
+	return []runner.Patch{f.patch("listen on port 0, and use the port that the system gives")}, nil
+}
