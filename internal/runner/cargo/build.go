@@ -19,11 +19,13 @@ import (
 )
 
 // The harness needs an unstable attribute. Only the test crates are allowed it, so dependencies are not rebuilt. The
-// script's own path goes into cargo's hash, which keeps these binaries apart from the user's.
+// script's own path goes into cargo's hash, which keeps these binaries apart from the user's. Line tables place the
+// writes to state, and the coverage pass calls the harness from every function, where it can pause a thread.
 const compilerWrapper = `#!/bin/sh
 for word; do
 	[ "$word" = --test ] && [ -f %[1]s ] && RUSTC_BOOTSTRAP=1 exec "$@" --extern dtplan_harness=%[1]s --cap-lints=allow \
-		'-Zcrate-attr=feature(custom_test_frameworks)' '-Zcrate-attr=test_runner(dtplan_harness::run)'
+		'-Zcrate-attr=feature(custom_test_frameworks)' '-Zcrate-attr=test_runner(dtplan_harness::run)' -Cdebuginfo=1 -Cstrip=none \
+		-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=1 -Cllvm-args=-sanitizer-coverage-trace-pc
 done
 exec "$@"
 `

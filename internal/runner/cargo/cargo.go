@@ -24,14 +24,15 @@ const anyTarget = "."
 // Runner is cargo test.
 var Runner = runner.Runner{
 	Name: "cargo",
-	Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanIterate,
-		runner.CanClock, runner.CanZone, runner.CanParallel, runner.CanJitter},
-	Programs:  []string{"cargo"},
-	ReadLog:   readLog,
-	ReadJUnit: readJUnit,
-	Rerun:     rerun,
-	Find:      find,
-	Open:      open,
+	Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind,
+		runner.CanIterate, runner.CanClock, runner.CanZone, runner.CanParallel, runner.CanJitter},
+	Programs:   []string{"cargo"},
+	ReadLog:    readLog,
+	ReadJUnit:  readJUnit,
+	RanNothing: ranNothing,
+	Rerun:      rerun,
+	Find:       find,
+	Open:       open,
 }
 
 func rerun(s runner.Symptom) string {

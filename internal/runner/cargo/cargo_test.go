@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/all"
 	"github.com/org/dtplan-action/internal/runner/cargo"
@@ -55,6 +56,19 @@ func TestConditions(t *testing.T) {
 	require.Equal(t, 7, twice.Changes[0].Place.Line)
 	require.Equal(t, runner.Passed, run(runner.Conditions{Reset: []string{"demo::NAMES"}}, "counts", "counts").Results[1].Status)
 
+	patches, _ := suite.Patches(t.Context(), runner.Diagnosis{Test: "plain", Cause: report.CauseParallel, Culprits: []string{"counts"}})
+	locked := string(patches[0].Files["src/lib.rs"])
+	require.Contains(t, locked, "fn counts_too() {\n    let _serial", "a test that writes the same static takes the lock too")
+	require.NotContains(t, locked, "fn walks() {\n    let _serial")
+
+	passing := run(runner.Conditions{Follow: true}, "colours", "plain")
+	require.Equal(t, runner.Passed, passing.Results[1].Status)
+	require.Len(t, passing.Writes, 2)
+	at := func(line int) report.Place { return report.Place{File: "src/lib.rs", Line: line} }
+	require.Equal(t, runner.Write{State: "$DEMO_COLOUR", Place: at(17), Call: at(24)}, passing.Writes[0])
+	held := run(runner.Conditions{Follow: true, Reset: []string{"$DEMO_COLOUR"}, Keep: 1}, "colours", "plain")
+	require.Equal(t, runner.Failed, held.Results[1].Status, "the state is as the first write left it")
+
 	walk := func(seed int64) string {
 		return run(runner.Conditions{Iteration: &runner.Pin{Value: seed}}, "walks").Results[0].Message
 	}
@@ -69,4 +83,11 @@ func TestConditions(t *testing.T) {
 	require.NoError(t, err)
 	require.ElementsMatch(t, plain, shuffled)
 	require.NotEqual(t, plain, shuffled)
+}
+
+func FuzzReadLog(f *testing.F) {
+	f.Add("     Running unittests (target/debug/deps/a-0123456789abcdef)\nrunning 1 test\ntest b ... FAILED\n---- b stdout ----\nthread 'b' panicked at 'x', a.rs:1:2\n")
+	f.Add("  TRY 1 FAIL [ 0.1s] a::b c\nthread 'c' (7) panicked at a.rs:1:2:\nboom\n Summary 1 tests run: \nerror: x\nerror: could not compile `a`\n")
+	f.Add("demo\nb\nthread 'b' panicked at a.rs:1:2:\nboom\n")
+	runnertest.FuzzReaders(f, cargo.Runner)
 }

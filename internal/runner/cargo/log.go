@@ -3,7 +3,6 @@ package cargo
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 )
 
 var (
-	runningLine = regexp.MustCompile("^\\s+Running .*[/\\\\]([\\w-]+)-[0-9a-f]{16}\\b")
+	runningLine = regexp.MustCompile(`^\s+(?:Running .*[/\\]([\w-]+)-[0-9a-f]{16}\b|Doc-tests \S+$)`)
 	countLine   = regexp.MustCompile(`^running \d+ tests?(?: \(shuffle seed: (\d+)\))?$`)
 	resultLine  = regexp.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. ?(ok|FAILED|ignored)?`)
 	outputLine  = regexp.MustCompile(`^---- (.+) stdout ----$`)
@@ -113,19 +112,43 @@ func readLog(log string) []runner.Symptom {
 		return readBuild(log)
 	}
 	var symptoms []runner.Symptom
+	for _, t := range transcripts(log) {
+		symptoms = append(symptoms, t.symptoms()...)
+	}
+	return append(symptoms, readBuild(log)...)
+}
+
+var somePassed = regexp.MustCompile(`(?m)^test result: \w+\. [1-9]`)
+
+func ranNothing(output string) bool {
+	output = runner.StripColor(output)
+	return strings.Contains(output, "test result: ok. 0 passed") && !somePassed.MatchString(output)
+}
+
+// transcripts splits a log by test binary.
+func transcripts(log string) []*transcript {
+	var all []*transcript
+	var targets []string
 	t, next := newTranscript(anyTarget), anyTarget
 	for line := range strings.Lines(log) {
 		line = strings.TrimRight(line, " \n")
 		if match := runningLine.FindStringSubmatch(line); match != nil {
-			next = match[1]
+			next = cmp.Or(match[1], anyTarget)
+			targets = append(targets, next)
 		} else if match := countLine.FindStringSubmatch(line); match != nil && t.reading == "" {
-			symptoms, t, next = append(symptoms, t.symptoms()...), newTranscript(next), anyTarget
-			t.seed = match[1]
+			t, next = newTranscript(next), anyTarget
+			t.seed, all = match[1], append(all, t)
 		} else {
 			t.read(line)
 		}
 	}
-	return slices.Concat(symptoms, t.symptoms(), readBuild(log))
+	// cargo names each binary on standard error, which a log may show earlier or later than the binary's own output.
+	if len(targets) == len(all) {
+		for i, target := range targets {
+			all[i].target = target
+		}
+	}
+	return all
 }
 
 // readBuild returns the compiler's first error for each crate that it gave up on.

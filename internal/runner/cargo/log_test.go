@@ -1,6 +1,7 @@
 package cargo
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,14 +33,37 @@ func TestParseKeepsWhatBearsOnTheTests(t *testing.T) {
 	require.Empty(t, c.filters)
 }
 
-func FuzzReadLog(f *testing.F) {
-	f.Add("     Running unittests (target/debug/deps/a-0123456789abcdef)\nrunning 1 test\ntest b ... FAILED\n---- b stdout ----\nthread 'b' panicked at 'x', a.rs:1:2\n")
-	f.Add("  TRY 1 FAIL [ 0.1s] a::b c\nthread 'c' (7) panicked at a.rs:1:2:\nboom\n Summary 1 tests run: \nerror: x\nerror: could not compile `a`\n")
-	f.Fuzz(func(t *testing.T, log string) {
-		demangle(log)
-		for _, symptom := range readLog(log) {
-			require.NotEmpty(t, symptom.Kind)
-			require.NotEmpty(t, rerun(symptom))
+func FuzzDemangle(f *testing.F) {
+	f.Add("_ZN4demo5cache7ENTRIES17h0123456789abcdefE")
+	f.Add("_RNvNtCs1a2B_4demo5cache7ENTRIES")
+	f.Fuzz(func(t *testing.T, symbol string) {
+		for _, part := range demangle(symbol) {
+			require.Contains(t, symbol, part)
 		}
 	})
+}
+
+func FuzzParseCommand(f *testing.F) {
+	f.Add("+stable test -p core net -- --skip slow --test-threads")
+	f.Add("nextest run --profile ci")
+	f.Fuzz(func(t *testing.T, line string) {
+		if c, ok := parse(runner.Call{Args: append([]string{"cargo"}, strings.Fields(line)...)}); ok {
+			require.Equal(t, "cargo", c.program[0])
+			require.NotEmpty(t, c.targets())
+		}
+	})
+}
+
+func TestATargetMayBeNamedAfterItsOutput(t *testing.T) {
+	symptoms := readLog(`running 1 test
+test a ... FAILED
+     Running unittests src/lib.rs (target/debug/deps/first-0123456789abcdef)
+running 1 test
+test b ... FAILED
+     Running tests/second.rs (target/debug/deps/second-0123456789abcdef)
+   Doc-tests first
+running 0 tests
+`)
+	require.Len(t, symptoms, 2)
+	require.Equal(t, []string{"first", "second"}, []string{symptoms[0].Package, symptoms[1].Package})
 }

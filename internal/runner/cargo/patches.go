@@ -6,10 +6,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
+)
+
+// The search for more tests that share the state is bounded by these.
+const (
+	mostSurveyed = 100
+	surveyLimit  = 5 * time.Second
 )
 
 var (
@@ -18,10 +25,12 @@ var (
 	testAttribute  = regexp.MustCompile(`^\s*#\[test\]`)
 )
 
-func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
+func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
 	switch d.Cause {
 	case report.CauseIteration:
 		return nil, "the `HashMap` or `HashSet` that is walked cannot be told; sort what is compared, or use a `BTreeMap`"
+	case report.CauseBrittle:
+		return nil, "set that state in the test itself, under a lock that every test which changes it takes"
 	case report.CausePolluter, report.CauseParallel:
 	default:
 		return nil, ""
@@ -42,7 +51,7 @@ func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, 
 		done = append(done, "remove the variable at the end of the test that sets it")
 	}
 	if !s.call.serial {
-		if !s.lock(victim, d) {
+		if !s.lock(victim, d, s.sharers(ctx, d)) {
 			return nil, "the tests are in different modules; have them take one lock"
 		}
 		done = append(done, "have the tests that share state take one lock")
@@ -70,13 +79,53 @@ func (s *suite) restore(file function, d runner.Diagnosis) bool {
 	return len(d.State) > 0
 }
 
-// lock has the two sides take one mutex, and with them every test of their module that changes the process.
-func (s *suite) lock(file function, d runner.Diagnosis) bool {
-	module := strings.TrimSuffix(d.Test, lastName(d.Test))
+// sharers returns the other tests of the victim's module that write what a culprit does. A lock that they did not take
+// would leave the flake.
+func (s *suite) sharers(ctx context.Context, d runner.Diagnosis) []string {
+	writes := func(test string) (names []string) {
+		o, _ := s.Run(ctx, runner.Conditions{Tests: []string{test, d.Test}, Watch: true, Follow: true, Limit: surveyLimit})
+		for _, write := range o.Writes {
+			names = append(names, write.State)
+		}
+		for _, change := range o.Changes {
+			if crate, _, _ := strings.Cut(change.Name, "::"); s.owns(crate) {
+				names = append(names, change.Name)
+			}
+		}
+		return names
+	}
+	var guilty, sharers []string
+	for _, change := range d.State {
+		guilty = append(guilty, change.Name)
+	}
+	if len(guilty) == 0 {
+		guilty = writes(d.Culprits[0])
+	}
+	tests, _ := s.Tests(ctx, d.Test, "")
+	tests = slices.DeleteFunc(tests, func(test string) bool { return len(guilty) == 0 || moduleOf(test) != moduleOf(d.Test) })
+	for _, test := range tests[:min(len(tests), mostSurveyed)] {
+		if slices.ContainsFunc(writes(test), func(name string) bool { return slices.Contains(guilty, name) }) {
+			sharers = append(sharers, test)
+		}
+	}
+	return sharers
+}
+
+func moduleOf(test string) string { return strings.TrimSuffix(test, lastName(test)) }
+
+// lock has the two sides take one mutex, and with them the sharers and every test of their module that changes the
+// process.
+func (s *suite) lock(file function, d runner.Diagnosis, sharers []string) bool {
+	module := moduleOf(d.Test)
 	opens := []int{file.open}
+	for _, test := range sharers {
+		if sharer, found := s.function(test); found && sharer.Path == file.Path {
+			opens = append(opens, sharer.open)
+		}
+	}
 	for _, test := range d.Culprits {
 		culprit, _ := s.function(test)
-		if opens = append(opens, culprit.open); module+lastName(test) != test {
+		if opens = append(opens, culprit.open); moduleOf(test) != module {
 			return false
 		}
 	}
@@ -91,7 +140,7 @@ func (s *suite) lock(file function, d runner.Diagnosis) bool {
 	for last < len(file.Lines)-1 && inside(last+1) {
 		last++
 	}
-	top := file.open
+	top := slices.Min(opens)
 	for line := first; line <= last; line++ {
 		if !functionStart.MatchString(file.Lines[line]) || file.Indent(line) != indent || !slices.ContainsFunc(file.Lines[file.Above(line):line], testAttribute.MatchString) {
 			continue

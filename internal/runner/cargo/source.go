@@ -44,8 +44,30 @@ func (s *suite) function(test string) (function, bool) {
 	return function{source, open, source.End(open)}, true
 }
 
-// write returns the line of a test's own body that writes some state. It is read from the source, not observed, so a
-// write in a helper goes without a place.
+var stackLine = regexp.MustCompile(`(?m)^(.+?):(\d+)(?::\d+)?$`)
+
+// observedWrite keeps the innermost and the outermost of the project's lines on a write's stack.
+func (s *suite) observedWrite(e plugin.Event) runner.Write {
+	write := runner.Write{State: e.Name}
+	for _, frame := range stackLine.FindAllStringSubmatch(e.Message, -1) {
+		file, inside := strings.CutPrefix(frame[1], s.target.Root+"/")
+		if at := place(path.Clean(file), frame[2])[0]; inside && write.Place.File == "" {
+			write.Place = at
+		} else if inside && !s.isSignature(at) {
+			write.Call = at
+		}
+	}
+	return write
+}
+
+// isSignature recognises the line to which the compiler attributes the closure that it wraps a test in.
+func (s *suite) isSignature(at report.Place) bool {
+	source, err := plugin.ReadSource(s.target.Root, at.File)
+	return err == nil && at.Line > 0 && at.Line <= len(source.Lines) && functionStart.MatchString(source.Lines[at.Line-1])
+}
+
+// write returns the line of a test's own body that writes some state. It is read from the source, since writes to
+// statics cannot be observed.
 func (s *suite) write(name, kind string, tests []string) runner.Write {
 	pattern := `\b` + regexp.QuoteMeta(lastName(name)) + `\b.*\.(?:store|swap|set|fetch_\w+|get_or_init|push|insert|replace)\(|\*` + regexp.QuoteMeta(lastName(name)) + `\b.* = `
 	switch kind {

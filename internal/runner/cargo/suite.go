@@ -122,7 +122,7 @@ func (s *suite) refuses(c runner.Conditions) error {
 	hooked := c.Iteration != nil || !c.Clock.IsZero() || c.Jitter != 0
 	ordered := !c.Together && (!slices.IsSorted(c.Tests) || len(slices.Compact(slices.Clone(c.Tests))) < len(c.Tests))
 	switch {
-	case !s.harnessed && (hooked || ordered || c.Watch || len(c.Reset) > 0):
+	case !s.harnessed && (hooked || ordered || c.Watch || c.Follow || len(c.Reset) > 0):
 		return runner.Unsupported("orders, state, hash seeds and the clock, because dtplan's harness does not build into these tests")
 	case hooked && runtime.GOOS != "linux":
 		return runner.Unsupported("hash seeds, the clock and jitter, which dtplan sets for Rust only on Linux")
@@ -170,13 +170,13 @@ func (s *suite) request(c runner.Conditions, events string) []byte {
 	}
 	watching := c.Watch || len(c.Reset) > 0
 	if watching && s.statics == nil {
-		s.statics = statics(s.chosen.path, func(crate string) bool {
-			return slices.ContainsFunc(s.binaries, func(b binary) bool { return b.name() == crate })
-		})
+		s.statics = statics(s.chosen.path, s.owns)
 	}
 	add("test", true, c.Tests...)
 	add("static", watching, s.statics...)
 	add("reset", true, c.Reset...)
+	add("follow", c.Follow, "1")
+	add("keep", c.Keep > 0, strconv.Itoa(c.Keep))
 	add("together", c.Together, "1")
 	add("jitter", c.Jitter != 0, strconv.FormatInt(c.Jitter, 10))
 	add("clock", !c.Clock.IsZero(), strconv.FormatInt(c.Clock.UnixNano(), 10))
@@ -184,6 +184,11 @@ func (s *suite) request(c runner.Conditions, events string) []byte {
 		add("hashing", true, strconv.FormatInt(c.Iteration.Value, 10))
 	}
 	return []byte(strings.Join(lines, "\n"))
+}
+
+// owns reports whether a crate is one of those under test.
+func (s *suite) owns(crate string) bool {
+	return slices.ContainsFunc(s.binaries, func(b binary) bool { return b.name() == crate })
 }
 
 func (s *suite) outcome(c runner.Conditions, ran proc.Result, noted plugin.Run) runner.Outcome {
@@ -221,6 +226,9 @@ func (s *suite) outcome(c runner.Conditions, ran proc.Result, noted plugin.Run) 
 		if c.Watch && !slices.ContainsFunc(o.Changes, func(seen runner.Change) bool { return seen.Name == e.Name }) {
 			o.Changes = append(o.Changes, runner.Change{Name: e.Name, Kind: e.Kind, Write: s.write(e.Name, e.Kind, c.Tests[:len(c.Tests)-1])})
 		}
+	}
+	for _, e := range noted.All("write") {
+		o.Writes = append(o.Writes, s.observedWrite(e))
 	}
 	return o
 }

@@ -5,11 +5,14 @@ extern crate test;
 
 mod hooks;
 mod state;
+mod writes;
 
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::sync::Arc;
 use test::{TestDescAndFn, TestFn};
+
+const THREADS: usize = 16;
 
 /// dtplan's orders: a word and a value on each line.
 struct Request(Vec<(String, String)>);
@@ -40,19 +43,19 @@ pub fn run(tests: &[&TestDescAndFn]) {
     let request = Request(text.lines().filter_map(|line| line.split_once(' ')).map(|(a, b)| (a.into(), b.into())).collect());
     let events = OpenOptions::new().append(true).create(true).open(request.all("events").next().unwrap_or_default());
     let events = Arc::new(events.expect("dtplan's file of events"));
-    let wanted: Vec<_> = request.all("test").filter_map(|name| tests.iter().find(|test| test.desc.name.as_slice() == name)).collect();
+    let wanted: Vec<_> = request.all("test").filter_map(|name| tests.iter().copied().find(|test| test.desc.name.as_slice() == name)).collect();
     let baseline = state::Baseline::take(request.all("static"));
     let jitter = request.number("jitter");
     hooks::pin_hashing(request.number("hashing"));
+    if request.number("follow").is_some() {
+        writes::follow();
+    }
     if request.number("together").is_some() {
-        run_group(wanted.iter().map(|test| prepared(test, &events, jitter)).collect());
+        run_group(starting_order(wanted, jitter).iter().map(|test| prepared(test, &events, jitter)).collect());
     } else {
         for (index, test) in wanted.iter().enumerate() {
             if index + 1 == wanted.len() {
-                for (name, kind) in baseline.changed() {
-                    emit(&events, "change", &[("name", &name), ("kind", kind)]);
-                }
-                request.all("reset").for_each(|name| baseline.reset(name));
+                report_and_rewind(&request, &baseline, &events);
             }
             hooks::set_clock(request.number("clock"));
             run_group(vec![prepared(test, &events, jitter)]);
@@ -60,6 +63,32 @@ pub fn run(tests: &[&TestDescAndFn]) {
     }
     emit(&events, "done", &[]);
     std::process::exit(0);
+}
+
+/// Under jitter, tests start in a random order, and the last one is always among the first to get a thread.
+fn starting_order(mut tests: Vec<&TestDescAndFn>, jitter: Option<i64>) -> Vec<&TestDescAndFn> {
+    if let Some((seed, traced)) = jitter.and_then(|seed| Some((seed, tests.pop()?))) {
+        let draw = |test: &TestDescAndFn| hooks::draw(!seed, test.desc.name.as_slice());
+        tests.sort_by_key(|test| draw(test));
+        tests.insert(draw(traced) as usize % THREADS.min(tests.len() + 1), traced);
+    }
+    tests
+}
+
+/// Says what the earlier tests changed, and puts some of it back as it was after so many writes.
+fn report_and_rewind(request: &Request, baseline: &state::Baseline, events: &File) {
+    for (name, kind) in baseline.changed() {
+        emit(events, "change", &[("name", &name), ("kind", kind)]);
+    }
+    let names: Vec<_> = request.all("reset").collect();
+    let mut writes = writes::take();
+    writes.retain(|write| names.is_empty() || names.contains(&write.name().as_str()));
+    let keep = request.number("keep").unwrap_or(0) as usize;
+    for write in writes.iter().filter(|_| keep == 0) {
+        emit(events, "write", &[("name", &write.name()), ("message", &write.places())]);
+    }
+    names.iter().for_each(|name| baseline.reset(name));
+    writes.iter().take(keep).for_each(writes::Write::redo);
 }
 
 fn prepared(test: &TestDescAndFn, events: &Arc<File>, jitter: Option<i64>) -> TestDescAndFn {
@@ -84,6 +113,6 @@ fn run_group(tests: Vec<TestDescAndFn>) {
     options.filters.clear();
     options.skip.clear();
     // With one thread, some versions run a test on the main thread, where it would share thread-local state.
-    options.test_threads = Some(tests.len().clamp(2, 16));
+    options.test_threads = Some(tests.len().clamp(2, THREADS));
     test::run_tests_console(&options, tests).expect("libtest's output");
 }

@@ -1,16 +1,49 @@
-//! Stands in for three functions of glibc, to pin hash seeds, move the clock and shake the interleaving of tests.
+//! Stands in for functions of glibc, to pin hash seeds, move the clock, shake the interleaving of tests and see writes.
 //! With another C library the settings do nothing, and dtplan does not ask for them.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::time::Duration;
 
 const UNSET: i64 = -1;
 static HASHING: AtomicI64 = AtomicI64::new(UNSET);
 static CLOCK_SHIFT: AtomicI64 = AtomicI64::new(0);
 
+const PAUSES: u32 = 40;
+
+/// Pauses at one in `rarity` of the points that it is shown, until none are `left`.
+#[derive(Clone, Copy)]
+struct Shaker {
+    state: u64,
+    rarity: u64,
+    left: u32,
+}
+
+const STILL: Shaker = Shaker { state: 0, rarity: 1, left: 0 };
+
 thread_local! {
-    /// A test thread's generator, and how many more pauses it may take.
-    static SHAKING: Cell<(u64, u32)> = const { Cell::new((0, 0)) };
+    static AT_ALLOCATIONS: Cell<Shaker> = const { Cell::new(STILL) };
+    static AT_CALLS: Cell<Shaker> = const { Cell::new(STILL) };
+}
+
+fn pause(cell: &Cell<Shaker>) {
+    let shaker = cell.get();
+    if shaker.left > 0 {
+        let state = mix(shaker.state);
+        let pauses = state % shaker.rarity == 0;
+        // Whatever the sleep calls must not pause in turn.
+        cell.set(STILL);
+        if pauses {
+            std::thread::sleep(Duration::from_micros((state >> 32) % 1000));
+        }
+        cell.set(Shaker { state, left: shaker.left - u32::from(pauses), ..shaker });
+    }
+}
+
+/// The compiler is asked to call this on entering each function of a test crate.
+#[no_mangle]
+extern "C" fn __sanitizer_cov_trace_pc() {
+    AT_CALLS.with(pause);
 }
 
 pub fn pin_hashing(value: Option<i64>) {
@@ -26,13 +59,20 @@ pub fn set_clock(at: Option<i64>) {
     }
 }
 
-/// Makes this thread pause now and then as it allocates, which nearly every use of shared state involves.
+/// Makes this thread pause now and then, as it allocates and as it calls functions. Tests make anything from ten calls
+/// to millions, so how rarely those pause differs from run to run.
 pub fn shake(seed: Option<i64>, test: &str) {
     if let Some(seed) = seed {
-        let state = test.bytes().fold(mix(seed as u64), |state, byte| mix(state ^ u64::from(byte)));
-        std::thread::sleep(std::time::Duration::from_micros(state % 1500));
-        SHAKING.with(|shaking| shaking.set((state, 60)));
+        let state = draw(seed, test);
+        std::thread::sleep(Duration::from_micros(state % 1500));
+        AT_CALLS.with(|cell| cell.set(Shaker { state: !state, rarity: 4 << (mix(seed as u64) % 4 * 3), left: PAUSES }));
+        AT_ALLOCATIONS.with(|cell| cell.set(Shaker { state, rarity: 3, left: PAUSES }));
     }
+}
+
+/// Returns a random number that is the same for one seed and test.
+pub fn draw(seed: i64, test: &str) -> u64 {
+    test.bytes().fold(mix(seed as u64), |state, byte| mix(state ^ u64::from(byte)))
 }
 
 /// One step of SplitMix64.
@@ -46,17 +86,20 @@ fn mix(state: u64) -> u64 {
 #[cfg(all(target_os = "linux", target_env = "gnu", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod glibc {
     use super::*;
-    use std::ffi::c_void;
+    use crate::writes;
+    use std::ffi::{c_char, c_void, CStr, OsStr};
+    use std::os::unix::ffi::OsStrExt;
 
     const GETRANDOM: i64 = if cfg!(target_arch = "x86_64") { 318 } else { 278 };
     const CLOCK_GETTIME: i64 = if cfg!(target_arch = "x86_64") { 228 } else { 113 };
+    const CHDIR: i64 = if cfg!(target_arch = "x86_64") { 80 } else { 49 };
     const GRND_INSECURE: u32 = 4;
     const SECOND: i64 = 1_000_000_000;
 
     extern "C" {
         fn syscall(number: i64, ...) -> i64;
         fn __libc_malloc(size: usize) -> *mut c_void;
-        fn usleep(microseconds: u32) -> i32;
+        fn dlsym(handle: isize, name: *const c_char) -> *mut c_void;
     }
 
     /// Only the keys of `HashMap` are asked for as insecure.
@@ -82,16 +125,44 @@ mod glibc {
 
     #[no_mangle]
     unsafe extern "C" fn malloc(size: usize) -> *mut c_void {
-        SHAKING.with(|shaking| {
-            let (state, left) = shaking.get();
-            if left > 0 {
-                let (state, pauses) = (mix(state), mix(state) % 3 == 0);
-                shaking.set((state, left - u32::from(pauses)));
-                if pauses {
-                    usleep((state >> 32) as u32 % 1000);
-                }
-            }
-        });
+        AT_ALLOCATIONS.with(pause);
         __libc_malloc(size)
+    }
+
+    /// Returns glibc's own function of that name, which must end in a NUL.
+    unsafe fn next<F: Copy>(name: &str) -> F {
+        const RTLD_NEXT: isize = -1;
+        std::mem::transmute_copy(&dlsym(RTLD_NEXT, name.as_ptr().cast()))
+    }
+
+    unsafe fn text<'a>(string: *const c_char) -> &'a OsStr {
+        OsStr::from_bytes(CStr::from_ptr(string).to_bytes())
+    }
+
+    #[no_mangle]
+    unsafe extern "C" fn setenv(name: *const c_char, value: *const c_char, overwrite: i32) -> i32 {
+        let status = next::<unsafe extern "C" fn(*const c_char, *const c_char, i32) -> i32>("setenv\0")(name, value, overwrite);
+        if status == 0 && overwrite != 0 {
+            writes::note(Some(text(name)), Some(text(value)));
+        }
+        status
+    }
+
+    #[no_mangle]
+    unsafe extern "C" fn unsetenv(name: *const c_char) -> i32 {
+        let status = next::<unsafe extern "C" fn(*const c_char) -> i32>("unsetenv\0")(name);
+        if status == 0 {
+            writes::note(Some(text(name)), None);
+        }
+        status
+    }
+
+    #[no_mangle]
+    unsafe extern "C" fn chdir(path: *const c_char) -> i32 {
+        let status = syscall(CHDIR, path) as i32;
+        if status == 0 && writes::followed() {
+            writes::note(None, std::env::current_dir().ok().as_ref().map(|path| path.as_os_str()));
+        }
+        status
     }
 }

@@ -1,14 +1,18 @@
 //! What tests leave changed: the environment, the working directory and statics.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 /// dtplan reads the symbol table, and gives each static's place as a distance from this one.
 #[no_mangle]
 static mut DTPLAN_ANCHOR: u8 = 1;
 
-const DIRECTORY: &str = "the working directory";
+pub const DIRECTORY: &str = "the working directory";
+
+pub fn variable_name(variable: &OsStr) -> String {
+    format!("${}", variable.to_string_lossy())
+}
 
 struct Static {
     name: String,
@@ -50,7 +54,7 @@ impl Baseline {
         let now: BTreeMap<_, _> = std::env::vars_os().collect();
         let names = now.keys().chain(self.variables.keys().filter(|name| !now.contains_key(*name)));
         let variables = names.filter(|name| now.get(*name) != self.variables.get(*name));
-        let mut changed: Vec<_> = variables.map(|name| (format!("${}", name.to_string_lossy()), "env")).collect();
+        let mut changed: Vec<_> = variables.map(|name| (variable_name(name), "env")).collect();
         if std::env::current_dir().ok() != self.directory {
             changed.push((DIRECTORY.into(), "directory"));
         }
