@@ -103,7 +103,7 @@ func (r *proseReader) addText(line string, indent, number int) {
 			r.extend(strings.TrimSpace(cell), number)
 		}
 		r.flush()
-	case strings.ContainsAny(line[:1], "-*+\xe20123456789") && itemMark.MatchString(line) || strings.HasPrefix(line, "• "):
+	case strings.ContainsAny(line[:1], "-*+0123456789") && itemMark.MatchString(line) || strings.HasPrefix(line, "• "):
 		r.flush()
 		r.inList = true
 		r.extend(itemMark.ReplaceAllString(line, ""), number)
