@@ -75,10 +75,13 @@ func TestTheSamePlanComesThroughGitAndThroughTheAPI(t *testing.T) {
 	}
 	// GitHub lists a file of this size without a patch.
 	change["hub/hub.go"] += strings.Repeat("// padding\n", 10_000)
+	change["tool.bin"] = "\x00"
 	p := newProject(t, hub, change)
 	withGit, without := p.run(job{}), p.run(job{workspace: t.TempDir()})
 	assert.Equal(t, 302, planOf(t, withGit).FileCount)
 	assert.False(t, planOf(t, withGit).Quiet)
+	require.Len(t, planOf(t, withGit).Skipped, 1)
+	assert.Equal(t, "tool.bin", planOf(t, withGit).Skipped[0].File)
 	assert.Equal(t, planOf(t, withGit), planOf(t, without))
 	assert.Zero(t, p.said()[0].Edits)
 }

@@ -30,11 +30,19 @@ func (b *Bot) HasTrace(ctx context.Context, number int) (bool, error) {
 // publishLegs records legs, after whatever first does to the board.
 func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings config.Config, legs []Leg, first func(*board)) (Outcome, error) {
 	out := Outcome{PullRequest: pr}
+	// Each leg that is tracked costs requests, and a fork chooses how many legs there are.
+	const mostTracked = 20
+	failures := 0
 	for i, leg := range legs {
-		if leg.failed() && b.Recall != nil {
+		if !leg.failed() {
+			continue
+		}
+		if b.Recall != nil {
 			b.Recall(ctx, pr, leg)
 		}
-		b.Track(ctx, settings, pr.BaseSHA, pr.Number, &legs[i])
+		if failures++; failures <= mostTracked {
+			b.Track(ctx, settings, pr.BaseSHA, pr.Number, &legs[i])
+		}
 	}
 	out.Trace = merge(slices.DeleteFunc(slices.Clone(legs), func(l Leg) bool { return !l.failed() }))
 	if settings.Comment == config.Never {

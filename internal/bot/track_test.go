@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -101,6 +102,18 @@ func TestAFlakeOnABranchIsFiledToo(t *testing.T) {
 	w.complete(run)
 	assert.Len(t, w.repo.Issues(), 1)
 	assert.Empty(t, w.said())
+}
+
+func TestManyLegsCannotUseUpTheRateLimit(t *testing.T) {
+	w := newWorld(t, tracking)
+	w.fork()
+	run := w.pull.Run("failure")
+	for i := range 30 {
+		w.upload(run, w.leg(fmt.Sprint("test ", i), run.ID, polluted("TestQuiet")))
+	}
+	w.complete(run)
+	assert.Contains(t, w.only(), "TestQuiet")
+	assert.Len(t, w.Requests("GET .*/issues$"), 20)
 }
 
 const ownerRules = "\uFEFF*.go @gophers # a remark\r\n# @nobody\r\ndocs/* @writers\r\n/build/logs/ @ops @oncall\r\napps/ @apps\r\n/apps/free\r\nmy\\ file @me\r\n[id].ts @routes\r\n"
