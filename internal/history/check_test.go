@@ -118,6 +118,13 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestAFaultMayCarryTimes(t *testing.T) {
+	h, err := Read([]byte(`{"invoke":1,"complete":2,"fault":"pause","landed":true,"evidence":"b took over"}`))
+	require.NoError(t, err)
+	assert.Empty(t, h.ops)
+	assert.True(t, h.faults[0].Landed)
+}
+
 func TestForElle(t *testing.T) {
 	h, err := Read(lines(`a 1 2 txn [["append","x",1]] _ timeout; a 2 4 txn [["r","x",_]] [["r","x",[1]]]; a 5 6 txn [["append","x",2]] _ error`))
 	require.NoError(t, err)

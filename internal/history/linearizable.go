@@ -52,10 +52,10 @@ func checkLinearizable(j *job) error {
 	}
 	ctx, stop := limited(j.ctx, j.Timeout)
 	defer stop()
-	bad, finished := m.firstIllegal(ctx, pieces)
+	bad, reached, finished := m.firstIllegal(ctx, pieces)
 	switch {
 	case bad != nil:
-		m.explain(ctx, j, *bad)
+		m.explain(ctx, j, *bad, reached)
 	case !finished:
 		j.undecided("The search did not finish: %v. Fewer concurrent calls and time-outs on each key make it easier.", context.Cause(ctx))
 	}
@@ -144,7 +144,9 @@ func (m *model) cut(steps []step) []piece {
 }
 
 // firstIllegal searches the pieces side by side. Those before an illegal one are always finished, so the answer is stable.
-func (m *model) firstIllegal(ctx context.Context, pieces []piece) (bad *piece, finished bool) {
+// It also returns how far the search of that piece got.
+func (m *model) firstIllegal(ctx context.Context, pieces []piece) (bad *piece, reached int64, finished bool) {
+	reaches := make([]int64, len(pieces))
 	var next atomic.Int64
 	var first, unfinished atomic.Int64
 	first.Store(int64(len(pieces)))
@@ -153,7 +155,9 @@ func (m *model) firstIllegal(ctx context.Context, pieces []piece) (bad *piece, f
 	for range min(len(pieces), max(8, runtime.GOMAXPROCS(0))) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < first.Load(); i = next.Add(1) - 1 {
-				switch m.search(pieces[i], func() bool { return first.Load() < i || ctx.Err() != nil }) {
+				var result porcupine.CheckResult
+				result, reaches[i] = m.search(pieces[i], func() bool { return first.Load() < i || ctx.Err() != nil })
+				switch result {
 				case porcupine.Unknown:
 					unfinished.Add(1)
 				case porcupine.Illegal:
@@ -166,38 +170,60 @@ func (m *model) firstIllegal(ctx context.Context, pieces []piece) (bad *piece, f
 	}
 	workers.Wait()
 	if i := int(first.Load()); i < len(pieces) {
-		return &pieces[i], true
+		return &pieces[i], reaches[i], true
 	}
-	return nil, unfinished.Load() == 0
+	return nil, 0, unfinished.Load() == 0
 }
 
+// over is an operation that follows every certain one, and the state that it leaves. An unsure step that would change
+// nothing has to wait for it, and then stands for never having happened. Free to go anywhere, each would double the search.
+type over struct{}
+
 // search asks Porcupine. That takes no context, so to give up, every step is refused until the search has unwound.
-func (m *model) search(p piece, giveUp func() bool) porcupine.CheckResult {
+// reached is the latest call that any order got as far as.
+func (m *model) search(p piece, giveUp func() bool) (result porcupine.CheckResult, reached int64) {
 	steps := p.steps
 	if m.prune != nil {
 		steps = m.prune(slices.Clone(steps))
 	}
-	operations := make([]porcupine.Operation, len(steps))
+	operations, end := make([]porcupine.Operation, len(steps), len(steps)+1), int64(-never)
 	for i := range steps {
 		operations[i] = porcupine.Operation{Input: &steps[i], Call: steps[i].invoke, Return: steps[i].end()}
+		if !steps[i].unsure {
+			end = max(end, min(steps[i].complete, never-1)+1)
+		}
 	}
-	gaveUp, tried := giveUp(), 0
+	operations = append(operations, porcupine.Operation{Input: over{}, Call: end, Return: end})
+	gaveUp, tried, reached := giveUp(), 0, int64(-never)
 	legal := !gaveUp && porcupine.CheckOperations(porcupine.Model{
 		Init: func() any { return p.start },
-		Hash: m.hash,
+		Hash: m.hashState,
 		StepContext: func(_ context.Context, state, input, _ any) (bool, any) {
 			if tried++; gaveUp || tried%256 == 0 && giveUp() {
 				gaveUp = true
 				return false, state
 			}
-			return m.apply(state, input.(*step))
+			next, isStep := input.(*step)
+			if _, ended := state.(over); !isStep || ended {
+				return !isStep || next.unsure, over{}
+			}
+			reached = max(reached, next.invoke)
+			fits, after := m.apply(state, next)
+			return fits && (!next.unsure || after != state), after
 		},
 	}, operations)
 	switch {
 	case legal:
-		return porcupine.Ok
+		return porcupine.Ok, reached
 	case gaveUp:
-		return porcupine.Unknown
+		return porcupine.Unknown, reached
 	}
-	return porcupine.Illegal
+	return porcupine.Illegal, reached
+}
+
+func (m *model) hashState(state any) uint64 {
+	if _, ended := state.(over); ended || m.hash == nil {
+		return 0
+	}
+	return m.hash(state)
 }

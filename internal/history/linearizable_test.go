@@ -123,14 +123,14 @@ func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 			slices.SortFunc(ops, byInvoke)
 			steps, err := m.compile(ops)
 			require.NoError(t, err)
-			bad, _ := m.firstIllegal(t.Context(), m.cut(steps))
+			bad, reached, _ := m.firstIllegal(t.Context(), m.cut(steps))
 			legal := bruteForce(m.name, nil, ops)
 			require.Equal(t, legal, bad == nil, "%s\n%s", m.name, spell(ops))
 			verdicts[legal]++
 
 			s := &shrinker{model: &m, ctx: t.Context()}
 			if bad != nil {
-				small, _ := s.shrink(*bad)
+				small, _ := s.shrink(*bad, reached)
 				require.True(t, s.illegal(small), "%s\n%s", m.name, spell(ops))
 				continue
 			}

@@ -22,7 +22,7 @@ type model struct {
 	prune func([]step) []step
 	// suspects picks a few steps that are likely to be illegal, and can be only if all the steps are.
 	suspects func([]step) []step
-	// apply must accept an unsure step in the last place, which stands for its never having happened.
+	// apply says whether a step fits a state, and gives the next. An unsure step that cannot take effect may be refused.
 	apply func(state any, s *step) (bool, any)
 	hash  func(state any) uint64
 	// shortest is the least length of a piece.

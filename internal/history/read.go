@@ -109,7 +109,7 @@ func (r *reader) add(line int, rec *record) (err error) {
 	switch {
 	case rec.Invoke == "" && rec.F != "":
 		return r.jepsen.add(line, rec)
-	case rec.Invoke == "" && rec.Fault.text() != "":
+	case (rec.Invoke == "" || rec.Type == "") && rec.Fault.text() != "":
 		return r.addFault(rec)
 	case rec.Type.text() == "" || rec.Invoke.value() == null:
 		return errors.New(`an operation needs "type" and "invoke" (or, in Jepsen's format, "type", "process" and "f")`)

@@ -34,23 +34,49 @@ type shrinker struct {
 func (s *shrinker) search(p piece) porcupine.CheckResult {
 	limit := min(s.spent+trialBudget, shrinkBudget)
 	s.spent += len(p.steps) / 64
-	return s.model.search(p, func() bool {
+	result, _ := s.model.search(p, func() bool {
 		s.spent++
 		return s.spent > limit || s.ctx.Err() != nil
 	})
+	return result
 }
 
 func (s *shrinker) illegal(p piece) bool { return s.search(p) == porcupine.Illegal }
 
-// shrink returns a small illegal piece, and the operation with whose return it stops making sense.
-func (s *shrinker) shrink(p piece) (piece, *op) {
-	var returns []int64
+// returns lists the moments at which the certain steps end, in order.
+func (p piece) returns() []int64 {
+	var moments []int64
 	for _, step := range p.steps {
 		if !step.unsure {
-			returns = append(returns, step.complete)
+			moments = append(moments, step.complete)
 		}
 	}
-	slices.Sort(returns)
+	slices.Sort(moments)
+	return moments
+}
+
+// around looks for a short illegal window where the search got stuck, and otherwise returns p. Refuting a long piece
+// means trying every order of it, which shrinking would otherwise do several times over.
+func (s *shrinker) around(p piece, reached int64) piece {
+	const mostMoments, longestWindow = 8, 32
+	returns := p.returns()
+	first, _ := slices.BinarySearch(returns, reached)
+	for n := 2; n <= longestWindow; n *= 2 {
+		for _, moment := range returns[first:min(first+mostMoments, len(returns))] {
+			if until := p.until(moment); n < len(until.steps) && s.illegal(s.last(until, n)) {
+				return s.last(until, n)
+			}
+		}
+	}
+	return p
+}
+
+// shrink returns a small illegal piece, and the operation with whose return it stops making sense.
+func (s *shrinker) shrink(p piece, reached int64) (piece, *op) {
+	if s.windows {
+		p = s.around(p, reached)
+	}
+	returns := p.returns()
 	moment := returns[sort.Search(len(returns)-1, func(i int) bool { return s.illegal(p.until(returns[i])) })]
 	p = p.until(moment)
 	if s.windows {
@@ -90,14 +116,17 @@ func (p piece) until(moment int64) piece {
 	return p.keep(func(s step) (bool, bool) { return s.end() <= moment, s.invoke <= moment })
 }
 
-// window drops the start of the piece, and lets the rest begin in any state.
+// last drops all but n steps and those still open, and lets the rest begin in any state.
+func (s *shrinker) last(p piece, n int) piece {
+	moment := p.steps[len(p.steps)-n].invoke
+	rest := p.keep(func(s step) (bool, bool) { return s.invoke >= moment, s.end() >= moment })
+	rest.start = s.anyState
+	return rest
+}
+
+// window drops as much of the piece's start as it can.
 func (s *shrinker) window(p piece) piece {
-	last := func(n int) piece {
-		moment := p.steps[len(p.steps)-n].invoke
-		rest := p.keep(func(s step) (bool, bool) { return s.invoke >= moment, s.end() >= moment })
-		rest.start = s.anyState
-		return rest
-	}
+	last := func(n int) piece { return s.last(p, n) }
 	for low, n := 0, 1; low < len(p.steps); low, n = n, min(2*n, len(p.steps)) {
 		if s.illegal(last(n)) {
 			return last(low + 1 + sort.Search(n-low-1, func(i int) bool { return s.illegal(last(low + 1 + i)) }))
@@ -154,9 +183,9 @@ func (p piece) without(from, to int) piece {
 }
 
 // explain shrinks an illegal piece and puts it in words.
-func (m *model) explain(ctx context.Context, j *job, bad piece) {
+func (m *model) explain(ctx context.Context, j *job, bad piece, reached int64) {
 	s := &shrinker{model: m, ctx: ctx}
-	p, culprit := s.shrink(bad)
+	p, culprit := s.shrink(bad, reached)
 	var others []*op
 	for _, step := range p.steps {
 		others = append(others, step.op)
