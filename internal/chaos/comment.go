@@ -13,7 +13,8 @@ import (
 	"github.com/org/dtplan-action/internal/suggest"
 )
 
-const commentUsage = `write /chaos-experiment S1 --abort-if "error_rate > +1pp", or give --target, --hypothesis, --attack, --magnitude and --abort-if`
+const commentUsage = "name a scenario of the plan, or give --target, --hypothesis, --attack and --magnitude. " +
+	`Then say when it must stop, for example: /chaos-experiment S1 --abort-if "error_rate > +1pp"`
 
 // Phones and browsers dress up what is typed into a comment.
 var plainPunctuation = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", " —", " --", "\u00a0", " ")

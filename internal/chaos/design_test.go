@@ -201,7 +201,7 @@ func TestFromComment(t *testing.T) {
 	assert.Equal(t, []string{"billing", "error", "duplicates > 0", "duplicates <= 0"}, []string{e.Target, e.Attack, e.AbortIf, e.SteadyState})
 	assert.True(t, strings.HasPrefix(e.Hypothesis, "A charge is made once, even when"), e.Hypothesis)
 
-	for comment, want := range map[string]string{"S2": "no abort criteria", "S9": "choose one of: S2", "": "write /chaos-experiment",
+	for comment, want := range map[string]string{"S2": "no abort criteria", "S9": "choose one of: S2", "": "for example: /chaos-experiment S1",
 		`S2 --abortif "p99 > 1s"`: `"--abort-if"`, `S2 --abort-if p99 > 1s`: "double quotes", `S2 --owner "x`: "not closed"} {
 		_, err := chaos.FromComment(comment, plan)
 		assert.ErrorContains(t, err, want, comment)

@@ -61,7 +61,7 @@ func decode(text []byte, kind string, into any) error {
 		return fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte("\n")), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q is a %s, where a %s belongs", wrong.Field, wrong.Value, strings.TrimSuffix(wrong.Type.Kind().String(), "64"))
+		return fmt.Errorf("%q is a %s, but its type must be %s", wrong.Field, wrong.Value, strings.TrimSuffix(wrong.Type.Kind().String(), "64"))
 	}
 	if err != nil {
 		return fmt.Errorf("the JSON is cut short: %w", err)

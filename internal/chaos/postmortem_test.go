@@ -56,6 +56,8 @@ func TestTheLogOfAKilledRun(t *testing.T) {
 
 	_, err = chaos.Postmortem(chaos.Account{Plan: design(t, asIs), Log: log})
 	assert.ErrorContains(t, err, "give the plan that was run")
+	_, err = chaos.Postmortem(chaos.Account{Plan: plan, Log: append([]byte("Tuesday's run\n"), log...)})
+	assert.ErrorContains(t, err, "something else before or around it")
 }
 
 func TestNotesGiveAVerdictOnlyWhereTheyArePlain(t *testing.T) {

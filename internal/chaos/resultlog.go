@@ -7,21 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/org/dtplan-action/internal/criteria"
 	"github.com/org/dtplan-action/internal/report"
 )
 
-func isResultLog(text []byte) bool {
-	var head envelope
-	return json.NewDecoder(bytes.NewReader(text)).Decode(&head) == nil && head.Kind == "chaos-run"
-}
+var resultLogMark = regexp.MustCompile(`"kind"\s*:\s*"chaos-run"`)
+
+// isResultLog is true of a damaged log too. Read as notes, that would lose its readings without a word.
+func isResultLog(text []byte) bool { return resultLogMark.Match(text) }
 
 // readResultLog reads the log of a run, or its JSON report. The last line of a run that was killed may be cut short.
 func readResultLog(text []byte) (*report.ChaosRun, error) {
 	var run report.ChaosRun
+	if !isJSON(text) {
+		return nil, errors.New("the log of a run has something else before or around it; give it as dtplan chaos run wrote it, and notes as --follow-up")
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&run); err != nil {
 		return nil, fmt.Errorf("the result log's first line is damaged: %w", err)
@@ -38,6 +43,7 @@ func readResultLog(text []byte) (*report.ChaosRun, error) {
 		case err != nil:
 			return nil, fmt.Errorf("the result log is damaged after line %d: %w", 1+bytes.Count(text[:read], []byte("\n")), err)
 		}
+		event.Event = strings.ToLower(strings.TrimSpace(event.Event))
 		run.Events = append(run.Events, event)
 	}
 }
@@ -63,8 +69,9 @@ func (w *writeUp) fromResultLog(text []byte) error {
 		case report.EventEnd:
 			w.Outcome, w.Reason = e.Outcome, e.Text
 		default:
-			w.Timeline = append(w.Timeline, report.Moment{When: when, What: strings.ToUpper(e.Event[:min(1, len(e.Event))]) +
-				strings.ReplaceAll(e.Event[min(1, len(e.Event)):], "-", " ") + ": " + e.Text})
+			_, first := utf8.DecodeRuneInString(e.Event)
+			name := strings.ToUpper(e.Event[:first]) + strings.ReplaceAll(e.Event[first:], "-", " ")
+			w.Timeline = append(w.Timeline, report.Moment{When: when, What: name + ": " + e.Text})
 			w.Blame = append(w.Blame, findBlame(fmt.Sprintf("line %d", i+2), e.Text)...)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/org/dtplan-action/internal/criteria"
 	"github.com/org/dtplan-action/internal/report"
@@ -35,6 +37,9 @@ func ExperimentComment(e *report.Experiment) string {
 // ExperimentRefusal answers a /chaos-experiment that gave no experiment.
 func ExperimentRefusal(err error) string {
 	reason, example, found := strings.Cut(fmt.Sprintf("%.4000s", err.Error()), "for example: ")
+	if first, size := utf8.DecodeRuneInString(reason); unicode.IsLower(first) {
+		reason = string(unicode.ToUpper(first)) + reason[size:]
+	}
 	if !found {
 		return "### No experiment was designed\n\n" + escape(reason) + "\n"
 	}
