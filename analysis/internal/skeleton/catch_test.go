@@ -16,6 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/history"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/testtool"
 )
 
@@ -185,4 +187,30 @@ func tool(t *testing.T, name string) string {
 	return name
 }
 
-func checkHistory(t *testing.T, dir string, written Skeleton, want string) {}
+// checkHistory judges each history that a skeleton saved, as its own comment says to. Any invalid one decides.
+func checkHistory(t *testing.T, dir string, written Skeleton, want string) {
+	if written.Check == "" {
+		return
+	}
+	name := historyName.FindStringSubmatch(written.Source)
+	require.NotNil(t, name, "%s saves no history", written.File)
+	paths, err := filepath.Glob(filepath.Join(dir, "histories", name[1]+"-*.jsonl"))
+	require.NoError(t, err)
+	require.NotEmpty(t, paths, written.File)
+	flags := append(strings.Fields(written.Check), "", "")
+	got, reason := report.HistoryValid, ""
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		h, err := history.Read(text)
+		require.NoError(t, err, path)
+		result, err := history.Check(t.Context(), h, history.Options{Checker: flags[1], Model: flags[3]})
+		require.NoError(t, err, path)
+		if got != report.HistoryInvalid && result.Verdict != report.HistoryValid {
+			got, reason = result.Verdict, result.Reason
+		}
+	}
+	assert.Equal(t, want, got, "the history of %s: %s", written.File, reason)
+}
+
+var historyName = regexp.MustCompile(`([\w.-]+)-(?:%d|\$?\{[^}]*\}|" \+ \w+ \+ ")\.jsonl`)

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 )
 
@@ -18,10 +19,31 @@ const (
 	nothing = "\x02"
 )
 
-// expand runs the templates twice, since the skip at the top names the holes that the rest turns out to have.
-func (d *draft) expand() (string, error) {
+// parsed holds each language's frame with each family's body, by the path of the body.
+var parsed sync.Map
+
+// frame returns a template whose functions are the draft's.
+func (d *draft) frame() (*template.Template, error) {
 	folder := "templates/" + d.dialect.templates + "/"
-	frame, err := template.New("frame.tmpl").Funcs(template.FuncMap{
+	body := folder + d.family.name + ".tmpl"
+	shared, ok := parsed.Load(body)
+	if !ok {
+		// An empty draft only names the functions, so the cache holds on to nobody's source.
+		fresh, err := template.New("frame.tmpl").Funcs(new(draft).functions()).ParseFS(templates, folder+"frame.tmpl", body)
+		if err != nil {
+			return nil, err
+		}
+		shared, _ = parsed.LoadOrStore(body, fresh)
+	}
+	frame, err := shared.(*template.Template).Clone()
+	if err != nil {
+		return nil, err
+	}
+	return frame.Funcs(d.functions()), nil
+}
+
+func (d *draft) functions() template.FuncMap {
+	return template.FuncMap{
 		"is":      func(trait string) bool { return d.traits[trait] },
 		"has":     func(slot string) bool { return d.guesses[slot] != "" },
 		"records": func() bool { return d.Check() != "" },
@@ -31,7 +53,12 @@ func (d *draft) expand() (string, error) {
 		"todo":    d.todo,
 		"code":    d.code,
 		"fill":    d.fill,
-	}).ParseFS(templates, folder+"frame.tmpl", folder+d.family.name+".tmpl")
+	}
+}
+
+// expand runs the templates twice, since the skip at the top names the holes that the rest turns out to have.
+func (d *draft) expand() (string, error) {
+	frame, err := d.frame()
 	if err != nil {
 		return "", err
 	}

@@ -223,8 +223,9 @@ func (s *subject) sourceLine(number int) string {
 }
 
 // matches is regexp.MatchString for a pattern in which each %s stands for a name from the project.
+// A match must hold the name, so most texts are ruled out without a regular expression.
 func matches(pattern, name, text string) bool {
-	return regexp.MustCompile(strings.ReplaceAll(pattern, "%s", regexp.QuoteMeta(name))).MatchString(text)
+	return strings.Contains(text, name) && regexp.MustCompile(strings.ReplaceAll(pattern, "%s", regexp.QuoteMeta(name))).MatchString(text)
 }
 
 // quoteOr spells a number as text: a literal as one, and anything else through format.

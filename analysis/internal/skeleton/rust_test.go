@@ -18,11 +18,18 @@ var cargoToolchain = toolchain{
 		"src/lib.rs": "pub mod " + strings.Join(strings.Fields("batcher biller cluster consumer counter lease mailer notes pool prices wire"), ";\npub mod ") + ";\n",
 	},
 	run: func(t *testing.T, dir string, skeletons []Skeleton) []outcome {
-		built := mustRun(t, dir, testtool.Need(t, "cargo"), "test", "--offline", "--no-run", "--test=*", "--target-dir=target")
+		// As modules of one test, the skeletons cost one run of the compiler and the linker.
+		name := func(written Skeleton) string { return strings.TrimSuffix(path.Base(written.File), ".rs") }
+		var modules string
+		for _, written := range skeletons {
+			modules += "mod " + name(written) + ";\n"
+		}
+		files{"tests/all.rs": modules}.save(t, dir)
+		built := mustRun(t, dir, testtool.Need(t, "cargo"), "test", "--offline", "--no-run", "--test=all", "--target-dir=target")
 		require.NotContains(t, built, "warning")
+		binary := regexp.MustCompile(`target/debug/deps/all-\w+`).FindString(built)
 		return each(skeletons, func(written Skeleton) outcome {
-			binary := regexp.MustCompile(`target/debug/deps/` + strings.TrimSuffix(path.Base(written.File), ".rs") + `-\w+`).FindString(built)
-			output, ok := command(t, dir, binary)
+			output, ok := command(t, dir, binary, name(written)+"::")
 			return outcomeOf(output, ok, !strings.Contains(output, "1 passed"))
 		})
 	},
