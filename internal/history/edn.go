@@ -141,9 +141,10 @@ func (e *ednReader) set(out []byte, depth int) ([]byte, error) {
 
 func (e *ednReader) quoted(out []byte) ([]byte, error) {
 	for i := 1; i < len(e.text); i++ {
-		if e.text[i] == '\\' {
+		switch e.text[i] {
+		case '\\':
 			i++
-		} else if e.text[i] == '"' {
+		case '"':
 			literal := e.text[:i+1]
 			e.text, e.line = e.text[i+1:], e.line+bytes.Count(literal, []byte("\n"))
 			if json.Valid(literal) {
