@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
@@ -94,6 +95,10 @@ func (j *job) send(ctx context.Context, w apiWriter, request httpRequest) ([]out
 	defer clear()
 	var all []outcome
 	for len(all) == 0 || len(all) == 1 && all[0].Outcome == report.CaseReturned {
+		if len(all) == 1 {
+			// A token may hold the time in whole seconds, which only a later second shows.
+			time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+		}
 		outcomes, err := j.observe(ctx, command, 1)
 		if err != nil {
 			return nil, err

@@ -72,6 +72,23 @@ func TestBoundariesInEachIdiom(t *testing.T) {
 	}
 }
 
+func TestRoutesInEachIdiom(t *testing.T) {
+	for statement, want := range map[string]string{
+		`r.Post("/a/{id}", auth(s.serve))`:                              "POST /a/1",
+		`r.HandleFunc(s.under("/a/{id:[0-9]+}"), serve).Methods("PUT")`: "PUT /a/1",
+		`r.DELETE(base+"/a/:name", auth, serve)`:                        "DELETE /a/abc",
+		`r.Handle("GET example.com/a/{$}", serve())`:                    "GET /a/",
+		`r.Post("/other", other)`:                                       "GET /",
+	} {
+		parsed, err := syntax.Parse(t.Context(), "p.go", []byte("package p\nfunc serve() {"+statement+"}"))
+		require.NoError(t, err)
+		var e endpoint
+		e.findRoute(parsed.Funcs[0], []*syntax.Node{parsed.Funcs[0].Body})
+		r := e.requests()[0]
+		assert.Equal(t, want, r.Method+" "+r.URL, statement)
+	}
+}
+
 func FuzzCases(f *testing.F) {
 	f.Add("if n > 1e400 or len(s) > 2**127 or n < len(s): pass")
 	f.Add("a = a\n    return n / 0 < 1 / 0 == a or s in (n, 'x') or n == 0.5")

@@ -19,8 +19,8 @@ type signature struct {
 	// root is the project's folder.
 	root string
 	file testFile
-	// number is the kind that is guessed for a number without a type.
-	number kind
+	// number is the shape that is guessed for a number without a type.
+	number shape
 	// variations holds a setting for each further process in which the results have to be the same.
 	variations []string
 	// constant resolves a name in the function's body, or returns nil.

@@ -174,13 +174,18 @@ func jsonOf(s *shape, v value) string {
 	case s.Kind != recordKind:
 		return ""
 	}
+	fields := map[string]json.RawMessage{}
 	for i, f := range s.Fields {
-		switch item := jsonOf(f.Shape, v.Items[i]); {
-		case f.embedded && len(item) > 2 && item[0] == '{':
-			parts = append(parts, item[1:len(item)-1])
-		case f.wire != "" && item != "" && !f.embedded:
-			parts = append(parts, quote(f.wire)+":"+item)
+		if f.embedded {
+			// What is no object has no fields to lend.
+			_ = json.Unmarshal([]byte(jsonOf(f.Shape, v.Items[i])), &fields)
 		}
 	}
-	return "{" + strings.Join(parts, ",") + "}"
+	for i, f := range s.Fields {
+		if item := jsonOf(f.Shape, v.Items[i]); f.wire != "" && item != "" && !f.embedded {
+			fields[f.wire] = json.RawMessage(item)
+		}
+	}
+	object, _ := json.Marshal(fields)
+	return string(object)
 }

@@ -67,7 +67,7 @@ func compactJSON(valid []byte) string {
 
 var unixTime = regexp.MustCompile(`\b\d{10}`)
 
-// steady reports whether a text is the same in two runs, and will be tomorrow: two runs may share a date, or even a second.
+// steady reports whether a text is the same in two runs, and will be tomorrow: two runs share a date, and may round the time.
 func steady(a, b string) bool {
 	const day = 24 * time.Hour
 	now := time.Now()

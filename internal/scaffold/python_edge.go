@@ -50,7 +50,7 @@ func newPythonEdge(ctx context.Context, j *job) (edgeWriter, error) {
 func (e *pythonEdge) signature() signature {
 	// The order of a set is fixed for a process, so repeating a call within one would not show it.
 	seeds := []string{"PYTHONHASHSEED=1", "PYTHONHASHSEED=2", "PYTHONHASHSEED=3", "PYTHONHASHSEED=4"}
-	return signature{Params: e.Params, root: e.root, file: e.file, number: intKind, constant: e.constant, variations: seeds}
+	return signature{Params: e.Params, root: e.root, file: e.file, number: shape{Kind: intKind}, constant: e.constant, variations: seeds}
 }
 
 var pythonWords = map[string]string{

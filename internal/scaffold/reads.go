@@ -82,6 +82,9 @@ func (r handlerReader) body() {
 			r.assignment(n)
 		case n.Is(syntax.Call) && slices.Contains(numberCalls, n.Last()):
 			r.know(n.Kid(1), "")
+		case n.Is(syntax.Call) && slices.Contains([]string{"type: int", "type: float"}, n.Kid(len(n.Kids)-1).String()):
+			// Flask's request.args.get("page", type=int)
+			r.know(n, "")
 		case n.Is(syntax.Call):
 			r.follow(n)
 		case n.Is(syntax.Binary) && slices.Contains(comparisons, n.Text):
@@ -145,9 +148,10 @@ func (r handlerReader) comparison(left *syntax.Node, operator string, right *syn
 // know gives the input that n holds, if any, a value in JSON. An empty one stands for a number.
 func (r handlerReader) know(n *syntax.Node, value string) {
 	if found, ok := r.input(n); ok {
-		if value == "" {
+		switch value {
+		case "":
 			value = byWord(numbersByWord, found.Name, "2")
-		} else if value == `"abc"` {
+		case `"abc"`:
 			value = quote(byWord(textsByWord, found.Name, "abc"))
 		}
 		r.add(found.In, found.Name, json.RawMessage(value))
@@ -215,11 +219,16 @@ func (e *endpoint) findRoute(handler *syntax.Func, bodies []*syntax.Node) {
 					method = match[1]
 				}
 			}
-			if !n.Is(syntax.Call) || !n.Kid(1).Is(syntax.String) || !strings.Contains(n.Kid(1).Text, "/") {
+			path := n.Kid(1)
+			if path.Is(syntax.Call) || path.Is(syntax.Binary) {
+				// The path gets a prefix, which the handler does not see.
+				path = path.Kid(len(path.Kids) - 1)
+			}
+			if !n.Is(syntax.Call) || !path.Is(syntax.String) || !strings.Contains(path.Text, "/") {
 				continue
 			}
 			if slices.ContainsFunc(n.Kids[2:], func(argument *syntax.Node) bool { return names(argument, handler.Name) }) {
-				e.setRoute(n.Kid(1).Text, n.Last(), method)
+				e.setRoute(path.Text, n.Last(), method)
 				return
 			}
 			method = ""

@@ -113,7 +113,7 @@ func TestGoOddResults(t *testing.T) {
 func TestGoHandlerTestCatchesAWrongBody(t *testing.T) {
 	p := unpack(t, "go")
 	doc := p.passes(API, "api.go", "(*Server).create")
-	assert.Equal(t, `PUT /shops/abc/orders?batch=2 {"units":5,"email":"ada@example.com"}`, doc.Cases[0].Call)
+	assert.Equal(t, `PUT /shops/abc/orders?batch=2 {"email":"ada@example.com","units":5}`, doc.Cases[0].Call)
 	p.failsAfter("api.go", "Units * batch", "Units + batch", "units:7", "go", "test")
 }
 

@@ -55,7 +55,7 @@ func newScriptEdge(ctx context.Context, j *job) (edgeWriter, error) {
 }
 
 func (e *scriptEdge) signature() signature {
-	return signature{Params: e.Params, root: e.root, file: e.file, number: numberKind, constant: e.constant}
+	return signature{Params: e.Params, root: e.root, file: e.file, number: shape{Kind: numberKind, Max: largestFloat64}, constant: e.constant}
 }
 
 var (
@@ -102,7 +102,7 @@ func spellScriptText(s *shape, v value) string {
 	case v.Repeat > 0:
 		return fmt.Sprintf("new Uint8Array(%d).fill(%d)", v.Repeat, v.Text[0])
 	}
-	return "new Uint8Array(" + strings.ReplaceAll(fmt.Sprint([]byte(v.Text)), " ", ", ") + ")"
+	return "new Uint8Array(" + strings.ReplaceAll(fmt.Sprintf("%d", []byte(v.Text)), " ", ", ") + ")"
 }
 
 func (e *scriptEdge) spellComposite(s *shape, v value) string {

@@ -153,7 +153,7 @@ var (
 )
 
 // guess gives each input without a type the one that its use suggests, and returns the paths that it guessed for.
-func (b *bounds) guess(s *shape, path string, number kind) []string {
+func (b *bounds) guess(s *shape, path string, number shape) []string {
 	var guessed []string
 	if s.Kind == untypedKind {
 		*s, guessed = b.guessShape(path, number), []string{path}
@@ -167,12 +167,12 @@ func (b *bounds) guess(s *shape, path string, number kind) []string {
 		}
 	}
 	for _, f := range s.Fields {
-		b.guess(f.Shape, path+"."+f.Name, number)
+		b.guess(f.Shape, strings.TrimSuffix(path+"."+f.Name, "."), number)
 	}
 	return guessed
 }
 
-func (b *bounds) guessShape(path string, number kind) shape {
+func (b *bounds) guessShape(path string, number shape) shape {
 	used := func(ways ...string) bool {
 		return slices.ContainsFunc(b.uses[path], func(use string) bool { return slices.Contains(ways, use) })
 	}
@@ -185,13 +185,13 @@ func (b *bounds) guessShape(path string, number kind) shape {
 	case used(mapMethods...):
 		return shape{Kind: mapKind, Key: &shape{Kind: stringKind}, Elem: &shape{Kind: untypedKind}}
 	case len(b.numbers(path)) > 0 || used("+"):
-		return shape{Kind: number}
+		return number
 	case len(b.against[path]) > 0:
 		return shape{Kind: stringKind}
 	case used("[]", "append", "push"):
 		return shape{Kind: listKind, Elem: &shape{Kind: untypedKind}}
 	case paired || strings.HasSuffix(path, "[]") || byWord(numbersByWord, path, "") != "":
-		return shape{Kind: number}
+		return number
 	}
 	return shape{Kind: stringKind}
 }
