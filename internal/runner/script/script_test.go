@@ -97,7 +97,10 @@ func TestConditions(t *testing.T) {
 	require.Equal(t, first, draw(1))
 	require.NotEqual(t, first, draw(2))
 
-	dated, _ := run(runner.Conditions{Clock: time.Date(2031, 3, 1, 5, 0, 0, 0, time.UTC), Zone: "America/Los_Angeles"}, "dates")
+	dated, zoned := run(runner.Conditions{Clock: time.Date(2031, 3, 1, 5, 0, 0, 0, time.UTC), Zone: "America/Los_Angeles",
+		Probe: []runner.SiteKind{runner.SiteZone}}, "dates")
+	require.Len(t, zoned.Sites, 1, "what a library formats is not the project's use of the zone")
+	require.Equal(t, dated.Places[0], zoned.Sites[0].Place)
 	require.Contains(t, dated.Message, "Feb 28 2031")
 
 	busy, outcome := run(runner.Conditions{BusyPort: 18098, Probe: []runner.SiteKind{runner.SiteListen}}, "listens")

@@ -152,8 +152,10 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 			outcome.Results[i].Test = c.Tests[at]
 		}
 	}
-	// A library may read the clock for the project, where no site is reported.
-	outcome.Probed = slices.DeleteFunc(slices.Clone(c.Probe), func(kind runner.SiteKind) bool { return kind == runner.SiteClock })
+	// A library may read the clock or the zone for the project, where no site is reported.
+	outcome.Probed = slices.DeleteFunc(slices.Clone(c.Probe), func(kind runner.SiteKind) bool {
+		return kind == runner.SiteClock || kind == runner.SiteZone
+	})
 	s.drew = s.drew || slices.ContainsFunc(outcome.Sites, func(site runner.Site) bool { return site.Kind == runner.SiteRandom })
 	return outcome, err
 }

@@ -93,7 +93,8 @@ class Conditions {
     for (const name of Object.getOwnPropertyNames(dates).filter((name) => local.test(name))) {
       dates[name] = new Proxy(dates[name], {
         apply: (method, date, args) => {
-          this.reach('zone', project.here(), { fixed: true });
+          // Libraries format dates for reasons of their own, and the line that called one would take the blame.
+          if (project.caller()) this.reach('zone', project.here(), { fixed: true });
           return Reflect.apply(method, date, args);
         },
       });
