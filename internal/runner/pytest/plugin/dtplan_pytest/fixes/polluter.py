@@ -43,11 +43,32 @@ def fixes(case: Case) -> Iterator[Patch]:
                 "`{file}:{line}` runs when pytest imports the file; move it into a fixture that undoes it".format(**call)
             )
     writers = case.writers()
-    for patch in (sharing.unshare(case, writers), _scope_writes(case, writers), _reset_first(case, writers)):
+    for propose in (_inherit_set_up, sharing.unshare, _scope_writes, _reset_first):
+        patch = propose(case, writers)
         if patch:
             yield patch
     yield _restore(case, writers, use_own=True)
     yield _restore(case, case.culprits, use_own=False)
+
+
+def _inherit_set_up(case: Case, writers: List[Test]) -> Optional[Patch]:
+    """A `setUp` that hides its base's leaves the inherited `tearDown` to undo what was never done."""
+    test = case.culprits[0]
+    if not test.unittest or test.cls is None or "setUp" not in vars(test.cls) or "tearDown" in vars(test.cls):
+        return None
+    base = next(base for base in test.cls.__mro__ if "tearDown" in vars(base))
+    own, hidden, undoing = (
+        getattr(vars(owner).get(hook), "__code__", None)
+        for owner, hook in ((test.cls, "setUp"), (base, "setUp"), (base, "tearDown"))
+    )
+    if not (own and hidden and undoing) or "setUp" in own.co_names or project.relative(own.co_filename) != test.file:
+        return None
+    if not all(state["name"].rpartition(".")[2] in set(hidden.co_names) & set(undoing.co_names) for state in case.state):
+        return None
+    patch = Patch("call the `setUp` of `{}`, whose `tearDown` already runs".format(base.__name__))
+    file = patch.file(test.file)
+    file.prepend(file.function_at(own.co_firstlineno), ["super().setUp()"])
+    return patch
 
 
 def _scope_writes(case: Case, writers: List[Test]) -> Optional[Patch]:
