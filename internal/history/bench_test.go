@@ -82,17 +82,25 @@ func BenchmarkAgainstPorcupine(b *testing.B) {
 	for seed := uint64(0); len(paths) == 0 && seed < 20; seed++ {
 		histories = append(histories, &History{ops: sorted(simulate(rand.New(rand.NewPCG(seed, 0)), "cas-register", 2000, 5, 60, 1000), byInvoke)})
 	}
+	searches, legal := make([]func() bool, len(histories)), make([]bool, len(histories))
+	for i, h := range histories {
+		searches[i] = bare(h.ops)
+	}
 	var theirs, ours float64
+	// Each side is timed over all the histories, as a single one may take less than the clock can tell.
 	for b.Loop() {
-		for _, h := range histories {
-			legal, search := false, bare(h.ops)
-			theirs += cpu(b, func() { legal = search() })
-			ours += cpu(b, func() {
+		theirs += cpu(b, func() {
+			for i, search := range searches {
+				legal[i] = search()
+			}
+		})
+		ours += cpu(b, func() {
+			for i, h := range histories {
 				result, err := Check(b.Context(), h, Options{Checker: "linearizable", Model: "cas-register"})
 				require.NoError(b, err)
-				require.Equal(b, legal, result.Verdict != "invalid")
-			})
-		}
+				require.Equal(b, legal[i], result.Verdict != "invalid")
+			}
+		})
 	}
 	b.ReportMetric(ours/theirs, "x-porcupine")
 }

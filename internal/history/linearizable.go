@@ -47,7 +47,7 @@ func checkLinearizable(j *job) error {
 		observed = observed || slices.ContainsFunc(steps, func(s step) bool { return !s.unsure && s.observes })
 		pieces = append(pieces, m.cut(steps)...)
 	}
-	if j.judged = len(filter(j.ops, func(o *op) bool { return o.outcome != unsure })); j.judged > 0 && !observed {
+	if j.judged = howMany(j.ops, func(o *op) bool { return o.outcome != unsure }); j.judged > 0 && !observed {
 		j.notes = append(j.notes, "No operation that succeeded shows the state, so this verdict says little. Add reads.")
 	}
 	ctx, stop := limited(j.ctx, j.Timeout)
@@ -184,7 +184,7 @@ type over struct{}
 func (m *model) search(p piece, giveUp func() bool) (result porcupine.CheckResult, reached int64) {
 	steps := p.steps
 	if m.prune != nil {
-		steps = m.prune(slices.Clone(steps))
+		steps = m.prune(steps)
 	}
 	operations, end := make([]porcupine.Operation, len(steps), len(steps)+1), int64(-never)
 	for i := range steps {

@@ -18,7 +18,7 @@ type model struct {
 	read func(*step) (matters bool, err error)
 	// relate adds what can be learnt from all of a key's steps together.
 	relate func([]step)
-	// prune prepares the steps of one search so that it is shorter and has the same answer.
+	// prune prepares the steps of one search so that it is shorter and has the same answer. It leaves its argument as it is.
 	prune func([]step) []step
 	// suspects picks a few steps that are likely to be illegal, and can be only if all the steps are.
 	suspects func([]step) []step
@@ -68,7 +68,7 @@ func (s *step) end() int64 {
 
 // compile turns one key's operations into steps. What failed, and what only read and got no answer, is left out.
 func (m *model) compile(ops []*op) ([]step, error) {
-	steps := make([]step, 0, len(ops))
+	steps := make([]step, 0, howMany(ops, func(o *op) bool { return o.outcome != failed }))
 	for _, o := range ops {
 		if o.outcome == failed {
 			continue
@@ -76,13 +76,15 @@ func (m *model) compile(ops []*op) ([]step, error) {
 		if !slices.Contains(m.kinds, o.kind) {
 			return nil, o.errorf("a %s has no operation %.40q; its types are %s", m.name, o.kind, strings.Join(m.kinds, ", "))
 		}
-		s := step{op: o, unsure: o.outcome == unsure}
-		matters, err := m.read(&s)
+		// The step is read in place, since one of its own would be allocated.
+		steps = append(steps, step{op: o, unsure: o.outcome == unsure})
+		s := &steps[len(steps)-1]
+		matters, err := m.read(s)
 		if err != nil {
 			return nil, err
 		}
-		if matters && (!s.unsure || s.gives != "") {
-			steps = append(steps, s)
+		if !matters || s.unsure && s.gives == "" {
+			steps = steps[:len(steps)-1]
 		}
 	}
 	if m.relate != nil {

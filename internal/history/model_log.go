@@ -1,6 +1,9 @@
 package history
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 const (
 	logRead verb = iota
@@ -73,6 +76,7 @@ func relateLog(steps []step) {
 
 // pruneLog takes each entry's place from the longest read. Without that, every order of concurrent appends would be tried.
 func pruneLog(steps []step) []step {
+	steps = slices.Clone(steps)
 	longest := null
 	for _, s := range steps {
 		if s.verb == logRead && (longest == null || len(s.output) > len(longest)) {

@@ -38,6 +38,7 @@ func readQueue(s *step) (bool, error) {
 // pruneQueue lets an enqueue see that it is behind an item which leaves after it. Without that, every order of
 // concurrent enqueues would be tried before the first dequeue could refute it.
 func pruneQueue(steps []step) []step {
+	steps = slices.Clone(steps)
 	enqueued, leaves, firstUnsure := map[value]int{}, departures{}, int64(never)
 	for _, s := range steps {
 		switch {
@@ -71,7 +72,7 @@ func queueSuspects(all []step) []step {
 	about := func(a, b value, empty *op) []step {
 		return slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.gives != a && s.gives != b && s.gives != everything && s.op != empty })
 	}
-	leaves, balance := pruneQueue(slices.Clone(all))[0].a.(departures), map[value]int{}
+	leaves, balance := pruneQueue(all)[0].a.(departures), map[value]int{}
 	var enqueued []*op
 	for _, s := range all {
 		if s.verb == enqueue {

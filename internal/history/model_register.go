@@ -66,11 +66,14 @@ func relateRegister(steps []step) {
 
 // pruneRegister drops unsure writes that nobody saw. Each would double the search, and none can explain anything.
 func pruneRegister(steps []step) []step {
+	if !slices.ContainsFunc(steps, func(s step) bool { return s.unsure }) {
+		return steps
+	}
 	seen := map[value]bool{}
 	for _, s := range steps {
 		seen[s.needs] = true
 	}
-	return slices.DeleteFunc(steps, func(s step) bool { return s.unsure && !seen[s.gives] && !seen[everything] })
+	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.unsure && !seen[s.gives] && !seen[everything] })
 }
 
 func applyRegister(state any, s *step) (bool, any) {

@@ -103,7 +103,22 @@ func groups[K comparable](ops []*op, property func(*op) K) [][]*op {
 	return all
 }
 
-func byKey(ops []*op) [][]*op { return groups(ops, func(o *op) string { return o.key }) }
+func byKey(ops []*op) [][]*op {
+	if len(ops) > 0 && !slices.ContainsFunc(ops, func(o *op) bool { return o.key != ops[0].key }) {
+		return [][]*op{slices.Clone(ops)}
+	}
+	return groups(ops, func(o *op) string { return o.key })
+}
+
+func howMany(ops []*op, counts func(*op) bool) int {
+	n := 0
+	for _, o := range ops {
+		if counts(o) {
+			n++
+		}
+	}
+	return n
+}
 
 func filter(ops []*op, keep func(*op) bool) []*op {
 	var kept []*op
