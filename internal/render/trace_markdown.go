@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -164,7 +165,14 @@ func traceRows(r report.TraceResult, links Links) string {
 func traceTried(r report.TraceResult) string {
 	var out strings.Builder
 	out.WriteString("| condition | failed | runs |\n|---|--:|--:|\n")
-	for _, arm := range r.Tried {
+	arms := slices.Clone(r.Tried)
+	if r.Base != nil && r.Base.Runs > 0 {
+		arms = append(arms, report.TraceArm{Condition: "on the base commit", Failed: r.Base.Failed, Runs: r.Base.Runs})
+	}
+	if r.Fix != nil {
+		arms = append(arms, r.Fix.Evidence...)
+	}
+	for _, arm := range arms {
 		fmt.Fprintf(&out, "| %s | %d | %d |\n", cell(prose(arm.Condition)), arm.Failed, arm.Runs)
 	}
 	if r.P > 0 {

@@ -34,7 +34,7 @@ func (q *inquiry) brittle() *finding {
 		q.result.Needs, found.Culprits = needs, needs
 		q.findState(found, p.control, passed)
 		if len(q.result.State) > 0 {
-			q.result.Summary = "it relies on " + list(needs) + " to set " + list(q.result.State)
+			q.result.Summary = "it relies on " + list(needs) + " to set " + stateList(q.result.State)
 		}
 		return found
 	}

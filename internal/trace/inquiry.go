@@ -257,38 +257,3 @@ func (q *inquiry) note(format string, args ...any) {
 func (q *inquiry) untried(what string) {
 	q.result.Untried = distinct(append(q.result.Untried, what))
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// list spells names for a sentence.
-func list(names []string) string {
-	var words []string
-	for _, name := range names[:min(len(names), 4)] {
-		words = append(words, report.Code(name))
-	}
-	if len(names) > 4 {
-		words = append(words, fmt.Sprintf("%d more", len(names)-4))
-	}
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-// verb agrees with a list of names.
-func verb(names []string, one, many string) string {
-	if len(names) == 1 {
-		return one
-	}
-	return many
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
-}

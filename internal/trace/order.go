@@ -317,11 +317,11 @@ func (q *inquiry) acceptPolluters(culprits []string, p proof) *finding {
 	switch {
 	case len(q.result.State) == 0:
 	case found.State[0].Kind == runner.StateTask:
-		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + list(q.result.State) + " running"
+		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + stateList(q.result.State) + " running"
 	case found.State[0].Kind == runner.StateFile:
-		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + list(q.result.State) + " behind"
+		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + stateList(q.result.State) + " behind"
 	default:
-		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + list(q.result.State) + " changed"
+		q.result.Summary = list(culprits) + verb(culprits, " leaves ", " leave ") + stateList(q.result.State) + " changed"
 	}
 	return found
 }

@@ -41,7 +41,7 @@ func (q *inquiry) notIdempotent(earlier int) *finding {
 	found.Culprits = []string{q.test}
 	q.findState(found, p.treated, failed)
 	if len(q.result.State) > 0 {
-		q.result.Summary = "it leaves " + list(q.result.State) + " changed, and so fails when it is run again"
+		q.result.Summary = "it leaves " + stateList(q.result.State) + " changed, and so fails when it is run again"
 	}
 	return found
 }

@@ -35,8 +35,7 @@ func sameFailure(want, got runner.Failure) bool {
 
 func sameMessage(a, b runner.Failure) bool {
 	gist := func(message string) string {
-		first, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-		return incidental.ReplaceAllString(first, "#")
+		return incidental.ReplaceAllString(strings.Join(strings.Fields(firstLine(message)), " "), "#")
 	}
 	return gist(a.Message) == gist(b.Message)
 }

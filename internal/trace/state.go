@@ -27,15 +27,15 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 			q.findWrite(&guilty[i], changeNames(guilty), after, effect, found.rate)
 		}
 		found.State, q.result.State = guilty, changeNames(guilty)
-		summary := "changes " + report.Code(guilty[0].Name) + ", and nothing restores it"
+		summary := "changes " + stateName(guilty[0].Name) + ", and nothing restores it"
 		if effect == passed {
-			summary = "sets " + report.Code(guilty[0].Name) + ", which this test does not set for itself"
+			summary = "sets " + stateName(guilty[0].Name) + ", which this test does not set for itself"
 		} else if guilty[0].Kind == runner.StateFile {
-			summary = "writes " + report.Code(guilty[0].Name) + ", and nothing removes it"
+			summary = "writes " + stateName(guilty[0].Name) + ", and nothing removes it"
 		}
 		q.rootAt(guilty[0].Place, guilty[0].Call, summary)
 		for _, change := range guilty[1:] {
-			q.relate(change.Place, "changes "+report.Code(change.Name))
+			q.relate(change.Place, "changes "+stateName(change.Name))
 		}
 		return
 	}
@@ -45,7 +45,7 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 	}
 	found.State = suspects
 	if len(suspects) > 0 {
-		q.note("The earlier run changes %s, but no reset was shown to undo its effect.", list(changeNames(suspects)))
+		q.note("The earlier run changes %s, but no reset was shown to undo its effect.", stateList(changeNames(suspects)))
 	}
 }
 
@@ -78,7 +78,7 @@ func (q *inquiry) findLeak(found *finding) {
 		q.blameTask(found, tasks)
 		found.Cause, q.result.Cause = report.CauseLeak, report.CauseLeak
 		leakers := c.Tests[:len(c.Tests)-1]
-		q.result.Summary = list(leakers) + verb(leakers, " leaves ", " leave ") + list(q.result.State) + " running"
+		q.result.Summary = list(leakers) + verb(leakers, " leaves ", " leave ") + stateList(q.result.State) + " running"
 	}
 }
 
@@ -122,7 +122,7 @@ func (q *inquiry) guiltyState(suspects []runner.Change, after arm, effect sight,
 	} else {
 		return nil
 	}
-	reset := resetting(after.label+", with "+list(changeNames(guilty))+" reset", guilty)
+	reset := resetting(after.label+", with "+stateList(changeNames(guilty))+" reset", guilty)
 	// Both arms watch, so that they differ in the reset alone.
 	after.Watch, reset.Watch = true, true
 	treated, control := after, reset

@@ -36,7 +36,11 @@ func (f *fixer) copySetUp() string {
 		names = append(names, report.Code(change.Name))
 	}
 	d.addAtStart(victim, strings.Join(lines, "\n"))
-	f.offer(d, "set %s in the test itself", strings.Join(names, " and "))
+	if f.State[0].Name == globalGenerator {
+		f.offer(d, "seed `math/rand` in the test itself")
+	} else {
+		f.offer(d, "set %s in the test itself", strings.Join(names, " and "))
+	}
 	return ""
 }
 

@@ -149,6 +149,10 @@ func (r *logReader) readOutput(s *stream, test, output string) {
 }
 
 func (r *logReader) readLine(line string) {
+	// Text that was copied from a browser has no-break spaces, and from a terminal, padding.
+	if line = strings.ReplaceAll(line, "\u00a0", " "); !r.plain.continues(line) {
+		line = strings.TrimRight(line, " ")
+	}
 	if strings.HasPrefix(line, "ok") || strings.HasPrefix(line, "FAIL") {
 		if end := packageEnd.FindStringSubmatch(line); end != nil {
 			r.plain.took, _ = time.ParseDuration(end[3])

@@ -84,6 +84,8 @@ func TestLogAsItWasSaved(t *testing.T) {
 		"gh run view --log": eachLine("test\tRun tests\t2026-03-04T05:06:07.1234567Z %s\n"),
 		"colour":            eachLine("\x1b[31m%s\x1b[0m\n"),
 		"CR LF":             eachLine("%s\r\n"),
+		"no-break spaces":   strings.ReplaceAll(testifyLog, " ", "\u00a0"),
+		"padding":           strings.ReplaceAll(testifyLog, "s)\n", "s)   \n"),
 		"UTF-16":            wide,
 		"Windows-1252":      strings.ReplaceAll(testifyLog, "é", "\xe9"),
 	} {
