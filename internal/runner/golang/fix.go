@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/format"
-	"go/importer"
 	"go/token"
 	"go/types"
-	"io"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -25,11 +22,9 @@ import (
 type fixer struct {
 	*suite
 	runner.Diagnosis
-	ctx     context.Context
 	set     *token.FileSet
 	sources []*source
 	checked map[string]*types.Info
-	exports map[string]string
 	patches []runner.Patch
 }
 
@@ -55,14 +50,14 @@ const stopGoroutine = "the goroutine needs a way to be stopped, and the test mus
 
 func because(blocker string) func(*fixer) string { return func(*fixer) string { return blocker } }
 
-func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
+func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
 	// A patched suite would take what the repro line has left for the user's own files.
 	s.sweep()
 	fix := fixes[d.Cause]
 	if fix == nil {
 		return nil, ""
 	}
-	f := &fixer{suite: s, Diagnosis: d, ctx: ctx, set: token.NewFileSet(), checked: map[string]*types.Info{}}
+	f := &fixer{suite: s, Diagnosis: d, set: token.NewFileSet(), checked: map[string]*types.Info{}}
 	f.sources = s.parseAll(f.set)
 	if blocker := fix(f); len(f.patches) == 0 {
 		return nil, blocker
@@ -97,20 +92,12 @@ func (f *fixer) types(file *source) *types.Info {
 	if f.checked[key] != nil {
 		return f.checked[key]
 	}
-	if f.exports == nil {
-		f.exports = map[string]string{}
-		packages, _ := f.call.list(f.ctx, "-export", "-deps", "-test", "-race="+strconv.FormatBool(f.call.race), f.pkg.ImportPath)
-		for _, p := range packages {
-			f.exports[p.ImportPath] = p.Export
-		}
-	}
 	var files []*ast.File
 	for _, each := range f.packageOf(file) {
 		files = append(files, each.file)
 	}
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
-	config := types.Config{Error: func(error) {}, FakeImportC: true,
-		Importer: importer.ForCompiler(f.set, "gc", func(path string) (io.ReadCloser, error) { return os.Open(f.exports[path]) })}
+	config := types.Config{Error: func(error) {}, FakeImportC: true, Importer: f.importer}
 	_, _ = config.Check(file.file.Name.Name, f.set, files, info)
 	f.checked[key] = info
 	return info

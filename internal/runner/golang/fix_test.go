@@ -19,8 +19,8 @@ func patched(t *testing.T, cause, text string) string {
 	t.Helper()
 	before, _, _ := strings.Cut(text, "// here")
 	site := runner.Site{Place: report.Place{File: "p_test.go", Line: 1 + strings.Count(before, "\n")}}
-	f := &fixer{suite: &suite{}, Diagnosis: runner.Diagnosis{Test: "TestA", Sites: []runner.Site{site}},
-		set: token.NewFileSet(), checked: map[string]*types.Info{}, exports: map[string]string{}}
+	f := &fixer{suite: &suite{importer: newSourceImporter(nil)}, Diagnosis: runner.Diagnosis{Test: "TestA", Sites: []runner.Site{site}},
+		set: token.NewFileSet(), checked: map[string]*types.Info{}}
 	file, err := parseSource(f.set, site.Place.File, []byte(strings.Replace(text, " // here", "", 1)), nil)
 	require.NoError(t, err)
 	f.sources = []*source{file}

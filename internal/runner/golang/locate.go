@@ -17,12 +17,12 @@ import (
 
 // listed is a package as "go list" tells of it.
 type listed struct {
-	ImportPath, Name, Dir, ForTest, Export string
-	GoFiles, TestGoFiles, XTestGoFiles     []string
-	Module                                 *struct{ Path, Dir, GoVersion string }
+	ImportPath, Name, Dir              string
+	GoFiles, TestGoFiles, XTestGoFiles []string
+	Module                             *struct{ Path, Dir, GoVersion string }
 }
 
-const listedFields = "-json=ImportPath,Name,Dir,ForTest,Export,GoFiles,TestGoFiles,XTestGoFiles,Module"
+const listedFields = "-json=ImportPath,Name,Dir,GoFiles,TestGoFiles,XTestGoFiles,Module"
 
 // isNamed also takes the path from the module's root, which is what gotestsum prints.
 func (p listed) isNamed(name string) bool {

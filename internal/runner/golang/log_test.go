@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/org/dtplan-action/internal/junit"
+	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -136,6 +137,14 @@ func TestRaceAndTimeOut(t *testing.T) {
 
 func TestOtherRunnersLogsAreLeftAlone(t *testing.T) {
 	assert.Empty(t, readLog("FAIL src/a.test.js (5.1 s)\n FAIL  a.test.ts > b\nFAILED t.py::test_a - panic: x\ntest a ... FAILED\npanic: elsewhere\n"))
+}
+
+func TestReadsTheErrorMarksOfNewerGo(t *testing.T) {
+	s := &suite{lines: map[string][]string{}, children: map[string][]string{}, explored: map[string]bool{}, parallel: map[string]bool{}}
+	output := boundary + "\x16=== RUN   TestA\n\x0f    a_test.go:4: \x1b\x1b[31mred\x0e\n\x16--- FAIL: TestA (0.00s)\n" + boundary
+	outcome := s.outcome(proc.Result{Output: []byte(output), Status: 1}, [][]string{{"TestA"}})
+	require.Len(t, outcome.Results, 1)
+	assert.Equal(t, runner.Failure{Kind: runner.KindFailure, Message: "red", Places: []report.Place{{File: "a_test.go", Line: 4}}}, outcome.Results[0].Failure)
 }
 
 func TestFilterThatMatchesNothing(t *testing.T) {

@@ -15,6 +15,10 @@ import (
 
 const boundary = "\n" + hook.Boundary + "\n"
 
+// Since Go 1.27, the output for test2json has ^O and ^N around each error, and an escape before any mark that a test
+// itself prints.
+var errorMarks = strings.NewReplacer("\x1b\x1b", "\x1b", "\x1b\x16", "", "\x1b\x0e", "", "\x1b\x0f", "", "\x0e", "", "\x0f", "")
+
 // outcome reads the output of each group by itself, since one test may run in several.
 func (s *suite) outcome(ran proc.Result, groups [][]string) runner.Outcome {
 	outcome := runner.Outcome{Elapsed: ran.Elapsed}
@@ -22,7 +26,7 @@ func (s *suite) outcome(ran proc.Result, groups [][]string) runner.Outcome {
 	failed := false
 	for i, part := range parts {
 		t := newTranscript()
-		for line := range strings.SplitSeq(runner.StripColor(part), "\n") {
+		for line := range strings.SplitSeq(runner.StripColor(errorMarks.Replace(part)), "\n") {
 			t.read(strings.TrimSuffix(line, "\r"))
 		}
 		if i == len(parts)-1 {

@@ -27,8 +27,9 @@ type suite struct {
 	tool  invocation
 	goEnv struct{ GOROOT, GOVERSION, GOMODCACHE, GOFLAGS string }
 	// own lists the repository's packages that go into the binary, and names all packages' names by import path.
-	own   []listed
-	names map[string]string
+	own      []listed
+	names    map[string]string
+	importer *sourceImporter
 	// unhooked says why this toolchain's testing package could not be hooked.
 	unhooked error
 	binaries map[variant]binary
@@ -86,6 +87,7 @@ func (s *suite) findToolchain(ctx context.Context) error {
 
 func (s *suite) findPackages(ctx context.Context) error {
 	packages, err := s.call.list(ctx, "-deps", "-test", s.pkg.ImportPath)
+	s.importer = newSourceImporter(packages)
 	for _, p := range packages {
 		importPath, _, _ := strings.Cut(p.ImportPath, " ")
 		s.names[importPath] = p.Name
