@@ -73,7 +73,7 @@ func (q *inquiry) clock() *finding {
 		if !q.more() {
 			break
 		}
-		if !q.fails(q.at(bad, label)) || !q.fails(q.at(bad, label)) {
+		if !q.failsTwice(q.at(bad, label)) {
 			continue
 		}
 		for _, offset := range offsets {

@@ -85,8 +85,10 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 
 	// Other tests may pollute it too, and a patch that leaves CI's run red has not closed the chain.
 	if found.Cause == report.CausePolluter && q.failing != nil && len(q.failing.Tests) > len(forced.Tests) {
-		if q.runOn(patched, q.failing.Conditions).sight == failed || q.runOn(patched, q.failing.Conditions).sight == failed {
-			return errors.New("the test still fails in CI's order, so another test pollutes it as well")
+		for range 2 {
+			if q.runOn(patched, q.failing.Conditions).sight == failed {
+				return errors.New("the test still fails in CI's order, so another test pollutes it as well")
+			}
 		}
 	}
 

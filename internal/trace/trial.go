@@ -85,6 +85,13 @@ func (q *inquiry) try(a arm) trial {
 func (q *inquiry) fails(a arm) bool  { return q.try(a).sight == failed }
 func (q *inquiry) passes(a arm) bool { return q.try(a).sight == passed }
 
+func (q *inquiry) failsTwice(a arm) bool {
+	if !q.fails(a) {
+		return false
+	}
+	return q.fails(a)
+}
+
 func (q *inquiry) book(a arm, t trial) {
 	i := slices.IndexFunc(q.result.Tried, func(tried report.TraceArm) bool { return tried.Condition == a.label })
 	if i < 0 {

@@ -162,9 +162,12 @@ func (s *suite) writeOverlay(files overlay, dir string) (string, error) {
 			return "", fmt.Errorf("-overlay: %w", err)
 		}
 	}
+	// Before Go 1.26, the go command finds an added standard package only through its index, which leaves out files
+	// that were written in the last two seconds.
+	old := time.Now().Add(-time.Minute)
 	for path, text := range files {
 		backing := filepath.Join(dir, strconv.Itoa(len(list.Replace))+"-"+filepath.Base(path))
-		if err := os.WriteFile(backing, text, 0o600); err != nil {
+		if err := errors.Join(os.WriteFile(backing, text, 0o600), os.Chtimes(backing, old, old)); err != nil {
 			return "", err
 		}
 		list.Replace[path] = backing

@@ -31,7 +31,7 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 	}
 	path, err := s.binary(ctx, v)
 	if err != nil {
-		return runner.Outcome{}, runner.Unsupported("%s, because %s", v.purpose(), lastLine(s.buildError(err).Error()))
+		return runner.Outcome{}, runner.Unsupported("%s, because %s", v.purpose(), complaint(s.buildError(err)))
 	}
 	limit := cmp.Or(c.Limit, 10*time.Minute)
 	if own, _ := time.ParseDuration(s.call.test["timeout"]); own > 0 {
@@ -60,7 +60,15 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 	return outcome, nil
 }
 
-func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+// complaint returns the first line of what the go command said that is neither a heading nor progress.
+func complaint(err error) string {
+	for line := range strings.Lines(err.Error()) {
+		if !strings.HasPrefix(line, "# ") && !strings.HasPrefix(line, "go: downloading ") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return "the build failed"
+}
 
 // verbosity asks for the marks that set results apart from what tests print, where the release has them.
 func (s *suite) verbosity() string {

@@ -58,7 +58,7 @@ func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
 	plain := variant{race: call.race}
 	if _, err = s.binary(ctx, plain); err != nil && ctx.Err() == nil {
 		// The fault may be the overlay's, and must not be laid on the user's code.
-		s.unhooked = fmt.Errorf("dtplan could not hook the testing package of %s (%s)", s.goEnv.GOVERSION, lastLine(err.Error()))
+		s.unhooked = fmt.Errorf("dtplan could not hook the testing package of %s (%s)", s.goEnv.GOVERSION, complaint(err))
 		delete(s.binaries, plain)
 		_, err = s.binary(ctx, plain)
 	}
