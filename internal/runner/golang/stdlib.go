@@ -3,7 +3,9 @@ package golang
 import (
 	"embed"
 	"fmt"
+	"go/version"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,9 +18,14 @@ var hookSource embed.FS
 
 const hookPath = "testing/dtplan"
 
-// runtimeVersions are the Go releases whose runtime the patches were checked against. A patch can compile against
-// another and still break it.
-var runtimeVersions = []string{"go1.26"}
+// hashKeyFiles names the file that draws the process's hash key, for each Go release whose runtime the patches were
+// checked against. A patch can compile against another and still break it.
+var hashKeyFiles = map[string]string{
+	"go1.24": "runtime/alg.go",
+	"go1.25": "runtime/alg.go",
+	"go1.26": "runtime/alg.go",
+	"go1.27": "internal/runtime/maps/runtime_alg.go",
+}
 
 // edit changes one file of the standard library. It keeps every line's number.
 type edit struct {
@@ -197,7 +204,6 @@ func importSwitch(file string) edit {
 // A map's order comes from the process's hash key, the map's seed and the offset of each walk. The first two become
 // constants.
 var runtimeEdits = []edit{
-	{"runtime/alg.go", `bootstrapRand\(\)`, `(uint64(i+1) * 0x9e3779b97f4a7c15)`, 2},
 	{"internal/runtime/maps/table.go", `it\.entryOffset = rand\(\)`, `it.entryOffset = dtplanOffset()`, 1},
 	{"internal/runtime/maps/table.go", `it\.dirOffset = rand\(\)`, `it.dirOffset = it.entryOffset >> 32`, 1},
 	{"internal/sync/hashtriemap.go", `ht\.seed = uintptr\(runtime_rand\(\)\)`, `ht.seed = 0`, 1},
@@ -260,15 +266,16 @@ func (o overlay) hookTesting(src string) error {
 }
 
 // hookRuntime takes control of map order, random seeds, the clock and sockets. Everything is compiled again.
-func (o overlay) hookRuntime(src, version string) error {
-	if !slices.ContainsFunc(runtimeVersions, func(known string) bool { return version == known || strings.HasPrefix(version, known+".") }) {
-		return fmt.Errorf("dtplan patches the runtime only of %s, and this is %s", strings.Join(runtimeVersions, ", "), version)
+func (o overlay) hookRuntime(src, release string) error {
+	hashKeyFile, known := hashKeyFiles[version.Lang(release)]
+	if !known {
+		return fmt.Errorf("dtplan patches the runtime only of %s, and this is %s", strings.Join(slices.Sorted(maps.Keys(hashKeyFiles)), ", "), release)
 	}
 	o[filepath.Join(src, hookPath, "glue_runtime.go")] = []byte(runtimeGlue)
 	o[filepath.Join(src, "internal/dtplanswitch/switch.go")] = []byte(switchSource)
 	o[filepath.Join(src, "internal/runtime/maps/dtplan.go")] = []byte(mapsGlue)
 	o[filepath.Join(src, "net/dtplan.go")] = []byte(netGlue)
-	edits := slices.Clone(runtimeEdits)
+	edits := append(slices.Clone(runtimeEdits), edit{hashKeyFile, `bootstrapRand\(\)`, `(uint64(i+1) * 0x9e3779b97f4a7c15)`, 2})
 	files, err := os.ReadDir(filepath.Join(src, "internal/runtime/maps"))
 	if err != nil {
 		return err
