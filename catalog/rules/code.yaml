@@ -67,6 +67,16 @@
   summary: A time limit, a pause or a count of attempts in the code is at least halved or doubled.
 - name: unit-twice
   summary: A constant that is a duration already is multiplied by a unit of time.
+- name: no-deadline
+  surface: retries
+  summary: An HTTP call that waits for ever by default is given no time limit.
+  categories: [liveness]
+  promise: A stalled peer makes a call fail, and never hangs it.
+- name: completion-order
+  surface: ordering
+  summary: The results of concurrent work are returned in the order in which they finish.
+- name: never-set
+  summary: A duration or a channel in a struct is used, and nothing in the package gives it a value.
 - name: context-nested
   surface: lifecycle
   summary: A loop derives each round's context from that of the round before.

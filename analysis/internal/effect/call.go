@@ -78,7 +78,7 @@ func (w *walker) classify(e *Effect) {
 	case w.Locals[callee.Root()] == nil && isPath(callee):
 		qualified = qualify(callee.String(), w.Func.File)
 	}
-	e.Callee, e.qualified = w.resolve(callee, len(e.Args())), qualified
+	e.Callee, e.Qualified = w.resolve(callee, len(e.Args())), qualified
 	if kind := w.ownKind(e); kind != "" {
 		e.Kind = kind
 	} else if target := w.Target(callee); e.Callee == nil && (target != "" && w.holdsFunction(callee) || callee.Is(syntax.Name) && w.IsParam(callee.Text)) {

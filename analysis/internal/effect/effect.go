@@ -141,10 +141,10 @@ type Effect struct {
 	Atomic  bool
 	// Fresh marks a Subject that this function built, which no other thread can see yet.
 	Fresh bool
+	// Qualified is a call's name under its full import path, where that is known.
+	Qualified string
 
 	receiver typeRef
-	// qualified is a call's name under its full import path, where that is known.
-	qualified string
 }
 
 // Hold is a lock that is held.

@@ -33,11 +33,11 @@ func (p *Program) moduleOf(dir string) module {
 // foreign returns the function that a call names in another package of the repository, or nil.
 func (p *Program) foreign(e *Effect) *Summary {
 	file := e.In.Func.File
-	if p.Local || e.qualified == "" {
+	if p.Local || e.Qualified == "" {
 		return nil
 	}
 	// The name ends in Function or in Type.Method; what comes before says where that is.
-	where, name := e.qualified, ""
+	where, name := e.Qualified, ""
 	for range 2 {
 		dot := strings.LastIndexByte(where, '.')
 		if dot <= 0 {

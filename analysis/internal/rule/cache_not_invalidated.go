@@ -41,7 +41,8 @@ var cacheNotInvalidated = rule{name: "cache-not-invalidated", inspect: func(in *
 			trial: say("read, call %s, and read again; the second read must see the change", in),
 		}
 		if b.support == 1 && b.deed.Is(effect.Store) && b.deed.Way == effect.Replace {
-			h.weight = 50
+			// A bare setter is mostly there for tests.
+			h.weight = map[bool]int{true: 30, false: 50}[len(in.Func.Body.Kids) == 1]
 		}
 		found = append(found, h)
 	}

@@ -11,7 +11,7 @@ var rules = []rule{
 	codecMismatch, fieldLeftOut, resourceLeak, neverStopped,
 	weakQuorum, leaderNotChecked, positionCanRegress, memberHalfUpdated,
 	companionMissed, guardMissed, stateNotListed, frozenState, containerMismatch,
-	timingChanged, unitTwice, usedAfterStop, usedBeforeCheck, contextOutlived, neverAwaited, growsUnbounded,
+	noDeadline, completionOrder, neverSet, timingChanged, unitTwice, usedAfterStop, usedBeforeCheck, contextOutlived, neverAwaited, growsUnbounded,
 	errorDropped, errorBranchRemoved, checkBypassed, safeguardRemoved,
 	stepsReordered, decisionChanged, newExit, partialWrite, newFailure, valueChanged, stateChanged,
 }

@@ -42,8 +42,30 @@ var lockLeak = rule{name: "lock-leak", inspect: func(in *effect.Summary) []hazar
 			found = append(found, h)
 		}
 	}
-	return found
+	return append(found, heldIntoNextRound(in)...)
 }}
+
+// heldIntoNextRound finds a continue that goes back to a lock which is still held.
+func heldIntoNextRound(in *effect.Summary) []hazard {
+	var found []hazard
+	for _, jump := range in.Of(effect.Jump) {
+		for _, hold := range surely(jump) {
+			unlock := in.First(func(e *effect.Effect) bool {
+				return releases(hold.Lock())(e) && e.Index > jump.Index && e.Loop() == jump.Loop()
+			})
+			if jump.Name != "continue" || jump.Loop() == nil || hold.Taken.Loop() != jump.Loop() || hold.Deferred || unlock == nil || handsOver(jump, hold) {
+				continue
+			}
+			found = append(found, hazard{
+				key: hold.Lock() + " " + lastQuestion(jump), weight: 92, places: at(jump, hold.Taken, unlock), subjects: []string{lockOf(hold).String()},
+				title:  say("%s now goes round its loop with %s still locked", in, lockOf(hold)),
+				detail: say("The continue at %s skips the unlock %s, so the lock taken at %s is never given back.", at(jump)[0], cite(unlock), at(hold.Taken)[0]),
+				trial:  say("drive %s down this path; the next item, and every other user of the lock, must still get through", in),
+			})
+		}
+	}
+	return found
+}
 
 // endsFree reports whether the last way out of a function or closure is without the lock.
 func endsFree(in *effect.Summary, frame *effect.Scope, lock string) bool {
