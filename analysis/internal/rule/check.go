@@ -140,7 +140,7 @@ func (r rule) distinct(in *effect.Summary) []change.Item[hazard] {
 
 func (s *scan) finding(r rule, h hazard) finding.Finding {
 	h = h.cited()
-	f := h.finding(r, s.PairOf(h.places[0].in))
+	f := h.finding(r, s.PairOf(h.places[0].in), s.drift)
 	for i, p := range h.places {
 		f.Evidence[i].Base = s.InBase(p.in)
 		if f.Evidence[i].Base && f.Peer == p.in.Func {
@@ -151,12 +151,12 @@ func (s *scan) finding(r rule, h hazard) finding.Finding {
 	return f
 }
 
-// finding completes a hazard. p is the change to its function, or nil.
-func (h hazard) finding(r rule, p *change.Pair) finding.Finding {
+// finding completes a hazard. p is the change to its function, and around the drift of the whole; both may be nil.
+func (h hazard) finding(r rule, p *change.Pair, around tally) finding.Finding {
 	in := h.places[0].in
 	f := finding.Finding{Rule: cmp.Or(h.rule, r.name), Title: h.title, Detail: h.detail, Func: in.Func, Subjects: h.subjects}
 	if f.Surface = cmp.Or(h.surface, catalog.RuleNamed(f.Rule).Surface); f.Surface == "" {
-		f.Surface = cmp.Or(surfaceOf(in, p, h.subjects).name, "lifecycle")
+		f.Surface = chooseSurface(in, p, h.subjects, around)
 	}
 	if auxiliary(in.Func.File.Path) && h.weight < high {
 		h.weight = min(h.weight/2, medium-1)

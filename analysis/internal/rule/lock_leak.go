@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
@@ -42,8 +43,28 @@ var lockLeak = rule{name: "lock-leak", inspect: func(in *effect.Summary) []hazar
 			found = append(found, h)
 		}
 	}
-	return append(found, heldIntoNextRound(in)...)
+	return slices.Concat(found, heldIntoNextRound(in), deferredInLoop(in))
 }}
+
+// deferredInLoop finds a lock that each round of a loop takes, and that only the end of the function gives back.
+func deferredInLoop(in *effect.Summary) []hazard {
+	var found []hazard
+	for _, unlock := range in.Of(effect.Unlock) {
+		frame := unlock.Frame()
+		if frame == nil || !frame.Node.Is(syntax.Defer) || frame.Parent == nil || frame.Parent.Kind != effect.Loop {
+			continue
+		}
+		if taken := in.First(func(e *effect.Effect) bool { return takes(unlock.LockName())(e) && e.Scope == frame.Parent }); taken != nil {
+			found = append(found, hazard{
+				key: "deferred " + taken.LockName(), weight: 72, places: at(unlock, taken), subjects: []string{taken.Subject.String()},
+				title:  say("%s keeps the lock of every round until it returns", in),
+				detail: say("Each round takes %s %s, and the unlock %s is deferred to the end of the function, not of the round.", taken.Subject, cite(taken), cite(unlock)),
+				trial:  say("run %s over several items while others lock them in another order; all must return", in),
+			})
+		}
+	}
+	return found
+}
 
 // heldIntoNextRound finds a continue that goes back to a lock which is still held.
 func heldIntoNextRound(in *effect.Summary) []hazard {

@@ -14,7 +14,7 @@ import (
 type question = *syntax.Node
 
 func newScan(c *change.Change) *scan {
-	s := &scan{Change: c, matches: map[*change.Pair][]change.Match{}, asked: map[question]bool{}, unasked: map[question]bool{}}
+	s := &scan{Change: c, drift: drift(c), matches: map[*change.Pair][]change.Match{}, asked: map[question]bool{}, unasked: map[question]bool{}}
 	for _, p := range c.Pairs {
 		s.matches[p] = c.Matches(p)
 	}

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -8,14 +9,14 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var releaseWords = phrase.List("close*, release*, stop, rollback, abort, cancel, discard, put, free, unref, cleanup, destroy, shutdown, commit")
+var releaseWords = phrase.List("close*, release*, end*, finish*, stop, rollback, abort, cancel, discard, put, free, unref, cleanup, destroy, shutdown, commit")
 
 var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary) []hazard {
 	if in.Func.File.Language == syntax.Rust {
 		return nil
 	}
 	var found []hazard
-	for _, taken := range in.Of(effect.Acquire, effect.Connect, effect.Begin) {
+	for _, taken := range in.Where(acquires) {
 		name := taken.Results.Kid(0)
 		if taken.Managed || !name.Is(syntax.Name) || name.Text == "_" || effect.IsError(name) || name.Text == "ok" {
 			continue
@@ -25,7 +26,7 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 				// Since Go 1.23 a ticker that nobody stops is collected.
 				key: taken.Name, weight: map[bool]int{true: 30, false: 66}[taken.Name == "NewTicker"], places: at(taken), subjects: []string{taken.Spelling()},
 				title:  say("%s never releases %s", in, name),
-				detail: say("It gets %s from %s, and neither releases it nor hands it on.", name, taken),
+				detail: say("It gets %s from %s, and neither ends it nor keeps it.", name, taken),
 				trial:  say("run %s a hundred times; nothing that %s gave may stay open", in, code(taken.Name)),
 			})
 			continue
@@ -56,14 +57,26 @@ var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary)
 	return found
 }}
 
+var transactionMaker = regexp.MustCompile(`^(New|Begin|Start)\w*(Transaction|Txn?)$`)
+
+func acquires(e *effect.Effect) bool {
+	return e.Is(effect.Acquire, effect.Connect, effect.Begin) || e.Is(effect.Call) && e.Callee == nil && e.In.Func.File.Language == syntax.Go && transactionMaker.MatchString(e.Name)
+}
+
 // neverReleased reports whether a function that can run many times only ever uses a resource in place.
 func neverReleased(taken *effect.Effect, name string) bool {
 	in := taken.In
-	if in.Func.Name == "main" || in.Func.Name == "init" || taken.Is(effect.Begin) || !named(opensWords, taken.Name) {
+	// Python and Java close a file when they collect it.
+	if in.Func.File.Language != syntax.Go || in.Func.Name == "main" || in.Func.Name == "init" || namesRelease(in, name) {
 		return false
 	}
-	// Python and Java close a file when they collect it.
-	return in.Func.File.Language == syntax.Go && !handedOn(in, name) && !namesRelease(in, name)
+	if taken.Is(effect.Acquire, effect.Connect) {
+		return named(opensWords, taken.Name) && !handedOn(in, name)
+	}
+	// A transaction is lent to many calls, and ended by whoever began it.
+	return in.First(func(e *effect.Effect) bool {
+		return disposes(e, name) || usesName(e.Node, name) && (e.IsDeferred() || e.Node.Is(syntax.Return) || e.Does(effect.Commit, effect.Rollback))
+	}) == nil
 }
 
 var opensWords = phrase.List("open*, create*, dial*, listen*, new ticker")

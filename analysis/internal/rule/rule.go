@@ -23,6 +23,7 @@ type rule struct {
 // scan is a change, with the facts that several rules need.
 type scan struct {
 	*change.Change
+	drift   tally
 	matches map[*change.Pair][]change.Match
 	// asked and unasked hold the conditions that the change adds and removes.
 	asked, unasked map[question]bool

@@ -92,7 +92,7 @@ func stake(p *change.Pair) int {
 			}
 		}
 		waits := len(p.Head.Of(effect.Send, effect.Receive, effect.Wait, effect.Signal, effect.ConditionWait))
-		sum := 2.2*log(len(p.Added)) + 2.4*math.Log2(1+surfaceOf(p.Head, p, nil).score) + 1.4*log(conditions) + 1.1*log(waits) + 0.9*log(changes)
+		sum := 2.2*log(len(p.Added)) + 2.4*math.Log2(1+surfaceOf(p).score) + 1.4*log(conditions) + 1.1*log(waits) + 0.9*log(changes)
 		if p.Base == nil {
 			sum += 1.5
 		}
@@ -113,7 +113,7 @@ const (
 // graded is the weight of a change that can be named, but that no sharp rule explains. It is worth a comment only in a
 // stateful package, and where the function is clearly on a surface.
 func graded(p *change.Pair, bonus int) int {
-	if !stateful(p.Head.Package) || named(buildWords, p.Head.Func.Name) || surfaceOf(p.Head, p, nil).score < clearly {
+	if !stateful(p.Head.Package) || named(buildWords, p.Head.Func.Name) || surfaceOf(p).score < clearly {
 		return min(faint(p)+max(bonus, 0), medium-1)
 	}
 	return min(max(medium+stake(p)-leastStake+bonus, medium), high-1)

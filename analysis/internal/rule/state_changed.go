@@ -13,7 +13,7 @@ import (
 var stateChanged = rule{name: "state-changed", general: true, compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
-		if p.Head == nil || len(p.Added)+len(p.Removed) == 0 || surfaceOf(p.Head, p, nil).name == "" {
+		if p.Head == nil || len(p.Added)+len(p.Removed) == 0 || surfaceOf(p).name == "" {
 			continue
 		}
 		best := otherChange(p)

@@ -13,11 +13,11 @@ var strandedSender = rule{name: "stranded-sender", inspect: func(in *effect.Summ
 			continue
 		}
 		receives := in.Where(func(e *effect.Effect) bool { return e.Is(effect.Receive) && e.Subject.String() == send.Subject.Text })
-		if len(receives) != 1 || receives[0].Select == nil || receives[0].Later() || ranged(in, send.Subject.Text) {
+		if len(receives) != 1 || receives[0].Select == nil || receives[0].Scope.Within(frame) || ranged(in, send.Subject.Text) {
 			continue
 		}
 		exit := in.First(func(e *effect.Effect) bool {
-			return e.Is(effect.Return) && !e.Later() && receives[0].Select != nil && e.Scope != nil && e.Scope.Node == receives[0].Select && e.Scope != receives[0].Scope
+			return e.Is(effect.Return) && e.Scope != nil && e.Scope.Node == receives[0].Select && e.Scope != receives[0].Scope
 		})
 		if exit != nil {
 			found = append(found, hazard{

@@ -1,8 +1,8 @@
 package rule
 
 import (
-	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -100,41 +100,39 @@ var surfaceOfKind = map[effect.Kind]string{
 	effect.Acquire: "lifecycle", effect.Release: "lifecycle", effect.Connect: "lifecycle", effect.Signal: "concurrency",
 }
 
-// surfaceOf weighs a finding's subjects, then what changed, then the function and where it is. p may be nil.
-func surfaceOf(in *effect.Summary, p *change.Pair, subjects []string) leaning {
-	t := maps.Clone(effect.Memo(in.Package, tallyOf{in, p}, func() tally { return functionTally(in, p) }))
-	t.add(1, subjects...)
-	return t.best()
-}
+type leaningOf struct{ *change.Pair }
 
-type tallyOf struct {
-	*effect.Summary
-	*change.Pair
-}
-
-func functionTally(in *effect.Summary, p *change.Pair) tally {
-	t := tally{}
-	t.add(2, in.Func.Name)
-	t.add(1, in.Func.Owner, in.Func.File.Path)
-	var whole []*syntax.Node
-	for n := range in.Func.Body.All() {
-		whole = append(whole, n)
-	}
-	t.add(0.25, identifiers(whole)...)
-	if p != nil {
-		var parts []*syntax.Node
-		for _, statements := range [][]*syntax.Node{p.Added, p.Removed} {
-			for _, statement := range statements {
-				parts = append(parts, change.Parts(statement)...)
-			}
+// surfaceOf weighs a changed function's name, what changed in it, and where it is.
+func surfaceOf(p *change.Pair) leaning {
+	return effect.Memo(p.Head.Package, leaningOf{p}, func() leaning {
+		f, t := p.Head.Func, tally{}
+		t.add(2, f.Name)
+		t.add(1, f.Owner, f.File.Path)
+		t.add(0.25, identifiers(slices.Collect(f.Body.All()))...)
+		t.add(1, changedNames(p)...)
+		for name, n := range kindsOf(addedEffects(p)) {
+			t[name] += 1.5 * n
 		}
-		t.add(1, identifiers(parts)...)
-		kinds := map[effect.Kind]bool{}
-		for _, e := range addedEffects(p) {
-			if surface := surfaceOfKind[e.Kind]; surface != "" && !kinds[e.Kind] {
-				kinds[e.Kind] = true
-				t[surface] += 1.5
-			}
+		return t.best()
+	})
+}
+
+// changedNames returns the identifiers in the statements that a change added or removed.
+func changedNames(p *change.Pair) []string {
+	var names []string
+	for _, statement := range slices.Concat(p.Added, p.Removed) {
+		names = append(names, identifiers(change.Parts(statement))...)
+	}
+	return names
+}
+
+// kindsOf counts the kinds of effect on each surface.
+func kindsOf(effects []*effect.Effect) tally {
+	t, seen := tally{}, map[effect.Kind]bool{}
+	for _, e := range effects {
+		if surface := surfaceOfKind[e.Kind]; surface != "" && !seen[e.Kind] {
+			seen[e.Kind] = true
+			t[surface]++
 		}
 	}
 	return t

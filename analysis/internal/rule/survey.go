@@ -81,7 +81,7 @@ func surveyFolder(input Input, files []string) Result {
 					continue
 				}
 				for _, item := range r.distinct(program.Of(f)) {
-					found := item.Value.cited().finding(r, nil)
+					found := item.Value.cited().finding(r, nil, nil)
 					found.Evidence = distinctEvidence(found.Evidence)
 					result.Findings = append(result.Findings, found)
 				}
