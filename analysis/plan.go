@@ -154,7 +154,10 @@ func (p *planner) planProject() error {
 	tests := coverage.NewIndex(p.head, paths)
 	p.plan.Inventory = tests.Inventory()
 	p.progress(stage, 1, steps)
-	files = slices.DeleteFunc(files, func(file string) bool { return !p.wanted(file) && !config.MatchAny(p.settings.Claims, file) })
+	files = slices.DeleteFunc(files, func(file string) bool {
+		// What an example promises is no promise of the project.
+		return (!p.wanted(file) || claim.InExample(file)) && !config.MatchAny(p.settings.Claims, file)
+	})
 	p.assemble(result, scenario.Input{Sources: sources, Claims: claim.Open(p.head, files, p.settings.Claims), Tests: tests}, factsOfProject)
 	p.progress(stage, steps, steps)
 	return nil

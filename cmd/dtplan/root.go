@@ -18,8 +18,19 @@ func run(ctx context.Context, args []string, c *console) (status int) {
 			status = exitInternal
 		}
 	}()
-	var dir string
 	started := false
+	root := rootCommand(c, func() { started = true })
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = badInput(fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
+	}
+	return exitStatus(err, c.stderr)
+}
+
+// rootCommand calls started once a command's arguments have been accepted.
+func rootCommand(c *console, started func()) *cobra.Command {
+	var dir string
 	root := &cobra.Command{
 		Use:           "dtplan",
 		Short:         "Test plans, flake traces and fault experiments for stateful and distributed systems",
@@ -29,7 +40,7 @@ func run(ctx context.Context, args []string, c *console) (status int) {
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 				return err
 			}
-			started = true
+			started()
 			if dir == "" {
 				return nil
 			}
@@ -40,14 +51,8 @@ func run(ctx context.Context, args []string, c *console) (status int) {
 	for _, command := range commands {
 		root.AddCommand(command(c))
 	}
-	root.SetArgs(args)
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
-
-	cmd, err := root.ExecuteContextC(ctx)
-	if err != nil && !started {
-		err = badInput(fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
-	}
-	return exitStatus(err, c.stderr)
+	return root
 }

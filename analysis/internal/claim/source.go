@@ -16,12 +16,13 @@ import (
 const PlansFolder = "docs/testing-plans/"
 
 var (
-	docsFolder = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|design|designs|adrs?|rfcs?|specs?|architecture|guides?|website|manual)/`)
+	docsFolder    = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|design|designs|adrs?|rfcs?|specs?|architecture|guides?|website|manual)/`)
+	exampleFolder = regexp.MustCompile(`(?i)(^|/)examples?/`)
 	// What such a sentence is about stands before it. Only a README, or a comment on a function or type, supplies that by itself.
 	leansBack = regexp.MustCompile(`(?i)^(it|they|that|otherwise|(this|these) (is|are|means|ensures|prevents|guarantees|makes|allows|way))\b`)
 	// These tell of the past, of process or of other software.
 	noPromises = regexp.MustCompile(`(?i)(^|/)(\.|(change|release|history|news|contribut|code.of.conduct|licen[cs]e|notice|authors|maintainers|governance|security|todo|roadmap|` +
-		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|examples?/|postmortem|tests?/|tools?/|hack/|contrib/|scripts?/|bench|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
+		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|postmortem|tests?/|tools?/|hack/|contrib/|scripts?/|bench|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
 )
 
 // IsDocument reports whether, by its path, a file is a README or a page of the project's documentation.
@@ -36,8 +37,13 @@ func IsDocument(file string) bool {
 	default:
 		return false
 	}
-	return !noPromises.MatchString(file) && !strings.HasPrefix(file, PlansFolder)
+	// An example's README speaks for that example alone, unless it is part of the documentation.
+	shown := exampleFolder.MatchString(file) && (docsFolder.MatchString(file) || !strings.HasPrefix(name, "readme"))
+	return !shown && !noPromises.MatchString(file) && !strings.HasPrefix(file, PlansFolder)
 }
+
+// InExample reports whether a file is part of an example.
+func InExample(file string) bool { return exampleFolder.MatchString(file) }
 
 // Scope is the folder whose code a document may be about: the one that holds it, or its docs folder.
 func Scope(document string) string {

@@ -26,9 +26,13 @@ func drift(c *change.Change) tally {
 	return t
 }
 
-// chooseSurface names the surface of a finding whose rule has none, among those that its function shows any sign of.
-// p and around are nil outside a change.
+// chooseSurface names the surface of a finding whose rule has none. Where the words of the function leave a doubt, it
+// also weighs its type and the rest of the change. p and around are nil outside a change.
 func chooseSurface(in *effect.Summary, p *change.Pair, subjects []string, around tally) string {
+	const beyondDoubt = 5
+	if p != nil && p.Head == in && surfaceOf(p).score >= beyondDoubt {
+		return surfaceOf(p).name
+	}
 	of := func(texts ...string) tally {
 		t := tally{}
 		t.add(1, texts...)
