@@ -24,7 +24,7 @@ func TestAKeptPlanOpensWhole(t *testing.T) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	require.NoError(t, decoder.Decode(&plan))
-	assert.Contains(t, render.PlanMarkdown(&plan, render.Links{}), "A slow subscriber never blocks the other topics.")
+	assert.Contains(t, render.PlanDocument(&plan, render.Links{}), "A slow subscriber never blocks the other topics.")
 
 	out, status := dtplanIn(t, ".", "chaos", "design", "--from", kept, "--abort-if", "error_rate > 1%")
 	assert.Zero(t, status)

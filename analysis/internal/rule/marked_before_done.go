@@ -30,7 +30,7 @@ var markedBeforeDone = rule{name: "marked-before-done", inspect: func(in *effect
 		return e.Index > mark.Index && (e.Way == effect.Delete && e.Target == mark.Target || e.IsCall() && (e.OnError() || e.IsDeferred()) && named(undoWords, e.Name))
 	})
 	checked := in.First(func(e *effect.Effect) bool { return e.Is(effect.Guard) && mentions(seenWords, in, e.Node) })
-	if work == nil || undone != nil || checked == nil {
+	if work == nil || undone != nil || checked == nil || !stateful(in.Package) {
 		return nil
 	}
 	return []hazard{{
