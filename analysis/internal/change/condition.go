@@ -65,7 +65,7 @@ func Question(in *effect.Summary, atom *syntax.Node) string {
 // Sized returns x for len(x), x.length and the like, or nil.
 func Sized(n *syntax.Node) *syntax.Node {
 	switch name := strings.ToLower(n.Last()); {
-	case name != "len" && name != "length" && name != "size":
+	case name != "len" && name != "cap" && name != "length" && name != "size":
 		return nil
 	case n.Is(syntax.Call) && len(n.Kids) == 2:
 		return n.Kid(1)

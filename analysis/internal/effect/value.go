@@ -117,6 +117,7 @@ func (w *walker) assign(n *syntax.Node) {
 func (w *walker) put(assign, target, value *syntax.Node, kind typeRef) {
 	declares := assign.Text == ":="
 	switch {
+	case target.Is(syntax.Name) && target.Text == "_":
 	case target.Is(syntax.List):
 		for _, part := range target.Kids {
 			w.put(assign, part, value, typeRef{})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 var (
@@ -40,9 +41,9 @@ var cacheNotInvalidated = rule{name: "cache-not-invalidated", inspect: func(in *
 			title: say("After %s, readers can get the old value from the cache", in),
 			trial: say("read, call %s, and read again; the second read must see the change", in),
 		}
-		if b.support == 1 && b.deed.Is(effect.Store) && b.deed.Way == effect.Replace {
-			// A bare setter is mostly there for tests.
-			h.weight = map[bool]int{true: 30, false: 50}[len(in.Func.Body.Kids) == 1]
+		if b.deed.Is(effect.Store) && b.deed.Way == effect.Replace && (b.support == 1 || b.deed.Value.Is(syntax.Literal)) {
+			// A bare setter is mostly there for tests, and a function that starts afresh has its own ways.
+			h.weight = map[bool]int{true: 30, false: 50}[len(in.Func.Body.Kids) == 1 || b.deed.Value.Is(syntax.Literal)]
 		}
 		found = append(found, h)
 	}

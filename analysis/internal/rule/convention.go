@@ -129,7 +129,10 @@ func calls(caller, callee *effect.Summary) bool {
 
 // doneAround reports whether a function, what it calls, or what calls it has a matching effect.
 func doneAround(in *effect.Summary, depth int, match func(*effect.Effect) bool) bool {
-	if in.Any(2, match) {
+	// What an inherited method does is mostly out of sight.
+	if in.Any(2, match) || in.First(func(e *effect.Effect) bool {
+		return e.IsCall() && e.Callee == nil && e.Node.Root() == "super" && !in.Func.Constructor
+	}) != nil {
 		return true
 	}
 	callers := in.Package.Callers(in.Func)

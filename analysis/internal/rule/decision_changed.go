@@ -100,39 +100,38 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		}
 	case outcome == nil:
 		if p.Both() && asked != nil && onSurface(asked) && (dropped != nil || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
-			h.weight = graded(p, -1)
-		} else if exit := exitOn(p.Head, asked); exit != nil && onSurface(asked) {
-			h.weight, h.places = ifWeighty(p, 0), append(h.places, at(exit)...)
-			h.title = say("Whether %s stops early %shangs on %s", p.Head, nowIf(p), asked)
-			h.detail += say(" That decides whether it leaves %s.", cite(exit))
+			h.weight, h.detail = graded(p, -1), h.detail+atTheBoundary(asked)
 		}
 	case asked == nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
 		if significant(outcome) && s.stillDone(p, outcome) {
 			h.weight = graded(p, 1)
 		}
+	case dropped != nil:
+		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.%s", action(outcome), atTheBoundary(asked))
+		h.weight, h.title = graded(p, bonus), say("%s now %s in other cases than before", p.Head, doing(outcome))
 	default:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
-		if dropped != nil {
-			h.title = say("%s now %s in other cases than before", p.Head, doing(outcome))
-		} else {
-			h.title = say("Whether %s %s %shangs on %s", p.Head, doing(outcome), nowIf(p), asked)
+		// A new refusal or early return is plain to see in the diff, and so is a branch that only picks a value.
+		i := slices.IndexFunc(outcome.Checks, func(c effect.Check) bool { return !c.Passed && within(c.Cond, asked) })
+		if i < 0 || gravity(outcome) < 3 || outcome.IsDeferred() || effect.IsErrorTest(asked) || !onSurface(asked) && !ordered(asked) {
+			break
 		}
-		// A new refusal is plain to see in the diff, and so is a branch that only picks a value.
-		if p.Both() && (dropped != nil || gravity(outcome) > 2) || p.Base == nil && gravity(outcome) > 2 && (onSurface(asked) && comparison(asked) || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
-			h.weight = graded(p, bonus)
-		} else if significant(outcome) {
+		h.weight, h.title = graded(p, 0), say("When %s, %s %s%s", when(outcome.Checks[i]), p.Head, nowIf(p), doing(outcome))
+		h.detail = say("A new condition (%s) leads to that step %s.%s", h.places[0], cite(outcome), atTheBoundary(asked))
+		if p.Base == nil || outcome.Is(effect.Store) {
 			h.weight = ifWeighty(p, 0)
 		}
 	}
 	return h
 }
 
-// exitOn returns the return or jump in the branch of a question, if that is no failure.
-func exitOn(in *effect.Summary, q question) *effect.Effect {
-	return in.First(func(e *effect.Effect) bool {
-		return e.Is(effect.Return, effect.Jump) && e.Outcome != effect.Failure && e.Scope != nil && e.Scope.Node.Is(syntax.If) && within(e.Scope.Node.Kid(1), q)
-	})
+// atTheBoundary says which way a comparison of two variables goes when they are equal.
+func atTheBoundary(q question) string {
+	if !ordered(q) || q.Kid(1).Is(syntax.Literal) {
+		return ""
+	}
+	return say(" With the two sides equal, the comparison is %t.", strings.HasSuffix(q.Text, "="))
 }
 
 // stillDone reports whether the head has an effect that the base had.

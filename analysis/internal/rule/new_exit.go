@@ -21,7 +21,7 @@ var newExit = rule{name: "new-exit", general: true, compare: func(s *scan) []haz
 		}
 		h := hazard{
 			weight: graded(p, 2), places: best.places(skipped), subjects: []string{best.question.String(), skipped.Spelling()},
-			title: say("%s can now skip %s", p.Head, code(skipped.Spelling())), detail: best.says(skipped),
+			title: say("%s can now skip the step that %s", p.Head, doing(skipped)), detail: best.says(skipped),
 			trial: say("run %s while %s, then go on as usual; nothing that depends on %s may be lost or stuck", p.Head, when(best.check), code(skipped.Name)),
 		}
 		if presence(best.question) || strings.HasPrefix(skipped.Spelling(), best.question.String()+".") {

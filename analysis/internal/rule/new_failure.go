@@ -28,8 +28,12 @@ var newFailure = rule{name: "new-failure", general: true, compare: func(s *scan)
 
 // reachesOut reports whether a call depends on something outside the process, as far as can be told.
 func reachesOut(e *effect.Effect) bool {
-	return e.IsCall() && !e.OnError() && !e.IsDeferred() && (e.Does(effect.Network...) || e.Does(effect.Durable...) || isAwaited(e) && significant(e) ||
+	return e.IsCall() && !e.OnError() && !e.IsDeferred() && (leavesProcess(e) || isAwaited(e) && significant(e) ||
 		significant(e) && e.Callee == nil && commandVerb.MatchString(e.Name))
+}
+
+func leavesProcess(e *effect.Effect) bool {
+	return e.Does(effect.Network...) || e.Does(effect.Durable...)
 }
 
 // halfDone says what a failure of the call leaves done, and what undone.
@@ -54,6 +58,10 @@ func halfDone(p *change.Pair, call *effect.Effect) (hazard, bool) {
 		title:  say("If %s fails, %s stops halfway", code(call.Name), p.Head),
 		detail: say("It %s%s.", nowIf(p), action(call)),
 		trial:  say("fail %s once, then run %s again; the result must be that of one clean run", code(call.Name), p.Head),
+	}
+	// Only a change of state, followed by a call that is known to leave the process, is worth a comment.
+	if gravity(done) < 4 || !leavesProcess(call) {
+		h.weight = faint(p) + 2
 	}
 	switch {
 	case done != nil && skipped != nil:

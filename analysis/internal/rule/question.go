@@ -151,7 +151,7 @@ func presence(q question) bool {
 			return true
 		}
 		return other.Is(syntax.Literal) && (other.Text == "nil" || other.Text == "0" && change.Sized(q.Kid(0)) != nil) ||
-			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).Text, "typeof")
+			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).String(), "typeof")
 	}
 	return presenceName.MatchString(q.Last()) || q.Is(syntax.Index)
 }
@@ -190,6 +190,9 @@ func nearChecks(e *effect.Effect) []effect.Check {
 func when(check effect.Check) string {
 	if check.Holds {
 		return code(check.Cond.String())
+	}
+	if check.Cond.Is(syntax.Unary) && check.Cond.Text == "!" {
+		return code(check.Cond.Kid(0).String())
 	}
 	return code(check.Cond.String()) + " is false"
 }

@@ -34,7 +34,7 @@ var safeguards = []safeguard{
 	{"limit", "fairness", func(e *effect.Effect) bool { return limits(e) != "" }, 78, "Work that comes through %s is no longer limited"},
 	{"wake-up", "concurrency", func(e *effect.Effect) bool { return e.Is(effect.Signal) && e.Target != "" }, 58, "Whoever waits for %s may no longer wake up"},
 	{"wait", "lifecycle", ofKind(effect.Wait), 54, "%s can now return while work is still running"},
-	{"release", "lifecycle", ofKind(effect.Release), 46, "%s no longer gives back what it did"},
+	{"release", "lifecycle", ofKind(effect.Release), 46, "%s now leaves something open"},
 	{"deadline", "", setsDeadline, 56, "%s can now wait without a time limit"},
 	{"position", "", setsPosition, 52, "%s no longer records how far it got"},
 }

@@ -10,7 +10,7 @@ var sendUnderLock = rule{name: "send-under-lock", callers: true, inspect: func(i
 	for _, e := range in.Effects {
 		for _, hold := range surely(e) {
 			chain := e.Reach(2, blocks)
-			if chain == nil || !stillHeld(chain, hold.Lock()) || hold.Taken.Fresh {
+			if chain == nil || !stillHeld(chain, hold.Lock()) || hold.Taken.Fresh || chain[len(chain)-1].Fresh && chain[len(chain)-1].Is(effect.Send) {
 				continue
 			}
 			wait, other := chain[len(chain)-1], rival(hold)

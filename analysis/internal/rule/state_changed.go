@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 var stateChanged = rule{name: "state-changed", general: true, compare: func(s *scan) []hazard {
@@ -51,7 +52,7 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		title: say("%s %s%s", p.Head, now, doing(last)), detail: say("%s %s%s.", under(e), now, through(chain)),
 	}
 	if p.Both() && p.Base.Any(2, func(x *effect.Effect) bool {
-		return x.Kind == last.Kind && s.Renamed(change.Key(x)) == change.Key(last)
+		return x.Kind == last.Kind && s.Renamed(x.Name) == last.Name
 	}) {
 		// It did the same before, in another way.
 		return otherChange(p)
@@ -75,10 +76,9 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		h.trial = say("make %s fail, then work again; what %s reports must match what was done", code(last.Name), p.Head)
 	case other != nil:
 		h.key, h.places = changed(last), append(h.places, at(other)...)
-		if len(chain) == 1 && s.PairOf(other.In) == nil && (questionOn(other) != nil || !other.Is(effect.Read) || e.Way == effect.Insert || e.Way == effect.Delete) {
+		// Every field that is written is read somewhere, so that alone says nothing.
+		if len(chain) == 1 && p.Both() && s.PairOf(other.In) == nil && (questionOn(other) != nil || other.Is(effect.Receive, effect.ConditionWait)) {
 			h.weight = graded(p, -1)
-		} else if len(chain) == 1 {
-			h.weight = ifWeighty(p, 0)
 		}
 		h.title = say("%s %schanges %s, which %s relies on", p.Head, now, code(changed(last)), other.In)
 		h.detail += say(" %s %s.", s.noting(other.In), relies(other))
@@ -89,7 +89,7 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 
 // fateOfFailure says who hears of it when a call to the outside fails, or returns "" if that cannot be told.
 func fateOfFailure(call *effect.Effect) string {
-	if !reachesOut(call) {
+	if !reachesOut(call) || !leavesProcess(call) && !isAwaited(call) {
 		return ""
 	}
 	if branch := handler(call); branch != nil && change.Inert(branch) {
@@ -140,12 +140,12 @@ func dependent(e *effect.Effect, changer *effect.Summary) (use, outcome *effect.
 		uses = e.In.Package.All(effect.Query)
 	}
 	for _, x := range uses {
-		if x.In == e.In || x.In == changer || x.SetsUp() || named(buildWords, x.In.Func.Name) || !reliesOn(x, e) {
+		if x.In == e.In || x.In == changer || x.SetsUp() || named(buildWords, x.In.Func.Name) || !reliesOn(x, e) || inSiblingTypes(x, changer) {
 			continue
 		}
 		use = cmp.Or(use, x)
-		if q := questionOn(x); q != nil && e.Is(effect.Store) && (!presence(q) || e.Way == effect.Delete || literal(e.Value) == "nil") {
-			if hangs := governed(x.In, q); gravity(hangs) > max(gravity(outcome), 1) && hangs.Target != e.Target {
+		if q := questionOn(x); q != nil && e.Is(effect.Store) && (comparison(q) && !presence(q) || e.Way == effect.Delete || e.Value.Is(syntax.Literal)) {
+			if hangs := governed(x.In, q); gravity(hangs) > max(gravity(outcome), 1) && hangs.Target != e.Target && !readVerb.MatchString(hangs.Name) {
 				use, outcome = x, hangs
 			}
 		}
@@ -153,12 +153,18 @@ func dependent(e *effect.Effect, changer *effect.Summary) (use, outcome *effect.
 	return use, outcome
 }
 
+// inSiblingTypes reports whether a use is of an inherited field, on a value of another type than the changer's.
+func inSiblingTypes(use *effect.Effect, changer *effect.Summary) bool {
+	declared := owner(use.Target)
+	return use.Subject.Kid(0).String() == use.In.Func.Self && use.In.Func.Owner != declared && changer.Func.Owner != declared && changer.Func.Owner != use.In.Func.Owner
+}
+
 func reliesOn(use, e *effect.Effect) bool {
 	switch {
 	case e.Statement != nil:
 		return use.Statement != nil && use.Statement.Table == e.Statement.Table && strings.Contains(use.Statement.Text, " where ")
 	case e.Is(effect.Send, effect.Signal):
-		return use.Is(effect.Receive, effect.ConditionWait, effect.Wait)
+		return use.Is(effect.Receive, effect.ConditionWait)
 	case e.Is(effect.Store):
 		return use.Is(effect.Read)
 	}

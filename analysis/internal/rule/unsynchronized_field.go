@@ -80,7 +80,7 @@ func racesWithItself(e *effect.Effect) (hazard, bool) {
 	}
 	h := hazard{key: e.Target, subjects: []string{e.Subject.String()}, trial: say("run %s from eight threads at once, under a race detector", e.In)}
 	for _, started := range threadsOf(e) {
-		if started.Loop() != nil && started.In.Func.Owner == e.In.Func.Owner {
+		if repeats(started) && started.In.Func.Owner == e.In.Func.Owner {
 			h.weight, h.places, h.title = 72, at(e, started), say("The threads that %s starts race on %s", started.In, code(e.Name))
 			h.detail = say("It starts one on each round of its loop %s. In each, %s %s with no lock held.", cite(started), e.In, action(e))
 			return h, true
@@ -96,6 +96,13 @@ func racesWithItself(e *effect.Effect) (hazard, bool) {
 		}
 	}
 	return hazard{}, false
+}
+
+// repeats reports whether an effect is in a loop that can go on after it.
+func repeats(e *effect.Effect) bool {
+	return e.Loop() != nil && e.In.First(func(x *effect.Effect) bool {
+		return x.Index > e.Index && x.Is(effect.Return, effect.Jump) && x.Name != "continue" && x.Scope.Within(e.Loop()) && e.Scope.Within(x.Scope)
+	}) == nil
 }
 
 // raceOf describes two uses that run on different threads, with nothing to order them.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
@@ -46,7 +47,7 @@ var valueChanged = rule{name: "value-changed", general: true, compare: func(s *s
 			h.places, h.detail = append(h.places, at(to)...), h.detail+say(" With that value it %s.", action(to))
 		}
 		// Two long expressions are easier to compare in the diff.
-		if most == 0 || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
+		if most == 0 || plumbing(p, best) || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
 			h.weight = faint(p)
 		}
 		found = append(found, h)
@@ -55,6 +56,13 @@ var valueChanged = rule{name: "value-changed", general: true, compare: func(s *s
 }}
 
 const longestValue = 60
+
+var logWords = phrase.List("log*, metric*, span, trace")
+
+// plumbing reports whether a value is only wrapped, left to the caller, or logged.
+func plumbing(p *change.Pair, s swap) bool {
+	return strings.Contains(s.after.String(), "("+s.before.String()) || s.before.Is(syntax.Literal) && p.Head.IsParam(s.after.String()) || named(logWords, s.use)
+}
 
 // swap is one expression in the place of another.
 type swap struct {
@@ -147,7 +155,7 @@ func differing(p *change.Pair, before, after *syntax.Node) (was, now *syntax.Nod
 // destination returns the effect through which a value leaves its function, or nil.
 func destination(in *effect.Summary, value *syntax.Node) *effect.Effect {
 	return in.First(func(e *effect.Effect) bool {
-		return (significant(e) || e.Is(effect.Return) && e.Node.Kind == syntax.Return && within(e.Node, value)) && slices.Contains(in.Sources(e.Node), value)
+		return (significant(e) && !e.IsDeferred() && (e.Line() >= value.Line || within(e.Node, value)) || e.Is(effect.Return) && e.Node.Kind == syntax.Return && within(e.Node, value)) && slices.Contains(in.Sources(e.Node), value)
 	})
 }
 
