@@ -24,7 +24,8 @@ var growsUnbounded = rule{name: "grows-unbounded", inspect: func(in *effect.Summ
 			continue
 		}
 		found = append(found, hazard{
-			key: e.Target, weight: 54, places: at(e), subjects: []string{e.Subject.String()},
+			surface: map[bool]string{true: "caching", false: "lifecycle"}[named(cacheWords, e.Name, in.Func.Owner)],
+			key:     e.Target, weight: 54, places: at(e), subjects: []string{e.Subject.String()},
 			title:  say("%s grows for as long as its %s lives", e.Subject, code(in.Func.Owner)),
 			detail: say("%s adds an entry for each %s %s, and nothing in the package removes one or starts afresh.", in, firstOf(key), cite(e)),
 			trial:  say("call %s with a million keys that are each used once; memory must level off", in),
