@@ -39,7 +39,7 @@ var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary
 		} else if named(cacheWords, write.Name) {
 			h.weight = 35
 		}
-		pause := say("releases %s %s", gap.Subject, cite(gap))
+		pause := say("releases %s %s", lockOf(effect.Hold{Taken: gap}), cite(gap))
 		if gap.Is(effect.Await) {
 			pause, h.weight = say("awaits %s %s", code(gap.Name), cite(gap)), h.weight-12
 		}

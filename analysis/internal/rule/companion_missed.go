@@ -22,6 +22,9 @@ var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Su
 			trial: say("make the same change through %s and through %s; the state must end up the same", in, b.sibling.In),
 		}
 		switch {
+		case b.kept.Is(effect.Signal) && b.kept.Name == "close":
+			// A channel is closed once, so not every change can be meant to.
+			h.weight = 30
 		case b.kept.Is(effect.Signal):
 			h.weight, h.surface, h.title = h.weight+14, "concurrency", say("%s changes %s and wakes no one", in, code(b.deed.Name))
 		case makesDurable(b.kept):

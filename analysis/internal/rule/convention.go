@@ -103,7 +103,9 @@ func breaches(in *effect.Summary, least int, isDeed func(*effect.Effect) bool, t
 			continue
 		}
 		// Helpers of this function are part of it, and say nothing of what others do.
-		others := slices.DeleteFunc(siblings(e), func(other *effect.Effect) bool { return !isDeed(other) || calls(in, other.In) || calls(other.In, in) })
+		others := slices.DeleteFunc(siblings(e), func(other *effect.Effect) bool {
+			return !isDeed(other) || opposite(e, other) || calls(in, other.In) || calls(other.In, in)
+		})
 		if len(others) < least {
 			continue
 		}
@@ -121,6 +123,12 @@ func breaches(in *effect.Summary, least int, isDeed func(*effect.Effect) bool, t
 		}
 	}
 	return found
+}
+
+// opposite reports whether one store raises a flag and the other lowers it.
+func opposite(a, b *effect.Effect) bool {
+	values := literal(a.Value) + literal(b.Value)
+	return values == "truefalse" || values == "falsetrue"
 }
 
 func calls(caller, callee *effect.Summary) bool {

@@ -99,7 +99,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 			h.weight, h.title = ifWeighty(p, 1), say("Whether %s %s hangs on %s", caller.In, doing(caller), asked)
 		}
 	case outcome == nil:
-		if p.Both() && asked != nil && onSurface(asked) && (dropped != nil || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
+		if p.Both() && asked != nil && len(asked.String()) <= longestValue && onSurface(asked) && (dropped != nil || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
 			h.weight, h.detail = graded(p, -1), h.detail+atTheBoundary(asked)
 		}
 	case asked == nil:
@@ -114,7 +114,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
 		// A new refusal or early return is plain to see in the diff, and so is a branch that only picks a value.
 		i := slices.IndexFunc(outcome.Checks, func(c effect.Check) bool { return !c.Passed && within(c.Cond, asked) })
-		if i < 0 || gravity(outcome) < 3 || outcome.IsDeferred() || effect.IsErrorTest(asked) || !onSurface(asked) && !ordered(asked) {
+		if i < 0 || gravity(outcome) < 3 || outcome.IsDeferred() || effect.IsErrorTest(asked) || asked.Is(syntax.Name) || !onSurface(asked) && !ordered(asked) {
 			break
 		}
 		h.weight, h.title = graded(p, 0), say("When %s, %s %s%s", when(outcome.Checks[i]), p.Head, nowIf(p), doing(outcome))

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -20,13 +21,21 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 	for _, p := range s.Pairs {
 		for _, m := range s.matches[p] {
 			lost := slices.DeleteFunc(among(s.unasked, m.Before), func(q question) bool { return !about(p.Base, q) })
-			if len(lost) > 0 && significant(m.After) && len(among(s.asked, m.After)) == 0 && !checksThrough(p, m.After) {
+			if len(lost) > 0 && significant(m.After) && len(among(s.asked, m.After)) == 0 && !checksThrough(p, m.After) && !rephrased(p, m.After, lost[0]) {
 				found = append(found, lostCheck{m, lost[0]})
 				break
 			}
 		}
 	}
 	return found
+}
+
+// rephrased reports whether an effect is still behind a condition on the same values, or was only ever behind one on its own receiver.
+func rephrased(p *change.Pair, e *effect.Effect, lost question) bool {
+	names := slices.DeleteFunc(identifiers(slices.Collect(lost.All())), func(name string) bool { return p.Base.Locals[name] != nil })
+	return strings.HasPrefix(e.Spelling(), lost.String()+".") || ordered(lost) && slices.ContainsFunc(e.Checks, func(c effect.Check) bool {
+		return slices.ContainsFunc(identifiers(p.Head.Sources(c.Cond)), func(name string) bool { return slices.Contains(names, name) })
+	})
 }
 
 // checksThrough reports whether the change put a call ahead of e that may do the checking.

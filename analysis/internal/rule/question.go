@@ -150,10 +150,10 @@ func presence(q question) bool {
 		if literal(q.Kid(0)) == "nil" {
 			return true
 		}
-		return other.Is(syntax.Literal) && (other.Text == "nil" || other.Text == "0" && change.Sized(q.Kid(0)) != nil) ||
+		return other.Is(syntax.Literal) && (other.Text == "nil" || (other.Text == "0" || other.Text == "1" && (q.Text == "<" || q.Text == ">=")) && change.Sized(q.Kid(0)) != nil) ||
 			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).String(), "typeof")
 	}
-	return presenceName.MatchString(q.Last()) || q.Is(syntax.Index)
+	return presenceName.MatchString(q.Last()) || q.Is(syntax.Index) || q.Is(syntax.Assign)
 }
 
 // governed returns the gravest effect that runs or not by the answer to a question, or nil.

@@ -17,7 +17,8 @@ var replySkipped = rule{name: "reply-skipped", compare: func(s *scan) []hazard {
 	var found []hazard
 	for _, p := range s.Pairs {
 		for _, m := range s.matches[p] {
-			if !tells(m.After) {
+			// What is never started is not waited for either.
+			if !tells(m.After) || m.After.Name == "Done" {
 				continue
 			}
 			h := hazard{subjects: []string{m.After.Spelling()}}

@@ -36,7 +36,7 @@ var safeguards = []safeguard{
 	{"wait", "lifecycle", ofKind(effect.Wait), 54, "%s can now return while work is still running"},
 	{"release", "lifecycle", ofKind(effect.Release), 46, "%s now leaves something open"},
 	{"deadline", "", setsDeadline, 56, "%s can now wait without a time limit"},
-	{"position", "", setsPosition, 52, "%s no longer records how far it got"},
+	{"position", "", func(e *effect.Effect) bool { return setsPosition(e) && e.In.Func.Owner != "" }, 52, "%s no longer records how far it got"},
 }
 
 func setsDeadline(e *effect.Effect) bool {
@@ -96,11 +96,14 @@ func replaces(added, lost *effect.Effect) bool {
 // stillThere reports whether what a lost effect acted on still exists. If it went too, nothing is left unprotected.
 func (s *scan) stillThere(lost loss) bool {
 	e, head := lost.effect, lost.pair.Head
-	if e.Target != "" {
-		return len(head.Package.Uses(s.Renamed(e.Target))) > 0
+	if e.Target != "" && len(head.Package.Uses(s.Renamed(e.Target))) == 0 {
+		return false
+	}
+	if e.Subject.Is(syntax.Field) && len(head.Package.Named(s.Renamed(e.Subject.Text))) == 0 && len(e.In.Package.Named(e.Subject.Text)) > 0 {
+		return false
 	}
 	root := e.Subject.Root()
-	return e.In.Locals[root] == nil || head.Locals[root] != nil
+	return e.Target != "" || e.In.Locals[root] == nil || head.Locals[root] != nil
 }
 
 // locksRemoved finds effects that have come out from under a lock which their function no longer takes.

@@ -62,6 +62,10 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	case outcome != nil:
 		h.key, h.places = changed(last), append(h.places, at(other, outcome)...)
 		h.weight = graded(p, map[bool]int{true: 2}[s.PairOf(other.In) == nil]-len(chain))
+		if shown := s.PairOf(other.In); shown != nil && !(shown.Both() && p.Both()) {
+			// Two halves of one new feature are meant for each other.
+			h.weight = faint(p) + 2
+		}
 		h.title = say("%s %schanges %s, which decides whether %s %s", p.Head, now, code(changed(last)), other.In, doing(outcome))
 		h.detail += say(" %s %s before it %s.", s.noting(other.In), relies(other), action(outcome))
 		h.trial = say("run %s before, during and after %s; it must do right by the old %s and by the new", other.In, p.Head, code(changed(last)))
@@ -98,7 +102,7 @@ func fateOfFailure(call *effect.Effect) string {
 	if !stopsOnFailure(call) || call.Frame() != nil {
 		return ""
 	}
-	if loop := call.Loop(); loop != nil {
+	if loop := call.Loop(); loop != nil && !inTransaction(call.In) {
 		return say("One failure there ends the loop (%s), with the items before it done and the rest not.", place{call.In, loop.Node.Line})
 	}
 	return ""

@@ -18,7 +18,7 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 			continue
 		}
 		g := guardOf(in.Package, e.Target)
-		if g == nil || e.MayHold(g.lock) || len(e.Held) > 0 && e.Is(effect.Read) || ownCopy(e) {
+		if g == nil || e.MayHold(g.lock) || len(e.Held) > 0 && e.Is(effect.Read) || ownCopy(e) || published(e) {
 			continue
 		}
 		others := slices.DeleteFunc(slices.Clone(g.uses), func(use *effect.Effect) bool { return use.In == in && use.Frame() == e.Frame() })
@@ -77,6 +77,13 @@ func ownCopy(e *effect.Effect) bool {
 	}
 	return e.In.Func.File.Language == syntax.Go && !strings.HasPrefix(e.In.TypeOf(e.Subject.Kid(0)), "*") ||
 		e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Call) || e.In.Resolve(e.Subject.Kid(0)).Is(syntax.Receive)
+}
+
+// published reports whether a read of another value's field follows a wait, which may order it after the write.
+func published(e *effect.Effect) bool {
+	return e.Is(effect.Read) && e.Subject.Root() != e.In.Func.Self && e.In.First(func(x *effect.Effect) bool {
+		return x.Is(effect.Receive, effect.Wait) && x.Index < e.Index
+	}) != nil
 }
 
 var startMethod = regexp.MustCompile(`^_*(?i:start(ing|up)?|open|run|serve|provision)$`)

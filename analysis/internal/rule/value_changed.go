@@ -59,9 +59,10 @@ const longestValue = 60
 
 var logWords = phrase.List("log*, metric*, span, trace")
 
-// plumbing reports whether a value is only wrapped, left to the caller, or logged.
+// plumbing reports whether a value is only wrapped, left to the caller, passed under a new name, or logged.
 func plumbing(p *change.Pair, s swap) bool {
-	return strings.Contains(s.after.String(), "("+s.before.String()) || s.before.Is(syntax.Literal) && p.Head.IsParam(s.after.String()) || named(logWords, s.use)
+	return strings.Contains(s.after.String(), "("+s.before.String()) || p.Head.IsParam(s.after.String()) && !p.Base.IsParam(s.after.String()) ||
+		s.before.Is(syntax.Name) && s.after.Is(syntax.Name) && p.Base.Locals[s.after.Text] == nil || named(logWords, s.use)
 }
 
 // swap is one expression in the place of another.
