@@ -110,7 +110,7 @@ func (w *walker) outcome(n *syntax.Node) Outcome {
 		return Failure
 	case last.Is(syntax.Name) && IsError(last) && !onError && (last.Text == "err" || w.Locals[last.Text] != nil):
 		return Passed
-	case last != nil && IsError(last), onError && !(last.Is(syntax.Literal) && last.Text == "nil"):
+	case last != nil && IsError(last), onError && (!last.Is(syntax.Literal) || last.Text != "nil"):
 		return Failure
 	case unwrap(last).Is(syntax.Call) && last.Last() != "Ok":
 		return Passed

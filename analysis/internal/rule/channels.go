@@ -103,5 +103,6 @@ func unboundedSend(e *effect.Effect) bool {
 	if field := e.In.Package.Field(e.Target); made == nil && field != nil {
 		made = field.Value
 	}
-	return !(made.Is(syntax.Call) && len(made.Kids) > 1 || made.Is(syntax.New) && len(made.Kids) > 0)
+	sized := made.Is(syntax.Call) && len(made.Kids) > 1 || made.Is(syntax.New) && len(made.Kids) > 0
+	return !sized
 }

@@ -22,7 +22,7 @@ func errorsHandled(in *effect.Summary) []change.Item[*syntax.Node] {
 		test := n.Kid(0)
 		if n.Is(syntax.If) && !change.Inert(n.Kid(2)) {
 			test = n.Kid(1)
-		} else if !n.Is(syntax.Case) && !(n.Is(syntax.Return) && truthValue(test, false) != nil) {
+		} else if !n.Is(syntax.Case) && (!n.Is(syntax.Return) || truthValue(test, false) == nil) {
 			continue
 		}
 		aboutError := false

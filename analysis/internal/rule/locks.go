@@ -93,9 +93,6 @@ func owner(target string) string {
 	return name
 }
 
-// member is the field in a Target.
-func member(target string) string { return target[strings.LastIndexByte(target, '.')+1:] }
-
 // lockOf spells the lock that a hold is on. An embedded mutex gets the name of its field.
 func lockOf(hold effect.Hold) *syntax.Node {
 	taken := hold.Taken
