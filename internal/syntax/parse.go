@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -60,6 +61,12 @@ func IsGenerated(src []byte) bool {
 	return generatedMark.Match(src[:min(len(src), header)])
 }
 
+// minified reports whether a bundler wrote src: no one types lines that are this long on average.
+func minified(src []byte) bool {
+	const longest = 400
+	return len(src) > longest*(bytes.Count(src, []byte("\n"))+5)
+}
+
 // Parse reads src, which is UTF-8, in the language that its path implies.
 func Parse(ctx context.Context, file string, src []byte) (*File, error) {
 	front := frontEndOf(file)
@@ -68,7 +75,7 @@ func Parse(ctx context.Context, file string, src []byte) (*File, error) {
 	}
 	parsed := &File{
 		Path: file, Language: front.language, Imports: map[string]string{},
-		Test: front.testPath.MatchString(file), Generated: IsGenerated(src),
+		Test: front.testPath.MatchString(file), Generated: IsGenerated(src) || front.language == JavaScript && minified(src),
 	}
 	if err := front.parse(ctx, parsed, src); err != nil {
 		return nil, err

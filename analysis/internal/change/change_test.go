@@ -96,3 +96,9 @@ func TestAFileThatDoesNotParseIsSkippedOnBothSides(t *testing.T) {
 	require.Len(t, c.Skipped, 1)
 	assert.Contains(t, c.Skipped[0].Reason, "before the change")
 }
+
+func TestABundleIsNobodysCode(t *testing.T) {
+	const function = "function a(b){return b+1};"
+	assert.NotEmpty(t, changed(t, "index.js", "", function))
+	assert.Empty(t, changed(t, "index.js", "", strings.Repeat(function, 200)))
+}

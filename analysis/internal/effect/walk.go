@@ -136,8 +136,12 @@ func (s state) assuming(check Check) state {
 
 func (w *walker) branch(n *syntax.Node) {
 	w.statement(n.Kid(0))
-	cond := n.Kid(1)
+	cond, start := n.Kid(1), len(w.Effects)
 	w.guard(cond)
+	// Only a pattern keeps a condition's guards alive in the branches.
+	if n.Kid(0) == nil && !cond.Is(syntax.Assign) && (cond == nil || cond.Text != "instanceof") {
+		w.dropGuards(start, nil)
+	}
 	before := w.state
 	fails, succeeds := errorTest(cond)
 	yes := w.inside(Scope{Node: n, Body: n.Kid(2), OnError: fails}, before.assuming(Check{cond, n, true, false}),

@@ -78,7 +78,7 @@ var codecMismatch = rule{name: "codec-mismatch", inspect: func(in *effect.Summar
 		})
 	}
 	for _, name := range written {
-		if here := (place{encoder, writtenAt[name]}); readAt[name] == 0 && !helperNames(decoder, name) && !onlyDecides(encoder, name) {
+		if here := (place{encoder, writtenAt[name]}); readAt[name] == 0 && !helperNames(decoder, name) && !derived(decoder, name) && !onlyDecides(encoder, name) {
 			add(name, say("%s writes %s (%s), and %s never sets it.", encoder, code(name), here, decoder), here, place{decoder, decoder.Func.Line})
 		}
 	}
@@ -89,6 +89,14 @@ var codecMismatch = rule{name: "codec-mismatch", inspect: func(in *effect.Summar
 	}
 	return found
 }}
+
+// derived reports whether a type's constructor works a field out, from values that a decoder may give it under other names.
+func derived(decoder *effect.Summary, field string) bool {
+	return slices.ContainsFunc(decoder.Package.Named(field), func(e *effect.Effect) bool {
+		return e.Is(effect.Store) && e.In.Func.Constructor && e.In.Func.Owner == decoder.Func.Owner && !e.Value.Is(syntax.Name) &&
+			slices.ContainsFunc(identifiers(e.In.Sources(e.Value)), e.In.IsParam)
+	})
+}
 
 func helperNames(in *effect.Summary, field string) bool {
 	return in.Any(2, func(e *effect.Effect) bool { return e.Name == field })

@@ -12,7 +12,7 @@ var errorDropped = rule{name: "error-dropped", inspect: uncheckedSaves, compare:
 	var found []hazard
 	for _, p := range s.Pairs {
 		for _, m := range s.matches[p] {
-			if !m.After.IsCall() || !significant(m.After) || m.After.Does(effect.Release) && m.After.OnError() || !stopsOnFailure(m.Before) || !ignoresFailure(m.After) {
+			if !m.After.IsCall() || !significant(m.After) || m.After.Does(effect.Release) && m.After.OnError() || !stopsOnFailure(m.Before) || !ignoresFailure(m.After) || ignoresFailure(m.Before) {
 				continue
 			}
 			if m.After.Loop() != nil && m.Before.Loop() == nil {

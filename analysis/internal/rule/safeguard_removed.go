@@ -48,7 +48,13 @@ func setsDeadline(e *effect.Effect) bool {
 
 func invalidates(e *effect.Effect) bool {
 	fills := e.Is(effect.Store) && (e.Way == effect.Insert || e.Way == effect.Replace && !e.Value.Is(syntax.Literal) && !e.Value.Is(syntax.New))
-	return refreshes(e) != "" && !fills && !isFill(e)
+	if refreshes(e) == "" {
+		return false
+	}
+	ofACache := e.Is(effect.Invalidate, effect.CacheWrite) || named(cacheWords, e.Spelling(), e.In.Func.Owner, e.In.Func.File.Path) || e.Reach(1, func(x *effect.Effect) bool {
+		return x != e && refreshes(x) != "" && named(cacheWords, x.Spelling())
+	}) != nil
+	return ofACache && !fills && !isFill(e)
 }
 
 func isFill(e *effect.Effect) bool {
@@ -116,7 +122,8 @@ func locksRemoved(s *scan) []hazard {
 		lock := s.Renamed(lost.effect.LockName())
 		i := slices.IndexFunc(s.matches[lost.pair], func(m change.Match) bool {
 			_, held := m.Before.Holding(lost.effect.LockName())
-			return held && !m.After.MayHold(lock) && !m.After.Is(effect.Unlock) && !m.After.Atomic
+			// Another lock may have taken its place, and Rust lets nothing shared go bare.
+			return held && len(m.After.Held) == 0 && m.After.In.Func.File.Language != syntax.Rust && !m.After.MayHold(lock) && !m.After.Is(effect.Unlock) && !m.After.Atomic
 		})
 		if i < 0 || !s.stillThere(lost) {
 			continue

@@ -102,7 +102,7 @@ func fateOfFailure(call *effect.Effect) string {
 	if !stopsOnFailure(call) || call.Frame() != nil {
 		return ""
 	}
-	if loop := call.Loop(); loop != nil && !inTransaction(call.In) {
+	if loop := call.Loop(); loop != nil && changesOutside(call) && !inTransaction(call.In) {
 		return say("One failure there ends the loop (%s), with the items before it done and the rest not.", place{call.In, loop.Node.Line})
 	}
 	return ""

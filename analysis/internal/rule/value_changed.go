@@ -47,7 +47,7 @@ var valueChanged = rule{name: "value-changed", general: true, compare: func(s *s
 			h.places, h.detail = append(h.places, at(to)...), h.detail+say(" With that value it %s.", action(to))
 		}
 		// Two long expressions are easier to compare in the diff.
-		if most == 0 || plumbing(p, best) || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
+		if most == 0 || best.before.Is(syntax.String) && best.after.Is(syntax.String) || plumbing(p, best) || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
 			h.weight = faint(p)
 		}
 		found = append(found, h)
