@@ -62,7 +62,7 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	case outcome != nil:
 		h.key, h.places = changed(last), append(h.places, at(other, outcome)...)
 		h.weight = graded(p, map[bool]int{true: 2}[s.PairOf(other.In) == nil]-len(chain))
-		if shown := s.PairOf(other.In); shown != nil && !(shown.Both() && p.Both()) {
+		if shown := s.PairOf(other.In); shown != nil && (!shown.Both() || !p.Both()) {
 			// Two halves of one new feature are meant for each other.
 			h.weight = faint(p) + 2
 		}
