@@ -16,6 +16,10 @@ var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Su
 		return ""
 	}
 	for _, b := range slices.Concat(breaches(in, 2, changesField, matters), breaches(in, 3, changesField, follows)) {
+		if b.kept.Way == effect.Delete && b.deed.Way != effect.Delete {
+			// What goes with a removal need not go with an addition.
+			continue
+		}
 		h := hazard{
 			key: deed(b.deed), weight: 50 + 3*min(b.support, 6), places: b.places(), subjects: b.subjects(), detail: b.says(),
 			title: say("%s changes %s and leaves %s behind", in, code(b.deed.Name), code(b.kept.Name)),

@@ -104,7 +104,7 @@ func breaches(in *effect.Summary, least int, isDeed func(*effect.Effect) bool, t
 		}
 		// Helpers of this function are part of it, and say nothing of what others do.
 		others := slices.DeleteFunc(siblings(e), func(other *effect.Effect) bool {
-			return !isDeed(other) || opposite(e, other) || calls(in, other.In) || calls(other.In, in)
+			return !isDeed(other) || opposite(e, other) || inSiblingTypes(other, in) || calls(in, other.In) || calls(other.In, in)
 		})
 		if len(others) < least {
 			continue

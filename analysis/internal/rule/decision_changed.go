@@ -38,8 +38,17 @@ var decisionChanged = rule{name: "decision-changed", general: true, compare: fun
 // withoutRerouted drops the questions that the other side asks too, of values that only come another way.
 func withoutRerouted(questions, others []question) []question {
 	return slices.DeleteFunc(slices.Clone(questions), func(q question) bool {
-		return slices.ContainsFunc(others, func(other question) bool { return gist(q) == gist(other) })
+		return slices.ContainsFunc(others, func(other question) bool {
+			return gist(q) == gist(other) || spelledOut(q, other) || spelledOut(other, q)
+		})
 	})
+}
+
+// spelledOut reports whether one comparison has a literal where the other names a constant.
+func spelledOut(a, b question) bool {
+	name := b.Kid(1).Root()
+	return comparison(a) && a.Text == b.Text && gist(a.Kid(0)) == gist(b.Kid(0)) && (a.Kid(1).Is(syntax.Literal) || a.Kid(1).Is(syntax.String)) &&
+		len(name) > 1 && name == strings.ToUpper(name)
 }
 
 // gist is an expression with only the last name of each path.
@@ -47,6 +56,8 @@ func gist(n *syntax.Node) string {
 	switch {
 	case n.Is(syntax.Binary), n.Is(syntax.Unary):
 		return gist(n.Kid(0)) + " " + n.Text + " " + gist(n.Kid(1))
+	case n.Is(syntax.Index) && n.Kid(1).Is(syntax.String):
+		return strings.Join(phrase.Words(n.Kid(1).Text), "")
 	case n.Last() != "" && len(n.Kids) <= 1:
 		return strings.TrimPrefix(strings.Join(phrase.Words(n.Last()), ""), "get")
 	}

@@ -15,11 +15,11 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 		for _, m := range s.matches[p] {
 			e := m.After
 			background := e.Scope.Inner(effect.Detached) != nil && m.Before.Frame() == nil
-			forgotten := isAwaited(m.Before) && !isAwaited(e) && e.Dropped
+			forgotten := isAwaited(m.Before) && !isAwaited(e) && e.Dropped && (e.Callee == nil || e.Callee.Async)
 			if isAwaited(m.Before) && m.Before.Loop() != nil && m.Before.Frame() == nil && gathered(e) && !gathered(m.Before) {
 				background = true
 			}
-			if !background && !forgotten || !e.IsCall() && !e.Is(effect.Send) || !significant(e) {
+			if !background && !forgotten || !e.IsCall() && !e.Is(effect.Send) || !significant(e) || e.Is(effect.Signal) {
 				continue
 			}
 			joined := gathered(e) || p.Head.First(func(x *effect.Effect) bool {

@@ -48,7 +48,7 @@ func twoSteps(p *change.Pair) (first, second *effect.Effect) {
 			undone := p.Head.First(func(e *effect.Effect) bool {
 				return e.Index > a.Index && e.IsCall() && (e.OnError() || e.IsDeferred()) && named(undoWords, e.Name)
 			})
-			if (slices.Contains(added, a) || slices.Contains(added, b)) && a.Precedes(b) && a.Name != b.Name && undone == nil {
+			if (slices.Contains(added, a) || slices.Contains(added, b)) && a.Precedes(b) && a.Frame() == b.Frame() && a.Name != b.Name && undone == nil {
 				return a, b
 			}
 		}

@@ -10,7 +10,7 @@ import (
 var replyWords = phrase.List("reply, respond, response, notify, publish, emit, send, ack, nack, broadcast, signal, wake*, resolve, reject, progress, dispatch, deliver")
 
 func tells(e *effect.Effect) bool {
-	return e.Is(effect.Send, effect.Ack, effect.Publish, effect.Signal) || e.Is(effect.Call) && e.Dropped && named(replyWords, e.Name)
+	return e.Is(effect.Send, effect.Ack, effect.Publish, effect.Signal) || e.Is(effect.Call) && e.Dropped && named(replyWords, e.Name) && !named(logWords, e.Name)
 }
 
 var replySkipped = rule{name: "reply-skipped", compare: func(s *scan) []hazard {

@@ -28,7 +28,8 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 		}
 		peer := others[0]
 		// One function proves little where the lock is another type's, or is only held while starting.
-		if len(others) == 1 && owner(g.lock) != owner(e.Target) || startMethod.MatchString(peer.In.Func.Name) && !slices.ContainsFunc(others[1:], ofKind(effect.Store)) {
+		// A method of the guarded type itself cannot reach such a lock, so its caller holds it or has a copy.
+		if owner(g.lock) != owner(e.Target) && (len(others) == 1 || in.Func.Owner == owner(e.Target) && strings.Contains(g.lock, ".")) || startMethod.MatchString(peer.In.Func.Name) && !slices.ContainsFunc(others[1:], ofKind(effect.Store)) {
 			continue
 		}
 		hold, _ := peer.Holding(g.lock)

@@ -111,7 +111,8 @@ func raceOf(e, other *effect.Effect) (hazard, bool) {
 		back, front := pair[0], pair[1]
 		for _, started := range threadsOf(back) {
 			entry := entryOf(front)
-			if entry == nil || orderedWith(started, front, entry) {
+			// A thread that is started under a lock is mostly waited for under it too.
+			if entry == nil || len(started.Held) > 0 || orderedWith(started, front, entry) {
 				continue
 			}
 			h := hazard{
