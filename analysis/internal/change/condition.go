@@ -28,6 +28,10 @@ func Question(in *effect.Summary, atom *syntax.Node) string {
 	if atom.Is(syntax.Call) && (atom.Last() == "is_empty" || atom.Last() == "isEmpty" || atom.Last() == "is_some" || atom.Last() == "is_none") {
 		return Spell(in, atom.Kid(0).Kid(0))
 	}
+	if name := atom.Last(); atom.Is(syntax.Call) && atom.Root() == "os" && (name == "IsNotExist" || name == "IsExist") {
+		sentinel := &syntax.Node{Kind: syntax.Name, Text: "Err" + strings.TrimPrefix(name, "Is")}
+		atom = &syntax.Node{Kind: syntax.Binary, Text: "==", Kids: []*syntax.Node{atom.Kid(1), sentinel}}
+	}
 	if atom.Is(syntax.Call) && atom.Last() == "Is" && len(atom.Kids) == 3 {
 		atom = &syntax.Node{Kind: syntax.Binary, Text: "==", Kids: atom.Kids[1:]}
 	}

@@ -72,7 +72,7 @@ func errorTest(cond *syntax.Node) (fails, succeeds bool) {
 	case cond.Is(syntax.Name):
 		return IsError(cond), false
 	case cond.Is(syntax.Call):
-		return cond.Root() == "errors" || cond.Last() == "is_err", cond.Last() == "is_ok"
+		return cond.Root() == "errors" || cond.Root() == "os" && IsError(cond.Kid(1)) || cond.Last() == "is_err", cond.Last() == "is_ok"
 	case cond.Is(syntax.Assign):
 		return cond.Kid(0).Kid(0).Last() == "Err", false
 	case !cond.Is(syntax.Binary):

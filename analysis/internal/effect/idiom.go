@@ -13,7 +13,11 @@ var transactionSQL = map[string]Kind{"begin": Begin, "start": Begin, "commit": C
 
 // refine corrects a call's kind where its arguments or its receiver decide what it does, and its name does not.
 func (w *walker) refine(e *Effect) {
-	switch first := e.Node.Kid(1); {
+	first := e.Node.Kid(1)
+	if e.Kind == Query && strings.HasSuffix(e.Name, "Context") {
+		first = e.Node.Kid(2)
+	}
+	switch {
 	case e.Is(Send, Receive) && option(e, "block").String() == "false":
 		e.Kind = Call
 	case e.Kind == Lock && w.Func.File.Language == syntax.Python && (first.String() == "false" || option(e, "blocking").String() == "false" || option(e, "timeout") != nil):

@@ -92,7 +92,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		h.detail = say("The condition %s (was %s) is gone, and has not moved to another function in this change.", dropped, h.places[1])
 	default:
 		h.places, h.subjects = []place{{p.Head, asked.Line}, {p.Base, dropped.Line}}, []string{asked.String(), dropped.String()}
-		h.title, outcome = say("%s now decides differently", p.Head), governed(p.Head, asked)
+		h.title, outcome = say("%s now goes by %s", p.Head, asked), governed(p.Head, asked)
 		h.detail = say("%s now asks %s (%s), and no longer %s.", p.Head, asked, h.places[0], dropped)
 	}
 	if asked != nil && ordered(asked) && !asked.Kid(1).Is(syntax.Literal) {
@@ -103,7 +103,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	case significant(caller):
 		h.places = append(h.places, at(caller)...)
 		h.detail += say(" The answer decides whether %s %s.", s.noting(caller.In), action(caller))
-		h.title = say("%s now %s in other cases than before", caller.In, doing(caller))
+		h.title = say("%s now %s on a different condition", caller.In, doing(caller))
 		if p.Both() || s.PairOf(caller.In).Both() && onSurface(asked) {
 			h.weight = graded(p, bonus+2)
 		} else {
@@ -120,7 +120,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		}
 	case dropped != nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.%s", action(outcome), atTheBoundary(asked))
-		h.weight, h.title = graded(p, bonus), say("%s now %s in other cases than before", p.Head, doing(outcome))
+		h.weight, h.title = graded(p, bonus), say("%s now %s on a different condition", p.Head, doing(outcome))
 	default:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
 		// A new refusal or early return is plain to see in the diff, and so is a branch that only picks a value.

@@ -30,6 +30,10 @@ func errorsHandled(in *effect.Summary) []change.Item[*syntax.Node] {
 			aboutError = aboutError || effect.IsError(part)
 		}
 		for part := range test.All() {
+			if part.Is(syntax.Call) {
+				// What is called is no error, whatever its name.
+				seen[part.Last()] = true
+			}
 			if aboutError && particularError.MatchString(part.Text) && !generalError.MatchString(part.Text) && !seen[part.Text] && !predicateName.MatchString(part.Text) && in.Locals[part.Text] == nil {
 				seen[part.Text] = true
 				items = append(items, change.Item[*syntax.Node]{Key: part.Text, Value: part})

@@ -123,7 +123,8 @@ func locksRemoved(s *scan) []hazard {
 		i := slices.IndexFunc(s.matches[lost.pair], func(m change.Match) bool {
 			_, held := m.Before.Holding(lost.effect.LockName())
 			// Another lock may have taken its place, and Rust lets nothing shared go bare.
-			return held && len(m.After.Held) == 0 && m.After.In.Func.File.Language != syntax.Rust && !m.After.MayHold(lock) && !m.After.Is(effect.Unlock) && !m.After.Atomic
+			replaced := slices.ContainsFunc(m.After.Held, func(h effect.Hold) bool { return !m.Before.MayHold(h.Lock()) })
+			return held && !replaced && m.After.In.Func.File.Language != syntax.Rust && !m.After.MayHold(lock) && !m.After.Is(effect.Unlock) && !m.After.Atomic
 		})
 		if i < 0 || !s.stillThere(lost) {
 			continue

@@ -58,6 +58,9 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		return otherChange(p)
 	}
 	other, outcome := dependent(last, p.Head)
+	if last.Is(effect.Store) && ownCopy(last) {
+		other, outcome = nil, nil
+	}
 	switch caller := holdsWhileCalling(p.Head); {
 	case outcome != nil:
 		h.key, h.places = changed(last), append(h.places, at(other, outcome)...)
