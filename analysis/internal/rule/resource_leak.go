@@ -110,7 +110,7 @@ func ownFailure(taken, exit *effect.Effect) bool {
 		return true
 	}
 	return exit.In.First(func(e *effect.Effect) bool {
-		return taken.Precedes(e) && e.Dominates(exit) && e.IsCall() && !e.OnError() && !within(exit.Node, e.Node)
+		return taken.Precedes(e) && e.Dominates(exit) && e.IsCall() && !e.OnError() && !effect.IsErrorTest(e.Node) && !within(exit.Node, e.Node)
 	}) == nil && (exit.OnError() || slices.ContainsFunc(exit.Checks, func(c effect.Check) bool { return !c.Passed && usesName(c.Cond, taken.Results.Kid(0).Text) }))
 }
 
