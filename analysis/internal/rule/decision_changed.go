@@ -95,7 +95,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		h.title, outcome = say("%s now goes by %s", p.Head, asked), governed(p.Head, asked)
 		h.detail = say("%s now asks %s (%s), and no longer %s.", p.Head, asked, h.places[0], dropped)
 	}
-	if asked != nil && ordered(asked) && !asked.Kid(1).Is(syntax.Literal) {
+	if hasBoundary(asked) {
 		h.trial = say("run %s with %s just below, equal to and just above %s; say which outcome is meant for each", p.Head, asked.Kid(0), asked.Kid(1))
 	}
 	bonus := map[bool]int{true: 2}[asked != nil && dropped != nil]
@@ -110,12 +110,12 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 			h.weight, h.title = ifWeighty(p, 1), say("Whether %s %s hangs on %s", caller.In, doing(caller), asked)
 		}
 	case outcome == nil:
-		if p.Both() && asked != nil && len(asked.String()) <= longestValue && onSurface(asked) && (dropped != nil || ordered(asked) && !asked.Kid(1).Is(syntax.Literal)) {
+		if p.Both() && asked != nil && len(asked.String()) <= longestValue && onSurface(asked) && (dropped != nil || hasBoundary(asked)) {
 			h.weight, h.detail = graded(p, -1), h.detail+atTheBoundary(asked)
 		}
 	case asked == nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
-		if significant(outcome) && s.stillDone(p, outcome) {
+		if significant(outcome) && s.onBothSides(p, outcome) {
 			h.weight = graded(p, 1)
 		}
 	case dropped != nil:
@@ -137,24 +137,18 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	return h
 }
 
+// hasBoundary reports whether a question orders two values, of which the second is no literal.
+func hasBoundary(q question) bool { return ordered(q) && !q.Kid(1).Is(syntax.Literal) }
+
 // atTheBoundary says which way a comparison of two variables goes when they are equal.
 func atTheBoundary(q question) string {
-	if !ordered(q) || q.Kid(1).Is(syntax.Literal) {
+	if !hasBoundary(q) {
 		return ""
 	}
 	return say(" With the two sides equal, the comparison is %t.", strings.HasSuffix(q.Text, "="))
 }
 
-// stillDone reports whether the head has an effect that the base had.
-func (s *scan) stillDone(p *change.Pair, old *effect.Effect) bool {
-	return slices.ContainsFunc(s.matches[p], func(m change.Match) bool { return m.Before == old })
-}
-
-func onSurface(q question) bool {
-	t := tally{}
-	t.add(1, q.String())
-	return t.best().score > 0
-}
+func onSurface(q question) bool { return tallyOf(q.String()).best().score > 0 }
 
 // actsOnAnswer returns the gravest effect that a caller runs or not by what a function returns, or nil.
 func actsOnAnswer(in *effect.Summary) *effect.Effect {
@@ -175,9 +169,8 @@ func telling(all []question) question {
 	var best question
 	most := -1.0
 	for _, q := range all {
-		t := tally{}
-		if t.add(1, q.String()); t.best().score > most {
-			best, most = q, t.best().score
+		if score := tallyOf(q.String()).best().score; score > most {
+			best, most = q, score
 		}
 	}
 	return best

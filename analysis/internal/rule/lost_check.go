@@ -2,7 +2,6 @@ package rule
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -33,7 +32,7 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 // rephrased reports whether an effect is still behind a condition on the same values, or was only ever behind one on its own receiver.
 func rephrased(p *change.Pair, e *effect.Effect, lost question) bool {
 	names := slices.DeleteFunc(identifiers(slices.Collect(lost.All())), func(name string) bool { return p.Base.Locals[name] != nil })
-	return strings.HasPrefix(e.Spelling(), lost.String()+".") || ordered(lost) && slices.ContainsFunc(e.Checks, func(c effect.Check) bool {
+	return asksForReceiver(lost, e) || ordered(lost) && slices.ContainsFunc(e.Checks, func(c effect.Check) bool {
 		return slices.ContainsFunc(identifiers(p.Head.Sources(c.Cond)), func(name string) bool { return slices.Contains(names, name) })
 	})
 }

@@ -1,8 +1,6 @@
 package rule
 
 import (
-	"strings"
-
 	"github.com/org/dtplan-action/analysis/internal/effect"
 )
 
@@ -24,7 +22,7 @@ var newExit = rule{name: "new-exit", general: true, compare: func(s *scan) []haz
 			title: say("%s can now skip the step that %s", p.Head, doing(skipped)), detail: best.says(skipped),
 			trial: say("run %s while %s, then go on as usual; nothing that depends on %s may be lost or stuck", p.Head, when(best.check), code(skipped.Name)),
 		}
-		if presence(best.question) || strings.HasPrefix(skipped.Spelling(), best.question.String()+".") {
+		if presence(best.question) || asksForReceiver(best.question, skipped) {
 			h.weight = faint(p)
 		}
 		found = append(found, h)

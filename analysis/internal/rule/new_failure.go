@@ -14,7 +14,7 @@ var newFailure = rule{name: "new-failure", general: true, compare: func(s *scan)
 			continue
 		}
 		for _, call := range addedEffects(p) {
-			if !reachesOut(call) || slices.ContainsFunc(s.matches[p], func(m change.Match) bool { return m.After == call }) || !stopsOnFailure(call) {
+			if !reachesOut(call) || s.onBothSides(p, call) || !stopsOnFailure(call) {
 				continue
 			}
 			if h, ok := halfDone(p, call); ok {

@@ -44,11 +44,13 @@ func twoSteps(p *change.Pair) (first, second *effect.Effect) {
 	}
 	steps, added := p.Head.Where(changesOutside), addedEffects(p)
 	for i, a := range steps[:min(len(steps), mostSteps)] {
+		if p.Head.First(func(e *effect.Effect) bool {
+			return e.Index > a.Index && e.IsCall() && (e.OnError() || e.IsDeferred()) && named(undoWords, e.Name)
+		}) != nil {
+			continue
+		}
 		for _, b := range steps[i+1:] {
-			undone := p.Head.First(func(e *effect.Effect) bool {
-				return e.Index > a.Index && e.IsCall() && (e.OnError() || e.IsDeferred()) && named(undoWords, e.Name)
-			})
-			if (slices.Contains(added, a) || slices.Contains(added, b)) && a.Precedes(b) && a.Frame() == b.Frame() && a.Name != b.Name && undone == nil {
+			if (slices.Contains(added, a) || slices.Contains(added, b)) && a.Precedes(b) && a.Frame() == b.Frame() && a.Name != b.Name {
 				return a, b
 			}
 		}

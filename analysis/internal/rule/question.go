@@ -36,6 +36,11 @@ func newScan(c *change.Change) *scan {
 	return s
 }
 
+// onBothSides reports whether an effect of one side of a change has its match on the other.
+func (s *scan) onBothSides(p *change.Pair, e *effect.Effect) bool {
+	return slices.ContainsFunc(s.matches[p], func(m change.Match) bool { return m.Before == e || m.After == e })
+}
+
 func keyedQuestions(in *effect.Summary, resolve bool) []change.Item[question] {
 	var items []change.Item[question]
 	seen := map[string]bool{}
@@ -154,6 +159,11 @@ func presence(q question) bool {
 			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).String(), "typeof")
 	}
 	return presenceName.MatchString(q.Last()) || q.Is(syntax.Index) || q.Is(syntax.Assign)
+}
+
+// asksForReceiver reports whether a question only asks if what an effect acts through is there.
+func asksForReceiver(q question, e *effect.Effect) bool {
+	return strings.HasPrefix(e.Spelling(), q.String()+".")
 }
 
 // governed returns the gravest effect that runs or not by the answer to a question, or nil.

@@ -19,7 +19,7 @@ var stateChanged = rule{name: "state-changed", general: true, compare: func(s *s
 		}
 		best := otherChange(p)
 		for _, e := range addedEffects(p) {
-			if !significant(e) || slices.ContainsFunc(s.matches[p], func(m change.Match) bool { return m.After == e }) {
+			if !significant(e) || s.onBothSides(p, e) {
 				continue
 			}
 			if h := s.newEffect(p, e); h.weight > best.weight {
@@ -206,7 +206,7 @@ func relies(e *effect.Effect) string {
 
 // under starts a sentence on an effect with the branch that it is in.
 func under(e *effect.Effect) string {
-	if len(e.Checks) == 0 || e.Checks[len(e.Checks)-1].Passed || len(e.Checks[len(e.Checks)-1].Cond.String()) > 60 {
+	if len(e.Checks) == 0 || e.Checks[len(e.Checks)-1].Passed || len(e.Checks[len(e.Checks)-1].Cond.String()) > longestValue {
 		return "It"
 	}
 	return "When " + when(e.Checks[len(e.Checks)-1]) + ", it"

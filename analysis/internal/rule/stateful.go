@@ -23,8 +23,7 @@ func stateful(pkg *effect.Package) bool {
 func mostlyState(pkg *effect.Package) bool {
 	signs := 0
 	for _, in := range pkg.Funcs() {
-		t := tally{}
-		t.add(1, in.Func.FullName(), in.Func.File.Path)
+		t := tallyOf(in.Func.FullName(), in.Func.File.Path)
 		for _, anywhere := range []string{"schema", "ordering", "caching"} {
 			delete(t, anywhere)
 		}

@@ -40,6 +40,12 @@ var anySurface = sync.OnceValue(func() phrase.Set {
 // tally adds up how strongly identifiers point to each surface.
 type tally map[string]float64
 
+func tallyOf(texts ...string) tally {
+	t := tally{}
+	t.add(1, texts...)
+	return t
+}
+
 // add counts each word once, however often it occurs.
 func (t tally) add(weight float64, texts ...string) {
 	seen := map[string]bool{}

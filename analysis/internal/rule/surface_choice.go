@@ -33,25 +33,20 @@ func chooseSurface(in *effect.Summary, p *change.Pair, subjects []string, around
 	if p != nil && p.Head == in && surfaceOf(p).score >= beyondDoubt {
 		return surfaceOf(p).name
 	}
-	of := func(texts ...string) tally {
-		t := tally{}
-		t.add(1, texts...)
-		return t
-	}
 	sum := tally{}
 	weigh := func(factor float64, t tally) {
 		for name, n := range t {
 			sum[name] += factor * math.Log2(1+n)
 		}
 	}
-	weigh(0.6, of(in.Func.Name))
-	weigh(0.7, of(in.Func.Owner))
-	weigh(0.2, of(in.Func.File.Path))
-	weigh(0.45, of(identifiers(slices.Collect(in.Func.Body.All()))...))
+	weigh(0.6, tallyOf(in.Func.Name))
+	weigh(0.7, tallyOf(in.Func.Owner))
+	weigh(0.2, tallyOf(in.Func.File.Path))
+	weigh(0.45, tallyOf(identifiers(slices.Collect(in.Func.Body.All()))...))
 	weigh(0.65, kindsOf(in.Effects))
-	weigh(0.3, of(subjects...))
+	weigh(0.3, tallyOf(subjects...))
 	if p != nil {
-		weigh(0.6, of(changedNames(p)...))
+		weigh(0.6, tallyOf(changedNames(p)...))
 		weigh(0.3, kindsOf(addedEffects(p)))
 	}
 	if typeName := in.Func.Owner; typeName != "" {

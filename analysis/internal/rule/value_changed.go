@@ -20,9 +20,8 @@ var valueChanged = rule{name: "value-changed", general: true, compare: func(s *s
 		var best swap
 		most := -1.0
 		for _, candidate := range s.swaps(p) {
-			t := tally{}
-			if t.add(1, candidate.use, candidate.before.String(), candidate.after.String()); t.best().score > most {
-				best, most = candidate, t.best().score
+			if score := tallyOf(candidate.use, candidate.before.String(), candidate.after.String()).best().score; score > most {
+				best, most = candidate, score
 			}
 		}
 		if best.after == nil {
