@@ -15,7 +15,12 @@ import (
 const (
 	patchesTried = 2
 	verifyRuns   = 20
+	// A flaky test fails with the patch and passes without it in at most one round of four, so after this many rounds
+	// it is held against a sound patch about once in a million times.
+	breakRounds = 10
 )
+
+var errBreaks = errors.New("it breaks")
 
 // fix verifies the runner's patches, and keeps the first that holds.
 func (q *inquiry) fix(found *finding) {
@@ -36,8 +41,11 @@ func (q *inquiry) fix(found *finding) {
 		}
 		fix := &report.TraceFix{Summary: patch.Summary}
 		err := q.verify(found, patch, originals, fix)
-		if err != nil && q.ctx.Err() == nil {
+		if err != nil && (q.ctx.Err() == nil || errors.Is(err, errBreaks)) {
 			q.result.Fix.Blocker = fmt.Sprintf("the patch that was tried (%s) was dropped: %v", patch.Summary, err)
+			if q.ctx.Err() != nil {
+				return
+			}
 			q.err, q.refused = nil, false
 			continue
 		}
@@ -92,20 +100,31 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 		}
 	}
 
+	if err := q.sparesOthers(patched); err != nil {
+		return err
+	}
+	fix.Evidence = append(fix.Evidence, report.TraceArm{Condition: "patched, with its whole package, counting any new failure", Runs: 1})
+	return nil
+}
+
+// sparesOthers checks the rest of the package. Its tests may be flaky too, so only one that breaks in every round counts.
+func (q *inquiry) sparesOthers(patched runner.Suite) error {
 	tests := q.allTests()
 	broken := q.newlyBroken(patched, tests)
-	if len(broken) > 0 {
-		// Others may be flaky too, so only what breaks twice is held against the patch.
+	for round := 1; round < breakRounds && len(broken) > 0; round++ {
 		again := q.newlyBroken(patched, tests)
+		if q.stopped() && round > 1 {
+			// With no time left, two rounds are reason enough to withhold a patch.
+			return fmt.Errorf("%w %s", errBreaks, list(broken))
+		}
 		broken = slices.DeleteFunc(broken, func(test string) bool { return !slices.Contains(again, test) })
 	}
 	switch {
 	case q.stopped() || len(tests) == 0:
 		return errors.Join(errors.New("the rest of the package could not be run"), q.err)
 	case len(broken) > 0:
-		return fmt.Errorf("it breaks %s", list(broken))
+		return fmt.Errorf("%w %s", errBreaks, list(broken))
 	}
-	fix.Evidence = append(fix.Evidence, report.TraceArm{Condition: "patched, with its whole package, counting any new failure", Runs: 1})
 	return nil
 }
 

@@ -251,6 +251,27 @@ func TestOnlyAVerifiedPatchIsApplied(t *testing.T) {
 	}
 }
 
+func TestFlakyNeighbourIsNotHeldAgainstAPatch(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for seed := range 200 {
+		random := rand.New(rand.NewPCG(uint64(seed), 4))
+		withNeighbour := func(victimFails func([]string, runner.Conditions) bool) func([]string, runner.Conditions) bool {
+			return func(before []string, c runner.Conditions) bool {
+				if c.Tests[len(before)] == "last" {
+					return random.IntN(2) == 0
+				}
+				return victimFails(before, c)
+			}
+		}
+		s := simulate(3, withNeighbour(after("test1")))
+		s.tests, s.others, s.patched = append(s.tests, "last"), []string{"last"}, withNeighbour(never)
+		s.patches = []runner.Patch{{Summary: "restore it", Files: map[string][]byte{"a_test.x": []byte("restore\n")}}}
+		fix := s.trace(t, dir).Fix
+		require.True(t, fix.Verified, "seed %d: %s", seed, fix.Blocker)
+	}
+}
+
 func TestSecretsStayOutOfTheReport(t *testing.T) {
 	s := simulate(2, after("test0"))
 	s.symptoms[0].Message = "dial postgres://app:hunter22@db failed with s3cr3t-value"
