@@ -96,6 +96,8 @@ func TestConditions(t *testing.T) {
 	first := draw(1)
 	require.Equal(t, first, draw(1))
 	require.NotEqual(t, first, draw(2))
+	mapped, _ := run(runner.Conditions{Random: &runner.Pin{Value: 1}}, "draws inside a stack")
+	require.Equal(t, runner.Passed, mapped.Status, "the library of source maps does this: %s", mapped.Message)
 
 	dated, zoned := run(runner.Conditions{Clock: time.Date(2031, 3, 1, 5, 0, 0, 0, time.UTC), Zone: "America/Los_Angeles",
 		Probe: []runner.SiteKind{runner.SiteZone}}, "dates")

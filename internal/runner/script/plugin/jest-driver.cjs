@@ -21,12 +21,18 @@ function find(...chain) {
   return chain.reduce((from, name) => createRequire(from).resolve(name), script);
 }
 
+/** An older jest would load, and then run no test. */
+function checkVersion() {
+  const { version } = require(find('jest-cli/package.json'));
+  if (parseInt(version, 10) < 27) throw new Error(`dtplan needs jest 27 or later, and this project has ${version}`);
+}
+
 /** Reads jest's arguments as it does. Before version 30, the function for that is not exported. */
 function readArguments() {
   const main = find('jest-cli');
   const homes = [main, ...['run.js', 'cli/index.js'].map((file) => path.join(path.dirname(main), file))].filter(existsSync);
   const home = homes.map((file) => require(file)).find((exported) => exported.buildArgv);
-  if (!home) throw new Error('dtplan needs jest 27 or later');
+  if (!home) throw new Error('dtplan does not know how this version of jest reads its arguments');
   return home.buildArgv(args);
 }
 
@@ -57,6 +63,7 @@ async function selection(run) {
 
 async function main() {
   process.env.NODE_ENV ??= 'test';
+  checkVersion();
   trial.install();
   const argv = await readArguments();
   const { runCLI } = require(find('jest-cli', '@jest/core'));

@@ -59,7 +59,8 @@ function frames() {
   const holder = {};
   Object.assign(Error, { stackTraceLimit: 100, prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ sites) => sites });
   captureStackTrace(holder);
-  const sites = holder.stack ?? [];
+  // While another stack is being spelled, V8 gives only text. That is the framework at work: source maps draw random values.
+  const sites = Array.isArray(holder.stack) ? holder.stack : [];
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   return sites.filter((site) => !site.getFileName()?.startsWith(__dirname));
 }
