@@ -84,7 +84,7 @@ func (b *builder) addScenario(f finding.Finding, familyName string, claims, hypo
 	for _, tier := range skeleton.Tiers {
 		s.Tiers = append(s.Tiers, report.Tier{Name: tier.Name, Operations: tier.Operations, Seconds: int(tier.Duration.Seconds()), Faults: tier.Faults, Seeds: tier.Seeds})
 	}
-	request := skeleton.Request{Finding: f, Family: family.Name, Base: b.Base, Head: b.Head, Plan: b.plan.Path, Scenario: s.ID, Claim: lead.Text}
+	request := skeleton.Request{Finding: f, Family: family.Name, Base: b.Base, Head: b.Head, Plan: b.plan.Path, Scenario: s.ID, Claim: lead.Text, Aim: s.Summary}
 	for _, earlier := range b.plan.Scenarios {
 		request.Taken = append(request.Taken, earlier.TargetFile)
 	}

@@ -122,10 +122,18 @@ func (d *draft) Skip() string {
 	return "open holes: " + strings.Join(d.Open, ", ") + "; fill in each TODO, then " + last
 }
 
+// aim is left out where no hole is open, as the reader then has nothing to steer.
+func (d *draft) aim() string {
+	if len(d.Open) == 0 {
+		return ""
+	}
+	return d.request.Aim
+}
+
 // Doc is the comment above the test.
 func (d *draft) Doc() string {
 	var lines []string
-	for _, part := range [][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Finding.Title}, {"Test: ", d.family.does}} {
+	for _, part := range [][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Finding.Title}, {"Aim: ", d.aim()}, {"Test: ", d.family.does}} {
 		if part[1] != "" {
 			lines = append(lines, wrap(d.dialect.comment, part[0]+strings.TrimSuffix(part[1], ".")+".")...)
 		}

@@ -50,7 +50,7 @@ func placeGo(d *draft, name []string) {
 	if dir != module {
 		target = "./" + below(module, dir)
 	}
-	d.run = within(module, fmt.Sprintf("go test -race -run %s %s", d.Name, shellWord(target)))
+	d.run = within(module, fmt.Sprintf("go test -v -race -run %s %s", d.Name, shellWord(target)))
 }
 
 // goConstraint spells all that limits the builds which a file is part of.

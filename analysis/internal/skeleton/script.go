@@ -16,6 +16,8 @@ var scriptDialect = dialect{
 
 var (
 	scriptCase = regexp.MustCompile(`(?:(?:^|/)(test_)[^/]*|([._-](?:test|spec)))(\.[cm]?[jt]s)x?$`)
+	// scriptInTests is how mocha and node:test find cases that have no mark in their names.
+	scriptInTests = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__)/[^/.]+\.[cm]?[jt]s$`)
 	// scriptRunner finds a runner in package.json, as a dependency or in a script.
 	scriptRunner  = regexp.MustCompile(`"test"\s*:\s*"[^"]*\b(vitest|jest|mocha)\b|"(vitest|jest|mocha)"\s*:`)
 	scriptESM     = regexp.MustCompile(`(?m)^(import|export)\b`)
@@ -38,6 +40,8 @@ func placeScript(d *draft, name []string) {
 		if inTestFolder(below(root, d.near)) {
 			dir = path.Dir(d.near)
 		}
+	} else if d.near = d.nearestTest(root, scriptInTests); d.near != "" {
+		dir, extension = path.Dir(d.near), path.Ext(d.near)
 	}
 	d.file = path.Join(dir, file+extension)
 

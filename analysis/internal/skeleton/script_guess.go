@@ -84,12 +84,25 @@ func (p *scriptPhrasing) build() string {
 	return made.in("//", target+made.text+";")
 }
 
+// Without types, only its name says what a constructor's parameter is.
+var (
+	scriptDuration = regexp.MustCompile(`^(timeout|interval|delay)$|(Timeout|Interval|Delay|Ms)$`)
+	scriptBound    = regexp.MustCompile(`^(max|min)([A-Z]|$)`)
+	scriptLabel    = regexp.MustCompile(`^(id|name)$|(Id|Name)$`)
+)
+
 func (p *scriptPhrasing) setting(v syntax.Var) string {
 	switch {
 	case p.family.name == leaseExpiry && clockName.MatchString(v.Name) && (v.Type == "" || v.Type == "() => number"):
 		return "clock"
 	case p.family.name == leaseExpiry && ttlName.MatchString(v.Name) && (v.Type == "" || v.Type == "number"):
 		return "ttl"
+	case v.Type == "" && scriptDuration.MatchString(v.Name):
+		return "1000"
+	case v.Type == "" && scriptBound.MatchString(v.Name):
+		v.Type = "number"
+	case v.Type == "" && scriptLabel.MatchString(v.Name):
+		v.Type = "string"
 	case v.Type == "" && !amountName.MatchString(v.Name):
 		v.Type = "object"
 	}

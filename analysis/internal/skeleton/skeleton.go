@@ -24,6 +24,8 @@ type Request struct {
 	Plan, Scenario string
 	// Claim is the promise at stake, or empty.
 	Claim string
+	// Aim is what the plan says that the scenario must try, or empty. The family's workload is only a frame for it.
+	Aim string
 	// Taken holds the files of the plan's earlier skeletons.
 	Taken []string
 }

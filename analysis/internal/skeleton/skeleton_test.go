@@ -44,10 +44,10 @@ func TestSkeletonsSitWhereTheProjectKeepsItsTests(t *testing.T) {
 		file, run, holds string
 	}{
 		{"svc/cart/cart.go", files{"svc/go.mod": ""}, "svc/cart/cart_add_after_lost_reply_test.go",
-			"cd ./svc && go test -race -run TestCartAddAfterLostReply ./cart", "sut.Add(n)"},
-		{"cart_linux.go", nil, "cart_add_after_lost_reply_test.go", "go test -race -run TestCartAddAfterLostReply .", "//go:build linux\n"},
+			"cd ./svc && go test -v -race -run TestCartAddAfterLostReply ./cart", "sut.Add(n)"},
+		{"cart_linux.go", nil, "cart_add_after_lost_reply_test.go", "go test -v -race -run TestCartAddAfterLostReply .", "//go:build linux\n"},
 		{"db/0002_drop.sql", files{"store/cart.go": samples["go"], "scripts/x.py": ""}, "store/drop_after_lost_reply_test.go",
-			"go test -race -run TestDropAfterLostReply ./store", "package shop"},
+			"go test -v -race -run TestDropAfterLostReply ./store", "package shop"},
 		{"src/shop/core/cart.py", files{"tests/test_a.py": "", "tests/unit/core/test_b.py": ""}, "tests/unit/core/test_cart_add_after_lost_reply.py",
 			"python -m pytest -rs tests/unit/core/test_cart_add_after_lost_reply.py", "import shop.core.cart as module"},
 		{"api/shop/cart.py", files{"api/setup.py": "", "api/shop/__init__.py": "", "api/shop/pay_test.py": ""}, "api/shop/cart_add_after_lost_reply_test.py",
@@ -60,6 +60,10 @@ func TestSkeletonsSitWhereTheProjectKeepsItsTests(t *testing.T) {
 			"web/test/test_cart_add_after_lost_reply.ts", "cd ./web && npx vitest run --reporter=verbose test/test_cart_add_after_lost_reply.ts", `import("../src/cart.js")`},
 		{"lib/cart.js", files{"lib/__tests__/b.test.js": ""}, "lib/__tests__/cart-add-after-lost-reply.test.js",
 			"node --test lib/__tests__/cart-add-after-lost-reply.test.js", "await sut.add({ item: String(n) });"},
+		{"lib/basket.js", files{"test/pay.js": "test('pays', () => {})"}, "test/cart-add-after-lost-reply.test.js",
+			"node --test test/cart-add-after-lost-reply.test.js", `require("../lib/basket.js")`},
+		{"lib/queue.js", files{"lib/queue.js": "class Cart {\n  constructor({ maxItems, timeout, ownerId, log }) {}\n  add() {}\n}\nmodule.exports = { Cart };\n"},
+			"lib/cart-add-after-lost-reply.test.js", "node --test lib/cart-add-after-lost-reply.test.js", `{ maxItems: 8, timeout: 1000, ownerId: "8", log: {} }`},
 		{"core/src/a/cart.rs", files{"core/Cargo.toml": "[package]\nname = \"shop-core\"\n", "core/src/lib.rs": "mod a;"}, "core/tests/cart_add_after_lost_reply.rs",
 			"cd ./core && cargo test --test cart_add_after_lost_reply", "#[cfg(test)] module.\n    // let sut = shop_core::a::cart::Cart::default();"},
 		{"core/src/main/java/com/shop/Cart.java", files{"gradlew": "", "build.gradle": "useJUnitPlatform()", "core/src/test/java/ATest.java": "import org.junit.Test;"},
@@ -128,7 +132,7 @@ func TestTheProjectsTextStaysInComments(t *testing.T) {
 	const hostile = "ok\nBREAK()\rBREAK()\u2028BREAK() \\u000a BREAK() \x01BREAK() */ // +build x @ts-nocheck coding: utf-7"
 	for extension := range samples {
 		request := about(t, "a\nBREAK()/Cart."+extension, nil)
-		request.Claim, request.Finding.Title, request.Plan = hostile, hostile, hostile
+		request.Claim, request.Aim, request.Finding.Title, request.Plan = hostile, hostile, hostile, hostile
 		written, err := Generate(request)
 		require.NoError(t, err)
 		for line := range strings.Lines(written.Source) {
