@@ -51,23 +51,33 @@ Where workflows run tests already, the lines to add to them go to standard outpu
 func carryOut(c *console, root *os.Root, proposal setup.Proposal) error {
 	say := func(format string, args ...any) { fmt.Fprintln(c.stderr, render.LogText(fmt.Sprintf(format, args...))) }
 	say("Languages: %s.", cmp.Or(strings.Join(proposal.Languages, ", "), "none found"))
+	changed := proposal.Patch != ""
 	for _, file := range proposal.Files {
 		if err := createNew(root, file); errors.Is(err, fs.ErrExist) {
 			say("Kept %s, which exists.", file.Path)
 		} else if err != nil {
 			return err
 		} else {
+			changed = true
 			say("Wrote %s. It %s.", file.Path, file.Purpose)
 		}
+	}
+	// What is left to do comes last, where a long patch does not push it off the screen.
+	if _, err := fmt.Fprint(c.stdout, proposal.Patch); err != nil {
+		return err
+	}
+	if proposal.Patch != "" && isTerminal(c.stdout) {
+		say(`The patch above makes your test steps trace what fails. To apply it, run "dtplan init | git apply" in %s.`, root.Name())
+	} else if proposal.Patch != "" {
+		say(`The patch on standard output, for "git apply" in %s, makes your test steps trace what fails.`, root.Name())
 	}
 	for _, note := range proposal.Notes {
 		say("%s", note)
 	}
-	if proposal.Patch != "" {
-		say(`This patch has your test steps trace what fails. To apply it, run "dtplan init | git apply" in %s.`, root.Name())
+	if changed {
+		say("Commit the workflows to the default branch.")
 	}
-	_, err := fmt.Fprint(c.stdout, proposal.Patch)
-	return err
+	return nil
 }
 
 func createNew(root *os.Root, file setup.File) error {

@@ -41,7 +41,12 @@ The code is only read: nothing is built or run.`,
   git diff | dtplan plan --diff -
   dtplan plan --last 20             what the last 20 merged changes would have been told
   dtplan plan --project             the whole repository`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("plan takes no argument such as %q; name a commit with --base COMMIT^ --head COMMIT, a diff with --diff, or a folder with -C", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for _, name := range []string{"base", "head", "diff"} {
 				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
@@ -106,8 +111,13 @@ func makePlan(ctx context.Context, request analysis.Request) (*report.Plan, erro
 
 func (p *planner) print(plan *report.Plan) error {
 	return p.format.print(p.stdout, views{
-		report:   plan,
-		text:     func() string { return render.PlanText(plan, p.style()) },
+		report: plan,
+		text: func() string {
+			if p.write {
+				return render.PlanText(plan, p.style()) + "\n"
+			}
+			return render.PlanText(plan, p.style()) + render.PlanHint(plan, p.style())
+		},
 		markdown: func() string { return render.PlanDocument(plan, render.Links{}) },
 		comment: func() string {
 			if plan.Quiet && plan.Scope == report.ScopeChange {

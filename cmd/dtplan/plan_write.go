@@ -77,7 +77,14 @@ func (s saver) skeleton(scenario report.Scenario, earlier []report.Scenario) err
 		fmt.Fprintf(s.log, "kept %s: edited since it was written; delete it to write it anew\n", scenario.TargetFile)
 		return nil
 	}
-	return s.write(scenario.TargetFile, []byte(scenario.Skeleton))
+	if err := s.write(scenario.TargetFile, []byte(scenario.Skeleton)); err != nil {
+		return err
+	}
+	if len(scenario.Holes) > 0 {
+		fmt.Fprintln(s.log, "  It skips until you have filled in each TODO and removed the skip.")
+	}
+	fmt.Fprintln(s.log, "  Run it with:", render.LogText(scenario.Run))
+	return nil
 }
 
 // edited reports whether a file is there with other text than dtplan gave it, now or before.

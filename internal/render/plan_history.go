@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -27,8 +28,9 @@ func PlanHistoryText(history *report.PlanHistory, style Style) string {
 		}
 	}
 	out.WriteString("\n" + style.bold(historyTally(history)) + "\n")
-	if history.Comments > 0 {
-		out.WriteString(style.dim("--format markdown prints the findings in full.") + "\n")
+	if i := slices.IndexFunc(history.Changes, func(c report.PastChange) bool { return !c.Plan.Quiet }); i >= 0 {
+		hint := "--format markdown prints the findings in full. For one change and its skeletons:\n  dtplan plan --base %s^ --head %[1]s --write"
+		out.WriteString(style.dim(fmt.Sprintf(hint, oneLine(planCommit(history.Changes[i].Commit)))) + "\n")
 	}
 	return out.String()
 }

@@ -39,10 +39,15 @@ func PlanText(plan *report.Plan, style Style) string {
 	}))
 	textList(&out, style, "Skipped", mapAll(v.Skipped, func(s report.Skipped) string { return s.File + ": " + s.Reason }))
 	textList(&out, style, "Note", v.Notes)
-	if len(v.Hypotheses) > 0 || v.Scope == report.ScopeProject {
-		out.WriteString("\n" + style.dim("--format markdown prints the full plan; --write saves it with its skeletons.") + "\n")
-	}
 	return out.String()
+}
+
+// PlanHint follows PlanText, for somebody who has not saved the plan.
+func PlanHint(plan *report.Plan, style Style) string {
+	if len(plan.Hypotheses) == 0 && plan.Scope != report.ScopeProject {
+		return ""
+	}
+	return "\n" + style.dim("--format markdown prints the full plan; --write saves it with its skeletons.") + "\n"
 }
 
 func standing(h report.Hypothesis) string {

@@ -14,7 +14,7 @@ func TraceText(t *report.Trace, style Style) string {
 		traceResultText(&out, r, style)
 	}
 	if len(t.Results) == 0 && len(t.Notes) == 0 && t.Status == report.TraceDone {
-		out.WriteString("Nothing failed, so there is nothing to trace.\n\n")
+		out.WriteString("Nothing failed, so there is nothing to trace. To hunt for a flake in one test, name it with --test.\n\n")
 	}
 	for _, note := range append([]string{traceStatus(t)}, t.Notes...) {
 		if note != "" {

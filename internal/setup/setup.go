@@ -21,6 +21,8 @@ const (
 	planFile, planName = workflowDir + "/dtplan.yml", "dtplan"
 	testFile, testName = workflowDir + "/dtplan-test.yml", "Tests"
 	reportFile         = workflowDir + "/dtplan-report.yml"
+
+	traceable = "go test, pytest, jest, vitest or cargo test"
 )
 
 // Proposal is what a repository needs.
@@ -54,11 +56,14 @@ func Propose(tree fs.FS, app bool) (Proposal, error) {
 	watched := p.patchTests(existing, app)
 	switch {
 	case slices.ContainsFunc(existing, func(w *workflow) bool { return len(w.tests) > 0 }):
+		if p.Patch != "" && len(jobs) == 0 {
+			p.note("No sign of %s was found. Tests of another framework cannot be traced, and do not need the patch.", traceable)
+		}
 	case len(jobs) > 0:
 		watched = append(watched, testName)
-		p.add(testFile, "test.yml", "runs the tests with a read-only token, and traces what fails", map[string]any{"Name": testName, "Jobs": jobs, "Issues": settings.TrackingIssues})
+		p.add(testFile, "test.yml", "runs the tests with a read-only token, and traces what fails; its steps are inferred, so check them", map[string]any{"Name": testName, "Jobs": jobs, "Issues": settings.TrackingIssues})
 	default:
-		p.note("No tests of go test, pytest, Jest, Vitest or cargo test were found, so nothing is traced.")
+		p.note("No tests of %s were found, so nothing is traced.", traceable)
 	}
 	if app {
 		return p, nil

@@ -171,11 +171,22 @@ func TestTheCallerOfATestWorkflowIsWatched(t *testing.T) {
 	assert.Contains(t, p.Notes, reportFile+`: add ".github/workflows/ci.yml" to on.workflow_run.workflows, or its failures are not posted.`)
 }
 
+func TestTestsThatCannotBeTracedArePointedOut(t *testing.T) {
+	notes := func(script string) string {
+		return strings.Join(propose(t, files{
+			"package.json": `{"scripts": {"test": "` + script + `"}}`,
+			ci:             "on: pull_request\njobs:\n  test:\n    steps:\n      - run: npm test\n",
+		}).Notes, "\n")
+	}
+	assert.Contains(t, notes("mocha"), "cannot be traced")
+	assert.NotContains(t, notes("jest"), "cannot be traced")
+}
+
 func TestWhatCountsAsATestCommand(t *testing.T) {
-	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1"} {
+	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1", "hatch run test:cov"} {
 		assert.True(t, runsTests(script), script)
 	}
-	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "yarn test:setupdb", "make -C tests/e2e image", "cp a ./test", "go vet ./test"} {
+	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "yarn test:setupdb", "make -C tests/e2e image", "cp a ./test", "go vet ./test", "hatch run test:typing", "hatch run test:python -m ensurepip --upgrade"} {
 		assert.False(t, runsTests(script), script)
 	}
 }

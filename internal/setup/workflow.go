@@ -87,7 +87,7 @@ var (
 	commandEnd  = regexp.MustCompile(`\n|&&|\|\|?|;`)
 	testCommand = regexp.MustCompile(`(?:^|\s)(?:go test|gotestsum|pytest|tox|jest|vitest|cargo (?:\+\S+ )?test|(?:npm|yarn|pnpm)(?: run)? test(?::\S+)?)(?:\s|$)|` +
 		`(?:^|\s)(?:make|just|task|hatch)(?: [^\n]*)? (?:\w+[-_])*(?:unit|rich|go)?tests?(?:[-_:/]\w+)*(?:\s|$)|^\s*(?:bash |sh )?\S*/(?:run[-_])?tests?(?:\.sh)?(?:\s|$)`)
-	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:\S*[-_:/])?(?:lint|types|docs|benchmarks?))(?:\s|$)|\btest:(?:setup|prepare|build)|go test .*-c\b`)
+	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:\S*[-_:/])?(?:lint|types|typing|typecheck|mypy|docs|benchmarks?))(?:\s|$)|\btest:(?:setup|prepare|build|pip)|\s-m (?:ensure)?pip\b|go test .*-c\b`)
 	// makeFolder is no target, whatever its name.
 	makeFolder = regexp.MustCompile(`(\bmake\b.*) -C +\S+`)
 )

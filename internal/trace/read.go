@@ -119,7 +119,10 @@ func runnerNames(runners []runner.Runner) string {
 	for _, r := range runners {
 		names = append(names, r.Name)
 	}
-	return strings.Join(names, ", ")
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " or " + names[last]
+	}
+	return strings.Join(names, "")
 }
 
 // result returns what is known before anything is rerun.

@@ -195,7 +195,7 @@ func (t *tracer) findLeads(ctx context.Context, logs []Log) ([]lead, error) {
 		}
 		return t.hunt(ctx, test)
 	case len(leads) == 0 && t.report.ExitStatus != 0:
-		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command ended with status %d, but its output names no failed test of %s.",
+		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command ended with status %d, but its output names no failed test of %s. Only those can be traced.",
 			t.report.ExitStatus, runnerNames(t.request.Runners)))
 	case len(leads) == 0 && len(t.request.Logs) > 0:
 		t.report.Notes = append(t.report.Notes, fmt.Sprintf("No failed test of %s is named in %s.", runnerNames(t.request.Runners), report.Code(logs[0].Name)))
