@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"time"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -66,7 +67,8 @@ func (q *inquiry) clock() *finding {
 	// that fails at any shift would otherwise look like a finding.
 	offsets := []time.Duration{20250 * time.Millisecond, 67 * time.Minute, 13 * time.Hour, 3 * day, 45 * day}
 	if q.solo.always() {
-		times = []time.Time{now.Truncate(time.Second)}
+		// The bad moment may have been a short one, and be over by now.
+		times = slices.Insert(times, 0, q.failingAt.UTC().Truncate(time.Second))
 		offsets = append(offsets, -day, -30*day, -366*day, -5*366*day)
 	}
 	for _, bad := range times {

@@ -33,8 +33,11 @@ func (q *inquiry) deadline() *finding {
 // outwait holds up background work until the test fails, and then finds the wait whose lengthening cures it.
 func (q *inquiry) outwait(kind runner.SiteKind) *finding {
 	q.progress("delaying background work")
-	sites, _ := q.probe(q.after(), kind, runner.SiteWork)
-	waits, work := ofKind(sites, kind), ofKind(sites, runner.SiteWork)
+	waits, work := q.waitsAndWork(kind)
+	if len(waits) > 0 && len(work) == 0 {
+		// On a busy machine the run may have ended before the work began.
+		waits, work = q.waitsAndWork(kind)
+	}
 	longest := longestRecorded
 	if q.hunting() {
 		longest = longestProvoked
@@ -50,8 +53,8 @@ func (q *inquiry) outwait(kind runner.SiteKind) *finding {
 	}
 	q.allow(0.15)
 	delays = distinct([]time.Duration{slices.Min(delays), slices.Max(delays)})
-	// A polling loop's bound is not known from one sleep.
-	if kind == runner.SiteDeadline && delays[len(delays)-1] < longestProvoked {
+	// A polling loop's bound is not known from one sleep, and a busy machine can swallow a short delay.
+	if !q.hunting() && delays[len(delays)-1] < longestProvoked {
 		delays = append(delays, longestProvoked)
 	}
 	attempts := 0
@@ -74,6 +77,11 @@ func (q *inquiry) outwait(kind runner.SiteKind) *finding {
 		}
 	}
 	return nil
+}
+
+func (q *inquiry) waitsAndWork(kind runner.SiteKind) (waits, work []runner.Site) {
+	sites, _ := q.probe(q.after(), kind, runner.SiteWork)
+	return ofKind(sites, kind), ofKind(sites, runner.SiteWork)
 }
 
 func (q *inquiry) delayed(label string, delay runner.Pause, stretch *runner.Pause) arm {

@@ -32,9 +32,11 @@ type inquiry struct {
 	// solo counts the runs alone, of which the last soloStreak failed.
 	solo       tally
 	soloStreak int
-	slowest    time.Duration
-	parallel   map[string]bool
-	tests      []string
+	// failingAt lies between the last two of the first runs alone, if those failed.
+	failingAt time.Time
+	slowest   time.Duration
+	parallel  map[string]bool
+	tests     []string
 	// cutOff says that a run of earlier tests took all the time that it was given.
 	cutOff bool
 
@@ -160,6 +162,7 @@ func (q *inquiry) baseline() bool {
 		return false
 	}
 	for runs := 1; q.solo.always() && !q.stopped() && (runs < 3 || runs < 20 && q.more()); runs++ {
+		q.failingAt = q.now()
 		q.try(q.alone())
 	}
 	return !q.stopped()

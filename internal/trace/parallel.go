@@ -53,7 +53,8 @@ func (q *inquiry) interference() *finding {
 	treated := shaken("beside "+list(culprits), culprits)
 	control := treated
 	control.label, control.Together = "one after the other", false
-	p, ok := q.prove(treated, control, min(whole.rate(), 0.5))
+	// A rate taken from five failures can be twice the true one, and the proof would then give up too soon.
+	p, ok := q.prove(treated, control, min(whole.rate(), 0.5)/2)
 	if !ok {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -202,6 +204,53 @@ func TestEveryConditionIsProvenAgainstAControl(t *testing.T) {
 		assert.Equal(t, []int{5, 5, 0, 5}, []int{result.Evidence[0].Failed, result.Evidence[0].Runs, result.Evidence[1].Failed, result.Evidence[1].Runs}, cause)
 		assert.True(t, result.ReproChecked, cause)
 	}
+}
+
+func TestBadMomentThatIsOverBeforeTheClockIsMoved(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		s := simulate(1, func(_ []string, c runner.Conditions) bool {
+			return cmp.Or(c.Clock, time.Now()).Sub(start).Abs() < 3*time.Second
+		})
+		s.abilities = append(s.abilities, runner.CanIterate, runner.CanSeed, runner.CanClock)
+		s.onRun = func() { time.Sleep(100 * time.Millisecond) }
+		assert.Equal(t, report.CauseClock, s.trace(t, t.TempDir()).Cause)
+	})
+}
+
+func TestSleepIsBlamedThoughTheMachineStalls(t *testing.T) {
+	// The first look ends before the work has begun, and the first delay is swallowed.
+	probes, delays := 0, 0
+	s := simulate(1, func(_ []string, c runner.Conditions) bool {
+		if c.Delay != nil {
+			delays++
+		}
+		return c.Delay != nil && c.Stretch == nil && delays > 1
+	})
+	s.abilities = append(s.abilities, runner.CanDelay)
+	s.sites = func() []runner.Site {
+		probes++
+		sites := []runner.Site{{Kind: runner.SiteSleep, Duration: 60 * time.Millisecond}, {Kind: runner.SiteWork}}
+		return sites[:min(probes, 2)]
+	}
+	assert.Equal(t, report.CauseAsyncWait, s.trace(t, t.TempDir()).Cause)
+}
+
+func TestFindsInterferenceThatSeldomBites(t *testing.T) {
+	t.Parallel()
+	dir, late := t.TempDir(), 0
+	for seed := range simulations {
+		random := rand.New(rand.NewPCG(uint64(seed), 5))
+		s := simulate(1, func(_ []string, c runner.Conditions) bool { return c.Together && random.Float64() < 0.25 })
+		s.abilities = append(s.abilities, runner.CanParallel)
+		result := s.trace(t, dir)
+		require.Equal(t, report.CauseParallel, result.Cause, "seed %d", seed)
+		// Only a second round runs it alone again.
+		if result.Tried[0].Runs > 1 {
+			late++
+		}
+	}
+	assert.LessOrEqual(t, late, simulations/100, "proofs that were given up too soon")
 }
 
 func TestRandomFailureIsNotLaidOnAnyCondition(t *testing.T) {

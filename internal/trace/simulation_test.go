@@ -30,6 +30,8 @@ type simulation struct {
 	patched func(before []string, c runner.Conditions) bool
 	runs    int
 	onRun   func()
+	// sites answers a probe.
+	sites func() []runner.Site
 	// each is how long a test takes.
 	each time.Duration
 }
@@ -93,13 +95,16 @@ func (s *simulation) Run(_ context.Context, c runner.Conditions) (runner.Outcome
 		s.onRun()
 	}
 	outcome := runner.Outcome{Elapsed: 100 * time.Millisecond, Results: make([]runner.Result, len(c.Tests))}
+	if len(c.Probe) > 0 && s.sites != nil {
+		outcome.Sites = s.sites()
+	}
 	for i, test := range c.Tests {
 		if outcome.Elapsed += s.each; outcome.Elapsed > c.Limit {
 			outcome.Outside = runner.Failure{Kind: runner.KindTimeout}
 			outcome.Results = append(outcome.Results[:i], runner.Result{Test: test, Status: runner.Failed, Failure: outcome.Outside})
 			break
 		}
-		outcome.Results[i] = runner.Result{Test: test, Status: runner.Passed}
+		outcome.Results[i] = runner.Result{Test: test, Status: runner.Passed, Parallel: slices.Contains(s.abilities, runner.CanParallel)}
 		if (test == victim || slices.Contains(s.others, test)) && s.fails(c.Tests[:i], c) {
 			outcome.Results[i].Status, outcome.Results[i].Failure = runner.Failed, simulatedFailure
 		}
