@@ -134,8 +134,14 @@ func drain(r *os.File, output *buffer, echo io.Writer, echoing *sync.Mutex) {
 	lines := lineWriter{to: output}
 	defer lines.flush()
 	chunk := make([]byte, 64<<10)
-	for {
+	for late := false; ; {
 		n, err := r.Read(chunk)
+		if errors.Is(err, os.ErrDeadlineExceeded) && !late {
+			// The time may have gone on a slow echo, with the end of the output still in the pipe.
+			late = true
+			_ = r.SetReadDeadline(time.Now().Add(grace / 2))
+			continue
+		}
 		lines.write(chunk[:n])
 		if echo != nil && n > 0 {
 			echoing.Lock()

@@ -4,6 +4,7 @@ package proc
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -36,6 +37,16 @@ func TestLimitEndsACommand(t *testing.T) {
 	result, err := Run(t.Context(), Command{Args: []string{"sleep", "600"}, Limit: 200 * time.Millisecond})
 	require.NoError(t, err)
 	assert.True(t, result.TimedOut)
+}
+
+func TestOutputThatIsReadLateIsNotLost(t *testing.T) {
+	r, w, err := os.Pipe()
+	require.NoError(t, err)
+	_, err = w.WriteString("the end\n")
+	require.NoError(t, errors.Join(err, w.Close(), r.SetReadDeadline(time.Unix(1, 0))))
+	output := newBuffer(0)
+	drain(r, output, nil, nil)
+	assert.Equal(t, "the end\n", string(output.bytes()))
 }
 
 type writerFunc func([]byte)
