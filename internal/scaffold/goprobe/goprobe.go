@@ -55,9 +55,15 @@ func Run(calls []Call) {
 		log(line{"Case": i})
 		began := time.Now()
 		outcome, results := attempt(calls[i])
-		for n := 0; n < repeats && results != nil && time.Since(began) < 100*time.Millisecond; n++ {
+		// The quickest call says what a repeat costs, so that a pause of the machine is not taken for a slow function.
+		quickest := time.Since(began)
+		for n := time.Duration(0); n < repeats && results != nil && n*quickest < 100*time.Millisecond && time.Since(began) < time.Second; n++ {
+			start := time.Now()
 			if _, again := attempt(calls[i]); !agree(results, again) {
 				outcome, results = line{"Outcome": "unrecorded", "Message": "the result differs from call to call"}, nil
+			}
+			if took := time.Since(start); took < quickest {
+				quickest = took
 			}
 		}
 		outcome["Case"], outcome["Results"] = i, results
