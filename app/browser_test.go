@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -26,7 +27,8 @@ type object = map[string]any
 
 func newBrowser(t *testing.T) *browser {
 	chromium := testtool.Need(t, "chromium")
-	driver := exec.Command(testtool.Need(t, "chromedriver"), "--port=0")
+	// Left to itself, it picks a port that is free for IPv6, and gives up if that is taken for IPv4.
+	driver := exec.Command(testtool.Need(t, "chromedriver"), fmt.Sprint("--port=", testtool.Port(t)))
 	output, err := driver.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, driver.Start())

@@ -170,7 +170,7 @@ func (s *storm) send(hooks []hook, round int) {
 		senders.Go(func() {
 			for i := range next {
 				h := hooks[i]
-				status := s.post(s.replicas[i%len(s.replicas)].Load().url, h, s.app.WebhookSecret)
+				status := s.replicas[i%len(s.replicas)].Load().postUnlessDead(h)
 				s.app.Delivered(h.guid, h.event, h.payload, status)
 				if status == 0 {
 					s.refused.Add(1)
@@ -191,5 +191,15 @@ func (s *storm) send(hooks []hook, round int) {
 	senders.Wait()
 	if !last {
 		victim.Store(s.start())
+	}
+}
+
+// postUnlessDead leaves a dead server's port alone, since another test may have got it.
+func (r *replica) postUnlessDead(h hook) (status int) {
+	select {
+	case <-r.ended:
+		return 0
+	default:
+		return r.post(r.url, h, r.app.WebhookSecret)
 	}
 }

@@ -72,6 +72,9 @@ func TestEveryReleasesDatabaseOpens(t *testing.T) {
 			failures, err := db.Memory(1, w.repo.ID).Failures(t.Context(), keptFailure.Package, keptFailure.Test)
 			require.NoError(t, err)
 			assert.Equal(t, []store.Failure{keptFailure}, failures)
+			// The work is due even where the clock is behind that of the machine which stored it.
+			_, err = db.Exec(`UPDATE dtplan_task SET due_at = due_at - 1000000000000; UPDATE river_job SET scheduled_at = '2000-01-01 00:00:00.000'`)
+			require.NoError(t, err)
 			require.NoError(t, db.Close())
 
 			w.start().settle()

@@ -1,4 +1,4 @@
-// Package testtool finds the outside programs that tests call.
+// Package testtool finds the outside programs that tests call, and ports for them.
 package testtool
 
 import (

@@ -32,9 +32,8 @@ func startPrometheus(t *testing.T) string {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), nil, 0o600))
 	// This version logs the address that it was given, not the port that it got.
-	reserved := httptest.NewServer(nil)
-	reserved.Close()
-	cmd := exec.CommandContext(t.Context(), installed(t, "prometheus/bin/prometheus"), "--web.listen-address="+reserved.Listener.Addr().String())
+	address := fmt.Sprint("127.0.0.1:", testtool.Port(t))
+	cmd := exec.CommandContext(t.Context(), installed(t, "prometheus/bin/prometheus"), "--web.listen-address="+address)
 	cmd.Dir = dir
 	log, err := cmd.StderrPipe()
 	require.NoError(t, err)
@@ -44,7 +43,7 @@ func startPrometheus(t *testing.T) string {
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if seen = append(seen, lines.Text()); strings.Contains(lines.Text(), "ready to receive") {
 			go io.Copy(io.Discard, log) //nolint:errcheck // It ends when Prometheus does.
-			return reserved.URL
+			return "http://" + address
 		}
 	}
 	t.Fatalf("Prometheus did not start:\n%s", strings.Join(seen, "\n"))

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/testtool"
 	"github.com/org/dtplan-action/internal/trace"
 )
 
@@ -66,9 +67,8 @@ func traceFlakes(t *testing.T, fixture string, flakes []flake) {
 	dir, files := extract(t, fixture)
 	var log strings.Builder
 	for _, f := range flakes {
-		fmt.Fprintf(&log, "--- FAIL: %s (0.00s)\n    %s\n", f.test, f.message)
+		fmt.Fprintf(&log, "--- FAIL: %s (0.00s)\n    %s\nFAIL\t%s\t0.1s\n", f.test, f.message, packageOf(files, f.test))
 	}
-	log.WriteString("FAIL\texample.com/shop\t0.1s\n")
 	got, err := trace.Run(t.Context(), trace.Request{Dir: dir, Env: append(os.Environ(), "TZ=UTC"), Budget: time.Hour, Logs: []trace.Log{{Data: []byte(log.String())}}})
 	require.NoError(t, err)
 	require.Len(t, got.Results, len(flakes))
@@ -92,24 +92,12 @@ func extract(t *testing.T, fixture string) (dir string, files map[string]string)
 	require.NoError(t, err)
 	for i, file := range archive.Files {
 		if bytes.Contains(file.Data, []byte("FREEPORT")) {
-			archive.Files[i].Data = bytes.ReplaceAll(file.Data, []byte("FREEPORT"), []byte(freePort(t)))
+			archive.Files[i].Data = bytes.ReplaceAll(file.Data, []byte("FREEPORT"), []byte(strconv.Itoa(testtool.Port(t))))
 		}
 	}
 	dir = t.TempDir()
 	require.NoError(t, txtar.Write(archive, dir))
 	return dir, contents(t, dir)
-}
-
-// freePort looks below the range from which the system hands out ports, so that none of our other tests can get it.
-func freePort(t *testing.T) string {
-	for port := 20000 + os.Getpid()%10000; port < 32000; port++ {
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
-			listener.Close()
-			return strconv.Itoa(port)
-		}
-	}
-	t.Fatal("no port is free")
-	return ""
 }
 
 func contents(t *testing.T, dir string) map[string]string {
@@ -123,6 +111,16 @@ func contents(t *testing.T, dir string) map[string]string {
 		return err
 	}))
 	return files
+}
+
+func packageOf(files map[string]string, test string) string {
+	top, _, _ := strings.Cut(test, "/")
+	for name, text := range files {
+		if strings.Contains(text, "func "+top+"(") {
+			return path.Join("example.com/shop", path.Dir(name))
+		}
+	}
+	return ""
 }
 
 func markedRoot(files map[string]string, test string) *report.Place {

@@ -114,7 +114,7 @@ func TestConditions(t *testing.T) {
 
 	_, outcome = run(runner.Conditions{Probe: []runner.SiteKind{runner.SiteSleep, runner.SiteWork}}, "sleeps")
 	require.Equal(t, []runner.SiteKind{runner.SiteWork, runner.SiteSleep}, []runner.SiteKind{outcome.Sites[0].Kind, outcome.Sites[1].Kind})
-	delay := runner.Conditions{Delay: &runner.Pause{Site: outcome.Sites[0].Place, For: 200 * time.Millisecond}}
+	delay := runner.Conditions{Delay: &runner.Pause{Site: outcome.Sites[0].Place, For: time.Second}}
 	delayed, _ := run(delay, "sleeps")
 	require.Equal(t, runner.Failed, delayed.Status)
 	patches, _ := suite.Patches(t.Context(), runner.Diagnosis{Test: "sleeps", Cause: report.CauseAsyncWait, Sites: outcome.Sites[1:]})
