@@ -2,15 +2,14 @@ package main
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/shlex"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -38,13 +37,15 @@ func dtplanIn(t *testing.T, dir string, args ...string) ([]byte, int) {
 	return out.Bytes(), cmd.ProcessState.ExitCode()
 }
 
-func pages(t *testing.T) map[string]string {
-	texts := map[string]string{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "docs/results/*.md"} {
-		names, err := filepath.Glob("../../" + pattern)
+// pages returns the text of each page by its path in the repository.
+func pages(t *testing.T, patterns ...string) map[string]string {
+	texts, source := map[string]string{}, os.DirFS("../..")
+	for _, pattern := range patterns {
+		names, err := fs.Glob(source, pattern)
 		require.NoError(t, err)
+		require.NotEmpty(t, names, pattern)
 		for _, name := range names {
-			text, err := os.ReadFile(name)
+			text, err := fs.ReadFile(source, name)
 			require.NoError(t, err)
 			texts[name] = string(text)
 		}
@@ -52,66 +53,11 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-var shownCommand = regexp.MustCompile("(?m)^(?:\\$ )?(?:go run \\./cmd/)?dtplan ((?:.*\\\\\n)*.*)$|`dtplan ([^`]+)`")
-
-// shownIn returns the arguments of each call of dtplan in a page, up to any pipe or redirection.
-func shownIn(t *testing.T, page string) [][]string {
-	var calls [][]string
-	fenced := strings.Split(page, "```")
-	for i, part := range fenced {
-		for _, match := range shownCommand.FindAllStringSubmatch(part, -1) {
-			if line := match[2-i%2]; line != "" {
-				args, err := shlex.Split(strings.ReplaceAll(line, "\\\n", " "))
-				require.NoError(t, err, line)
-				if end := slices.IndexFunc(args, func(arg string) bool { return arg == "|" || arg == ">" }); end >= 0 {
-					args = args[:end]
-				}
-				calls = append(calls, args)
-			}
-		}
-	}
-	return calls
-}
-
-// Most examples need a project of their own, which the tests of each command have. Here, none may name what is not there.
-func TestEveryCommandInTheDocsExists(t *testing.T) {
-	seen := 0
-	for name, page := range pages(t) {
-		for _, args := range shownIn(t, page) {
-			root := rootCommand(&console{}, nil)
-			root.InitDefaultCompletionCmd()
-			cmd, rest, err := root.Find(args)
-			require.NoError(t, err, "%s: %q", name, args)
-			for _, arg := range rest {
-				if arg == "--" {
-					break
-				}
-				if flag, isFlag := strings.CutPrefix(arg, "--"); isFlag && flag != "help" {
-					flag, _, _ = strings.Cut(flag, "=")
-					assert.NotNil(t, cmd.Flag(flag), "%s: %q", name, args)
-				}
-			}
-			seen++
-		}
-	}
-	assert.Greater(t, seen, 30)
-}
-
-func TestTheReadmesPlanQuotesThePromiseAtStake(t *testing.T) {
-	calls := shownIn(t, pages(t)["../../README.md"])
-	i := slices.IndexFunc(calls, func(args []string) bool { return slices.Contains(args, "--diff") })
-	require.GreaterOrEqual(t, i, 0)
-	out, status := dtplanIn(t, exampleRepository(t), calls[i]...)
-	assert.Zero(t, status)
-	assert.Contains(t, string(out), "send-under-lock")
-	assert.Contains(t, string(out), "A slow subscriber never blocks the other topics")
-}
-
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
-	for name, page := range pages(t) {
+	for name, page := range pages(t, "README.md", "docs/*.md", "docs/results/*.md") {
 		for _, match := range link.FindAllStringSubmatch(page, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(name), match[1]))
+			_, err := os.Stat(filepath.Join("../..", filepath.Dir(name), match[1]))
 			assert.NoError(t, err, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/testtool"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -27,6 +30,8 @@ func TestScripts(t *testing.T) {
 	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	require.NoError(t, err)
 	caches := strings.Split(string(goEnv), "\n")
+	source, err := filepath.Abs("../..")
+	require.NoError(t, err)
 
 	byArea := map[string][]string{}
 	for _, script := range areas {
@@ -36,12 +41,16 @@ func TestScripts(t *testing.T) {
 	for area, scripts := range byArea {
 		t.Run(area, func(t *testing.T) {
 			t.Parallel()
+			vars := []string{"SOURCE=" + source}
+			if area == "runners" {
+				vars = append(vars, runnerEnv(t)...)
+			}
 			testscript.Run(t, testscript.Params{
 				Files:         scripts,
 				UpdateScripts: *update,
-				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "shown": expectShown},
 				Setup: func(env *testscript.Env) error {
-					env.Vars = append(env.Vars,
+					env.Vars = append(append(env.Vars, vars...),
 						"GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOFLAGS=-buildvcs=false", "GOPROXY=off",
 						"GORACE=atexit_sleep_ms=0", "DTPLAN_TOOLS="+os.Getenv("DTPLAN_TOOLS"),
 						"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test",
@@ -51,6 +60,26 @@ func TestScripts(t *testing.T) {
 				},
 			})
 		})
+	}
+}
+
+// runnerEnv lets a script call pytest with Flask, jest and cargo.
+func runnerEnv(t *testing.T) []string {
+	tool := func(name string) string {
+		path := filepath.Join(os.Getenv("DTPLAN_TOOLS"), name)
+		if _, err := os.Stat(path); err != nil {
+			testtool.Missing(t, path)
+		}
+		return path
+	}
+	testtool.Need(t, "cargo")
+	home, err := os.UserHomeDir()
+	require.NoError(t, err)
+	return []string{
+		"PATH=" + strings.Join([]string{tool("pytest/bin"), tool("jest/node_modules/.bin"), os.Getenv("PATH")}, ":"),
+		"PYTHONPATH=src:" + tool("web-python"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+		"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")), "CARGO_NET_OFFLINE=true",
+		"npm_config_update_notifier=false",
 	}
 }
 
