@@ -26,6 +26,8 @@ type Change struct {
 
 	renames map[string]string
 	pairOf  map[*effect.Summary]*Pair
+	// declaredBefore and declaredAfter count the names that the changed files declare.
+	declaredBefore, declaredAfter map[string]int
 }
 
 // Pair is one function on both sides. Base is nil if it is new, and Head if it is gone.

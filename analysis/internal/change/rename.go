@@ -30,7 +30,7 @@ func (c *Change) inferRenames(pairs []*Pair) {
 			c.align(p, vote)
 		}
 	}
-	c.renames = map[string]string{}
+	c.renames, c.declaredBefore, c.declaredAfter = map[string]string{}, before, after
 	for old, names := range votes {
 		best := slices.MaxFunc(slices.Sorted(maps.Keys(names)), func(a, b string) int { return names[a] - names[b] })
 		// Both names become the new one on both sides, so a namesake that kept the old name still equals itself.
@@ -101,4 +101,15 @@ func (c *Change) Renamed(text string) string {
 		}
 		return name
 	})
+}
+
+// OneSided reports whether an expression names a member that came or went with the change, other than by a rename.
+func (c *Change) OneSided(n *syntax.Node) bool {
+	for part := range n.All() {
+		before, after := c.declaredBefore[part.Text], c.declaredAfter[part.Text]
+		if _, renamed := c.renames[part.Text]; part.Is(syntax.Field) && !renamed && (before == 0) != (after == 0) {
+			return true
+		}
+	}
+	return false
 }

@@ -71,6 +71,21 @@ func TestGoTestsAreGraded(t *testing.T) {
 	}
 }
 
+func TestANewTestOfWhatChangedSettlesAGeneralFinding(t *testing.T) {
+	const test = `package hub
+func TestFull(t *testing.T) { h := New(); h.%s = 1; h.Publish(); require.True(t, ok) }`
+	for field, want := range map[string]string{"maxQueued": report.Covered, "maxTopics": report.PartlyCovered, "opts": report.PartlyCovered} {
+		paths := []string{"hub.go", "hub_test.go"}
+		base, head := source.OpenPair(t.Context(), tree(map[string]string{"hub.go": hub}), tree(map[string]string{"hub.go": hub, "hub_test.go": fmt.Sprintf(test, field)}), paths)
+		x := NewIndex(head, paths)
+		x.MarkChanged(base, paths)
+		parsed, err := head.File("hub.go")
+		require.NoError(t, err)
+		got := x.Judge(Question{Func: parsed.Funcs[0], Trigger: catalog.ByFault, Aim: phrase.List("crash*"), Borrowed: true, Subjects: []string{"n > h.opts.maxQueued"}})
+		assert.Equal(t, want, got.Status, field)
+	}
+}
+
 func TestEveryLanguageTellsConcurrentFromSerial(t *testing.T) {
 	for _, c := range []struct{ file, code, testFile, test, concurrent, serial string }{
 		{"app/hub.py", "class Hub:\n    def publish(self):\n        pass\n", "tests/test_hub.py",

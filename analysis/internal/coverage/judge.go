@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -108,6 +109,9 @@ func (x *Index) grade(r Reach, q Question) int {
 	case !t.has(asserts|golden) && (!t.has(concurrent) || q.Trigger != catalog.ByConcurrency):
 		// Under a race detector and a time-out, a concurrent test needs no assertion.
 		return unchecked
+	case q.Borrowed && t.grown && !q.AnyAge && t.uses(q.Subjects):
+		// The finding only names what changed, and the change's own test works with that very thing.
+		return settling
 	case q.Trigger == catalog.ByConcurrency && !t.has(concurrent), q.Trigger == catalog.ByFault && !t.has(faulty):
 		return untriggered
 	case !t.aimsAt(q), q.Peer != nil && !slices.ContainsFunc(x.Reaching(q.Peer), func(peer Reach) bool { return peer.Test == t && peer.near(q.Peer) }):
@@ -135,6 +139,14 @@ func (t *Test) aimsAt(q Question) bool {
 		return false
 	}
 	return !q.Borrowed || slices.ContainsFunc(q.Subjects, func(subject string) bool { return subject != "" && t.own.names[bareType(subject)] })
+}
+
+// A name of several words is one that a test does not use by chance.
+var compoundName = regexp.MustCompile(`\b_*[A-Za-z][a-z0-9]+([A-Z]|_[a-z])\w+\b\.?`)
+
+// uses reports whether a test names a member or constant that the first of some expressions does.
+func (t *Test) uses(subjects []string) bool {
+	return len(subjects) > 0 && slices.ContainsFunc(compoundName.FindAllString(subjects[0], -1), func(name string) bool { return t.own.names[name] })
 }
 
 // isSkeleton reports whether a plan wrote the file, and so aimed it.

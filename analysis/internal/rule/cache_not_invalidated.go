@@ -12,6 +12,8 @@ import (
 var (
 	cacheWords      = phrase.List("cache*, lru, memo, memoized")
 	invalidateWords = phrase.List("invalidat*, evict*, bust*")
+	// reloadWords names functions that copy from the store, and so change nothing in it.
+	reloadWords = phrase.List("restore, load, reload, refresh, hydrate, deserializ*, unmarshal*, decode")
 )
 
 // refreshes names the cache that an effect changes, or returns "".
@@ -26,7 +28,7 @@ func refreshes(e *effect.Effect) string {
 var cacheNotInvalidated = rule{name: "cache-not-invalidated", inspect: func(in *effect.Summary) []hazard {
 	var found []hazard
 	changesData := func(e *effect.Effect) bool {
-		return strings.HasPrefix(deed(e), "write ") && refreshes(e) == "" && !named(cacheWords, in.Func.Owner) && e.Way != effect.Adjust
+		return strings.HasPrefix(deed(e), "write ") && refreshes(e) == "" && !named(cacheWords, in.Func.Owner) && e.Way != effect.Adjust && !named(reloadWords, in.Func.Name)
 	}
 	// Filling a cache after a miss is no invalidation.
 	outdates := func(e *effect.Effect) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // harmlessCallback matches function-valued fields that compute and return.
@@ -33,7 +34,7 @@ var callUnderLock = rule{name: "call-under-lock", callers: true, inspect: func(i
 				h.title = say("%s deadlocks if %s needs %s", in, code(call.Spelling()), lockOf(hold))
 				h.detail += " What the function in that field does is up to whoever set it."
 				h.trial = say("set %s to a function that calls %s; both must return", code(call.Name), other.In)
-				if hold.Taken.Reentrant() {
+				if hold.Taken.Reentrant() || setAtHome(call) {
 					h.weight = 30
 				}
 			}
@@ -42,6 +43,14 @@ var callUnderLock = rule{name: "call-under-lock", callers: true, inspect: func(i
 	}
 	return found
 }}
+
+// setAtHome reports whether only its own package chooses the function in a field, and no caller can hand one in.
+func setAtHome(call *effect.Effect) bool {
+	first := firstValue(call.In.Package, call.Target)
+	return private(call) && (first.Is(syntax.Call) || first.Is(syntax.Closure)) && !slices.ContainsFunc(call.In.Package.Uses(call.Target), func(e *effect.Effect) bool {
+		return e.Is(effect.Store) && e.In.IsParam(e.In.Resolve(e.Value).Root())
+	})
+}
 
 func slowOrForeign(e *effect.Effect) bool {
 	if e.Is(effect.Callback) {

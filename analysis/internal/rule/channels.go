@@ -21,6 +21,9 @@ func capacity(e *effect.Effect) string {
 	made := e.In.Resolve(e.Subject)
 	if !made.Is(syntax.New) && e.Target != "" {
 		made = firstValue(e.In.Package, e.Target)
+	} else if made.Is(syntax.Field) {
+		// Where the holder's type is not known, the field's name has to do.
+		made = firstValue(e.In.Package, "."+made.Text)
 	}
 	switch {
 	case !made.Is(syntax.New) || !strings.Contains(made.Text, "chan"):
@@ -47,6 +50,7 @@ func firstValue(pkg *effect.Package, target string) *syntax.Node {
 				for _, pair := range n.Kids {
 					if n.Kind == syntax.New && pair.Is(syntax.Pair) {
 						keep(n.Text+"."+pair.Kid(0).Last(), in.Resolve(pair.Kid(1)))
+						keep("."+pair.Kid(0).Last(), in.Resolve(pair.Kid(1)))
 					}
 				}
 			}

@@ -154,7 +154,8 @@ func (s *scan) finding(r rule, h hazard) finding.Finding {
 // finding completes a hazard. p is the change to its function, and around the drift of the whole; both may be nil.
 func (h hazard) finding(r rule, p *change.Pair, around tally) finding.Finding {
 	in := h.places[0].in
-	f := finding.Finding{Rule: cmp.Or(h.rule, r.name), Title: h.title, Detail: h.detail, Func: in.Func, Subjects: h.subjects}
+	language := in.Func.File.Language
+	f := finding.Finding{Rule: cmp.Or(h.rule, r.name), Title: inDialect(language, h.title), Detail: inDialect(language, h.detail), Func: in.Func, Subjects: h.subjects}
 	if f.Surface = cmp.Or(h.surface, catalog.RuleNamed(f.Rule).Surface); f.Surface == "" {
 		f.Surface = chooseSurface(in, p, h.subjects, around)
 	}
@@ -162,7 +163,7 @@ func (h hazard) finding(r rule, p *change.Pair, around tally) finding.Finding {
 		h.weight = min(h.weight/2, medium-1)
 	}
 	f.Weight, f.Confidence = min(h.weight, 100), confidence(h.weight)
-	f.Trial = cmp.Or(h.trial, catalog.SurfaceNamed(f.Surface).Trial)
+	f.Trial = cmp.Or(inDialect(language, h.trial), catalog.SurfaceNamed(f.Surface).Trial)
 	for _, p := range h.places {
 		f.Evidence = append(f.Evidence, report.Evidence{File: p.in.Func.File.Path, Line: p.line, Function: p.in.Func.FullName()})
 		if p.in.Func.FullName() != in.Func.FullName() && len(f.Evidence) <= h.own {

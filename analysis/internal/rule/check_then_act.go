@@ -20,7 +20,8 @@ var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary
 				break
 			}
 		}
-		if read == nil {
+		// A write through another variable is to a value that was looked up afresh.
+		if read == nil || read.Subject.Root() != write.Subject.Root() {
 			continue
 		}
 		gap := gapBetween(read, write)

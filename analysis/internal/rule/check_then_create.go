@@ -19,7 +19,7 @@ var (
 
 var checkThenCreate = rule{name: "check-then-create", inspect: func(in *effect.Summary) []hazard {
 	for _, create := range in.Effects {
-		if !create.IsCall() || !creates(create) || !stateful(in.Package) || inTransaction(in) || toleratesDuplicates(in) {
+		if !create.IsCall() || !creates(create) || !stateful(in.Package) || inTransaction(in) || toleratesDuplicates(in) || named(cacheWords, in.Func.Owner, create.Spelling()) {
 			continue
 		}
 		look := in.First(func(e *effect.Effect) bool {

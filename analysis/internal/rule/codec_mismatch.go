@@ -72,7 +72,7 @@ var codecMismatch = rule{name: "codec-mismatch", inspect: func(in *effect.Summar
 	var found []hazard
 	add := func(name, detail string, places ...place) {
 		found = append(found, hazard{
-			key: name, weight: 76, places: places, detail: detail, subjects: []string{name},
+			key: name, weight: map[bool]int{true: 30, false: 76}[handledApart(encoder, decoder, name)], places: places, detail: detail, subjects: []string{name},
 			title: say("%s and %s disagree about %s", encoder, decoder, code(name)),
 			trial: say("encode a value with every field set, and decode it; %s must come back the same", code(name)),
 		})
@@ -89,6 +89,18 @@ var codecMismatch = rule{name: "codec-mismatch", inspect: func(in *effect.Summar
 	}
 	return found
 }}
+
+// handledApart reports whether a field has a codec of its own, or the decoder gives it a value that it did not read.
+func handledApart(encoder, decoder *effect.Summary, field string) bool {
+	for n := range decoder.Func.Body.All() {
+		if n.Is(syntax.Pair) && n.Kid(0).Text == field && (n.Kid(1).Is(syntax.Literal) || decoder.IsParam(n.Kid(1).String())) {
+			return true
+		}
+	}
+	return encoder.First(func(e *effect.Effect) bool {
+		return e.IsCall() && e.Subject.Last() == field && named(buildWords, e.Name)
+	}) != nil
+}
 
 // derived reports whether a type's constructor works a field out, from values that a decoder may give it under other names.
 func derived(decoder *effect.Summary, field string) bool {

@@ -16,8 +16,8 @@ var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Su
 		return ""
 	}
 	for _, b := range slices.Concat(breaches(in, 2, changesField, matters), breaches(in, 3, changesField, follows)) {
-		if b.kept.Way == effect.Delete && b.deed.Way != effect.Delete {
-			// What goes with a removal need not go with an addition.
+		if b.kept.Way == effect.Delete && b.deed.Way != effect.Delete || b.deed.Way == effect.InPlace || b.deed.Way == effect.Insert && b.sibling.Way == effect.Replace {
+			// What goes with a removal or a fresh start need not go with an addition, nor with a change to another part.
 			continue
 		}
 		h := hazard{

@@ -99,12 +99,13 @@ func (b breach) says() string {
 func breaches(in *effect.Summary, least int, isDeed func(*effect.Effect) bool, trait func(*effect.Effect) string) []breach {
 	var found []breach
 	for _, e := range deeds(in) {
-		if !isDeed(e) {
+		// Tearing down follows no convention of a value in use, and sets none.
+		if !isDeed(e) || tearsDown(e) {
 			continue
 		}
 		// Helpers of this function are part of it, and say nothing of what others do.
 		others := slices.DeleteFunc(siblings(e), func(other *effect.Effect) bool {
-			return !isDeed(other) || opposite(e, other) || inSiblingTypes(other, in) || calls(in, other.In) || calls(other.In, in)
+			return !isDeed(other) || tearsDown(other) || opposite(e, other) || inSiblingTypes(other, in) || calls(in, other.In) || calls(other.In, in)
 		})
 		if len(others) < least {
 			continue
@@ -123,6 +124,11 @@ func breaches(in *effect.Summary, least int, isDeed func(*effect.Effect) bool, t
 		}
 	}
 	return found
+}
+
+func tearsDown(e *effect.Effect) bool {
+	words := phrase.Words(e.In.Func.Name)
+	return literal(e.Value) == "nil" && len(words) > 0 && stopMethod.MatchString(words[0])
 }
 
 // opposite reports whether one store raises a flag and the other lowers it.

@@ -68,7 +68,7 @@ func gist(n *syntax.Node) string {
 func askedByCallee(p *change.Pair, q question) bool {
 	return slices.ContainsFunc(addedEffects(p), func(e *effect.Effect) bool {
 		return e.Callee != nil && slices.ContainsFunc(questions(e.Follow()), func(other question) bool {
-			return change.Question(e.Follow(), other) == change.Question(p.Base, q)
+			return change.Question(e.Follow(), other) == change.Question(p.Base, q) || change.TopicOf(other).Rewords(change.TopicOf(q))
 		})
 	})
 }
@@ -98,41 +98,58 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	if hasBoundary(asked) {
 		h.trial = say("run %s with %s just below, equal to and just above %s; say which outcome is meant for each", p.Head, asked.Kid(0), asked.Kid(1))
 	}
-	bonus := map[bool]int{true: 2}[asked != nil && dropped != nil]
 	switch caller := actsOnAnswer(p.Head); {
 	case significant(caller):
 		h.places = append(h.places, at(caller)...)
 		h.detail += say(" The answer decides whether %s %s.", s.noting(caller.In), action(caller))
-		h.title = say("%s now %s on a different condition", caller.In, doing(caller))
-		if p.Both() || s.PairOf(caller.In).Both() && onSurface(asked) {
-			h.weight = graded(p, bonus+2)
-		} else {
-			h.weight, h.title = ifWeighty(p, 1), say("Whether %s %s hangs on %s", caller.In, doing(caller), asked)
+		// A new predicate is mostly an old condition that has been given a name, or part of a new feature.
+		if p.Both() && s.didBefore(caller) {
+			h.weight, h.title = graded(p, map[bool]int{true: 4, false: 2}[asked != nil && dropped != nil]), say("%s now %s on a different condition", caller.In, doing(caller))
 		}
 	case outcome == nil:
-		if p.Both() && asked != nil && len(asked.String()) <= longestValue && onSurface(asked) && (dropped != nil || hasBoundary(asked)) {
+		if asked != nil && dropped != nil && onSurface(asked) && change.TopicOf(asked).Adjusts(change.TopicOf(dropped)) {
 			h.weight, h.detail = graded(p, -1), h.detail+atTheBoundary(asked)
 		}
 	case asked == nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
-		if significant(outcome) && s.onBothSides(p, outcome) {
+		if significant(outcome) && !outcome.IsDeferred() && s.onBothSides(p, outcome) && !s.OneSided(dropped) {
 			h.weight = graded(p, 1)
 		}
-	case dropped != nil:
-		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.%s", action(outcome), atTheBoundary(asked))
-		h.weight, h.title = graded(p, bonus), say("%s now %s on a different condition", p.Head, doing(outcome))
 	default:
-		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.", action(outcome))
-		// A new refusal or early return is plain to see in the diff, and so is a branch that only picks a value.
-		i := slices.IndexFunc(outcome.Checks, func(c effect.Check) bool { return !c.Passed && within(c.Cond, asked) })
-		if i < 0 || gravity(outcome) < 3 || outcome.IsDeferred() || effect.IsErrorTest(asked) || asked.Is(syntax.Name) || !onSurface(asked) && !ordered(asked) {
-			break
+		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" That decides whether it %s.%s", action(outcome), atTheBoundary(asked))
+		switch {
+		case !s.didBefore(outcome):
+			return newBranch(p, h, asked, outcome)
+		case dropped != nil && (significant(outcome) || hasBoundary(asked)) && !s.OneSided(dropped):
+			h.weight, h.title = graded(p, 2), say("%s now %s on a different condition", p.Head, doing(outcome))
 		}
-		h.weight, h.title = graded(p, 0), say("When %s, %s %s%s", when(outcome.Checks[i]), p.Head, nowIf(p), doing(outcome))
-		h.detail = say("A new condition (%s) leads to that step %s.%s", h.places[0], cite(outcome), atTheBoundary(asked))
-		if p.Base == nil || outcome.Is(effect.Store) {
-			h.weight = ifWeighty(p, 0)
-		}
+	}
+	return h
+}
+
+// didBefore reports whether the earlier version of an effect's function had one like it.
+func (s *scan) didBefore(e *effect.Effect) bool {
+	p := s.PairOf(e.In)
+	return p == nil || s.moved[change.Key(e)] || p.Both() && p.Base.First(func(old *effect.Effect) bool { return s.Renamed(change.Key(old)) == s.Renamed(change.Key(e)) }) != nil
+}
+
+// newBranch weighs a new step behind a new condition.
+func newBranch(p *change.Pair, h hazard, asked question, step *effect.Effect) hazard {
+	// A new refusal or early return is plain to see in the diff, and so is a branch that only picks a value.
+	i := slices.IndexFunc(step.Checks, func(c effect.Check) bool { return !c.Passed && within(c.Cond, asked) })
+	if i < 0 || gravity(step) < 3 || step.IsDeferred() || effect.IsErrorTest(asked) || asked.Is(syntax.Name) || !onSurface(asked) && !ordered(asked) {
+		return h
+	}
+	h.places = []place{h.places[0], at(step)[0]}
+	h.weight, h.title = graded(p, 0), say("When %s, %s %s%s", when(step.Checks[i]), p.Head, nowIf(p), doing(step))
+	h.detail = say("A new condition (%s) leads to that step %s.%s", h.places[0], cite(step), atTheBoundary(asked))
+	if p.Base == nil || step.Is(effect.Store) {
+		h.weight = ifWeighty(p, 0)
+	}
+	if reader, outcome := dependent(step, p.Head); outcome != nil {
+		h.places, h.detail = append(h.places, at(reader, outcome)...), h.detail+say(" %s %s before it %s.", reader.In, relies(reader), action(outcome))
+	} else if p.Base == nil && !hasBoundary(asked) {
+		h.weight = faint(p) + 1
 	}
 	return h
 }
@@ -157,7 +174,7 @@ func actsOnAnswer(in *effect.Summary) *effect.Effect {
 	}
 	var found *effect.Effect
 	for _, call := range in.Package.Callers(in.Func) {
-		if e := governed(call.In, call.Node); found == nil || gravity(e) > gravity(found) {
+		if e := governed(call.In, call.Node); e != nil && e.Callee != in.Func && (found == nil || gravity(e) > gravity(found)) {
 			found = e
 		}
 	}

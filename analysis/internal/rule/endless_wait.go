@@ -78,17 +78,19 @@ func sentByCallback(receive *effect.Effect) bool {
 
 // untimedWait finds a wait for another thread that has no time limit.
 func untimedWait(e *effect.Effect, h hazard) hazard {
-	timed := func(x *effect.Effect) bool { return x.Is(effect.Wait) && x.Name == e.Name && len(x.Args()) > 0 }
+	timed := func(x *effect.Effect) bool {
+		return x.Is(effect.Wait) && x.Name == e.Name && len(x.Args()) > 0 && x.Subject.Last() == e.Subject.Last()
+	}
 	h.title, h.detail = say("%s can now wait for good", e.In), say("It %s with no time limit.", action(e))
 	h.weight = 30
 	if stopMethod.MatchString(e.In.Func.Name) || e.In.Func.Name == "main" || !stateful(e.In.Package) {
 		return h
 	}
-	h.weight = 44
+	// Most waits have no limit, so only one that has it elsewhere is worth a comment.
 	if i := slices.IndexFunc(e.In.Package.All(effect.Wait), timed); i >= 0 {
 		other := e.In.Package.All(effect.Wait)[i]
 		h.weight, h.places = 50, at(e, other)
-		h.detail += say(" %s gives its own %s one %s.", other.In, code(e.Name), cite(other))
+		h.detail += say(" %s sets one when it waits on %s %s.", other.In, e.Subject, cite(other))
 	}
 	return h
 }

@@ -11,7 +11,7 @@ import (
 
 var (
 	particularError = regexp.MustCompile(`^(Err[A-Z]\w+|\w+[a-z](Error|Exception)|[A-Z]+(_[A-Z]+)+|EOF|Canceled|DeadlineExceeded)$`)
-	generalError    = regexp.MustCompile(`^(Value|Type|Key|Attribute|Import|Index|Base|Runtime|NotImplemented|Assertion)(Error|Exception)$|^ErrNoError$`)
+	generalError    = regexp.MustCompile(`^(Value|Type|Key|Attribute|Import|Index|Base|Runtime|NotImplemented|Assertion)(Error|Exception)$|NoError$|^On[A-Z]`)
 )
 
 // errorsHandled lists the particular errors that a function has a branch for.
@@ -55,6 +55,9 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 		}) {
 			continue
 		}
+		if !s.sourceStays(d.Pair, lost) {
+			continue
+		}
 		old := place{d.Pair.Base, lost.Line}
 		found = append(found, hazard{
 			weight: graded(d.Pair, 10), places: []place{nearest(d.Pair, lost.Line), old}, subjects: []string{lost.Text},
@@ -65,3 +68,11 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 	}
 	return found
 }}
+
+// sourceStays reports whether the head still makes the call that came last before an error was tested. If that is gone, so is the error.
+func (s *scan) sourceStays(p *change.Pair, tested *syntax.Node) bool {
+	calls := p.Base.Where(func(e *effect.Effect) bool {
+		return e.IsCall() && e.Line() < tested.Line && !e.OnError() && !e.IsDeferred()
+	})
+	return len(calls) == 0 || p.Head.Any(1, func(e *effect.Effect) bool { return s.Renamed(e.Name) == s.Renamed(calls[len(calls)-1].Name) })
+}

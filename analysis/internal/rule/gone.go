@@ -30,6 +30,28 @@ func (s *scan) gone(key func(*effect.Effect) string) []loss {
 	return found
 }
 
+// departed returns the keys of the effects that a function has lost. Where another has gained one, it has only moved.
+func departed(c *change.Change) map[string]bool {
+	keys := map[string]bool{}
+	for _, p := range c.Pairs {
+		if p.Base == nil {
+			continue
+		}
+		kept := map[string]bool{"": true}
+		if p.Head != nil {
+			for _, e := range p.Head.Effects {
+				kept[change.Key(e)] = true
+			}
+		}
+		for _, e := range p.Base.Effects {
+			if key := c.Renamed(change.Key(e)); !kept[key] {
+				keys[key] = true
+			}
+		}
+	}
+	return keys
+}
+
 func keyed(in *effect.Summary, key func(*effect.Effect) string) []change.Item[*effect.Effect] {
 	var items []change.Item[*effect.Effect]
 	for _, e := range in.Effects {

@@ -12,10 +12,12 @@ import (
 
 var perCallWords = phrase.List("request*, session*, connection*, conn, conns, job*, task*, message*, tenant*, user*, client*, subscri*, watch*, stream*, seen, pending, cache*, timer*, lease*, transaction*, waiter*")
 
+var shortLived = phrase.List("iterator, iter, builder, batch, visitor, walker, parser")
+
 var growsUnbounded = rule{name: "grows-unbounded", inspect: func(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, e := range in.Of(effect.Store) {
-		if e.Way != effect.Insert || e.Target == "" || e.SetsUp() || owner(e.Target) != in.Func.Owner || !private(e) || !plainMap(e) {
+		if e.Way != effect.Insert || e.Target == "" || e.SetsUp() || owner(e.Target) != in.Func.Owner || named(shortLived, in.Func.Owner) || !private(e) || !plainMap(e) {
 			continue
 		}
 		key := keyOf(e)

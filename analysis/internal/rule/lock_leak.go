@@ -71,10 +71,13 @@ func heldIntoNextRound(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, jump := range in.Of(effect.Jump) {
 		for _, hold := range surely(jump) {
+			if jump.Name != "continue" || jump.Loop() == nil || hold.Taken.Loop() != jump.Loop() || hold.Deferred {
+				continue
+			}
 			unlock := in.First(func(e *effect.Effect) bool {
 				return releases(hold.Lock())(e) && e.Index > jump.Index && e.Loop() == jump.Loop()
 			})
-			if jump.Name != "continue" || jump.Loop() == nil || hold.Taken.Loop() != jump.Loop() || hold.Deferred || unlock == nil || handsOver(jump, hold) {
+			if unlock == nil || handsOver(jump, hold) {
 				continue
 			}
 			found = append(found, hazard{

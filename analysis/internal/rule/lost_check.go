@@ -8,6 +8,9 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 )
 
+// conditionalWords names the calls that make a check of their own.
+var conditionalWords = phrase.List("if absent, if present, setdefault, load or store, compare and, or insert")
+
 // lostCheck is an effect that no longer depends on a condition that it used to.
 type lostCheck struct {
 	change.Match
@@ -18,8 +21,14 @@ type lostCheck struct {
 func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostCheck {
 	var found []lostCheck
 	for _, p := range s.Pairs {
-		for _, m := range s.matches[p] {
-			lost := slices.DeleteFunc(among(s.unasked, m.Before), func(q question) bool { return !about(p.Base, q) })
+		gravestFirst := slices.SortedStableFunc(slices.Values(s.matches[p]), func(a, b change.Match) int { return gravity(b.After) - gravity(a.After) })
+		for _, m := range gravestFirst {
+			if len(among(s.unasked, m.Before)) == 0 || conditionsOn(m.After) >= conditionsOn(m.Before) || named(conditionalWords, m.After.Node.Last()) {
+				continue
+			}
+			lost := slices.DeleteFunc(among(s.unasked, m.Before), func(q question) bool {
+				return !about(p.Base, q) || s.OneSided(q) || askedByCallee(p, q)
+			})
 			if len(lost) > 0 && significant(m.After) && len(among(s.asked, m.After)) == 0 && !checksThrough(p, m.After) && !rephrased(p, m.After, lost[0]) {
 				found = append(found, lostCheck{m, lost[0]})
 				break

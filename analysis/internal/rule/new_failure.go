@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 )
 
 var newFailure = rule{name: "new-failure", general: true, compare: func(s *scan) []hazard {
@@ -14,7 +15,7 @@ var newFailure = rule{name: "new-failure", general: true, compare: func(s *scan)
 			continue
 		}
 		for _, call := range addedEffects(p) {
-			if !reachesOut(call) || s.onBothSides(p, call) || !stopsOnFailure(call) {
+			if !reachesOut(call) || s.onBothSides(p, call) || s.moved[change.Key(call)] || !stopsOnFailure(call) {
 				continue
 			}
 			if h, ok := halfDone(p, call); ok {
@@ -35,6 +36,9 @@ func reachesOut(e *effect.Effect) bool {
 func leavesProcess(e *effect.Effect) bool {
 	return e.Does(effect.Network...) || e.Does(effect.Durable...)
 }
+
+// makeWords names calls that only prepare a value.
+var makeWords = phrase.List("new, build, make")
 
 // halfDone says what a failure of the call leaves done, and what undone.
 func halfDone(p *change.Pair, call *effect.Effect) (hazard, bool) {
@@ -60,7 +64,8 @@ func halfDone(p *change.Pair, call *effect.Effect) (hazard, bool) {
 		trial:  say("fail %s once, then run %s again; the result must be that of one clean run", code(call.Name), p.Head),
 	}
 	// Only a change of state, followed by a call that is known to leave the process, is worth a comment.
-	if gravity(done) < 4 || !leavesProcess(call) {
+	// The steps of writing one file can fail halfway in any program.
+	if gravity(done) < 4 || done.Is(effect.Store) && done.Subject.Root() != p.Head.Func.Self || named(makeWords, done.Name) || !leavesProcess(call) || call.Is(effect.Rename) || call.Is(effect.Durable...) && done.Does(effect.Write) {
 		h.weight = faint(p) + 2
 	}
 	switch {

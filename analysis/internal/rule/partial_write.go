@@ -30,7 +30,7 @@ var changeVerb = regexp.MustCompile(`^_*(?i:save|store|persist|insert|upsert|upd
 
 // changesOutside reports whether a call changes something that outlives the process, by its kind or by its name.
 func changesOutside(e *effect.Effect) bool {
-	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || strings.Contains(strings.ToLower(e.Name), "dir") || e.Fresh || onSelf(e) {
+	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || strings.Contains(strings.ToLower(e.Name), "dir") || e.Fresh || onSelf(e) || named(makeWords, e.Name) {
 		return false
 	}
 	unknown := e.Is(effect.Call) && e.Callee == nil && e.Node.Kid(0).Is(syntax.Field) && changeVerb.MatchString(e.Name)

@@ -47,7 +47,7 @@ var positionCanRegress = rule{
 		var found []hazard
 		for _, e := range in.Where(setsPosition) {
 			others := slices.DeleteFunc(slices.Clone(in.Package.Uses(e.Target)), func(x *effect.Effect) bool { return x.In == in || !setsPosition(x) })
-			if len(others) > 0 && !forwardOnly(e) && !strings.Contains(e.Value.String(), e.Name+" +") && !named(phrase.List("reset, restore, load, recover*, rewind, seek, truncate*"), in.Func.Name) &&
+			if len(others) > 0 && !forwardOnly(e) && !slices.Contains(identifiers(in.Sources(e.Value)), e.Name) && !named(phrase.List("set, reset, restore, load, recover*, rewind, seek, truncate*"), in.Func.Name) &&
 				!slices.ContainsFunc(others, func(x *effect.Effect) bool { return !forwardOnly(x) }) {
 				found = append(found, regresses(e, 70+6*min(len(others), 3), others[0], say("%s compares first %s.", others[0].In, cite(others[0]))))
 			}

@@ -14,7 +14,7 @@ import (
 type question = *syntax.Node
 
 func newScan(c *change.Change) *scan {
-	s := &scan{Change: c, drift: drift(c), matches: map[*change.Pair][]change.Match{}, asked: map[question]bool{}, unasked: map[question]bool{}}
+	s := &scan{Change: c, drift: drift(c), matches: map[*change.Pair][]change.Match{}, asked: map[question]bool{}, unasked: map[question]bool{}, moved: departed(c)}
 	for _, p := range c.Pairs {
 		s.matches[p] = c.Matches(p)
 	}
@@ -33,6 +33,9 @@ func newScan(c *change.Change) *scan {
 			}
 		}
 	}
+	for _, p := range c.Pairs {
+		s.forgetReworded(p)
+	}
 	return s
 }
 
@@ -44,7 +47,7 @@ func (s *scan) onBothSides(p *change.Pair, e *effect.Effect) bool {
 func keyedQuestions(in *effect.Summary, resolve bool) []change.Item[question] {
 	var items []change.Item[question]
 	seen := map[string]bool{}
-	for _, q := range questions(in) {
+	for _, q := range slices.Concat(questions(in), implied(in)) {
 		asked := q
 		if resolve {
 			asked = inlined(in, q)
@@ -88,7 +91,7 @@ func questions(in *effect.Summary) []question {
 		switch e.Kind {
 		case effect.Guard:
 		case effect.Return:
-			cond = truthValue(e.Node.Kid(0), returnsTruth(in.Func) && e.Frame() == nil)
+			cond = truthValue(e.Node.Kid(0), returnsTruth(in.Func) && e.Frame() == nil && !e.Node.Is(syntax.Throw))
 		case effect.Bind:
 			cond = truthValue(e.Value, false)
 		default:

@@ -25,7 +25,10 @@ var replySkipped = rule{name: "reply-skipped", compare: func(s *scan) []hazard {
 			if skip := s.newlySkipped(m); skip != nil && !presence(skip.question) {
 				h.weight, h.places = 58, skip.places(m.After)
 				h.title, h.detail = say("Whoever waits to hear from %s may now hear nothing", p.Head), skip.says(m.After)
-				if m.After.Is(effect.Call) {
+				if waiter, _ := dependent(m.After, p.Head); waiter != nil && m.After.Is(effect.Send, effect.Signal) {
+					h.places, h.title = append(h.places, at(waiter)...), say("%s may now hear nothing from %s", waiter.In, p.Head)
+					h.detail += say(" %s %s.", s.noting(waiter.In), action(waiter))
+				} else if m.After.Is(effect.Call) || m.After.Is(effect.Signal) && len(m.After.Args()) > 0 && m.After.Name != "close" {
 					// Only its name says that anyone waits for this call.
 					h.weight, h.title = graded(p, 3), say("%s can now finish without calling %s", p.Head, code(m.After.Name))
 				}

@@ -18,7 +18,9 @@ var returnBeforeSync = rule{name: "return-before-sync", inspect: flagClearedEarl
 	var found []hazard
 	for _, p := range s.Pairs {
 		for _, m := range s.matches[p] {
-			if !m.After.Does(effect.Sync, effect.Flush, effect.Commit) || m.After.OnError() || m.After.IsDeferred() {
+			// A call that syncs somewhere deep down is not there for that.
+			syncs := m.After.Is(effect.Sync, effect.Flush, effect.Commit) || m.After.Does(effect.Sync, effect.Flush, effect.Commit) && named(syncWords, m.After.Name)
+			if !syncs || m.After.OnError() || m.After.IsDeferred() {
 				continue
 			}
 			skip := s.newlySkipped(m)

@@ -27,4 +27,6 @@ type scan struct {
 	matches map[*change.Pair][]change.Match
 	// asked and unasked hold the conditions that the change adds and removes.
 	asked, unasked map[question]bool
+	// moved holds the keys of the effects that some function has lost.
+	moved map[string]bool
 }

@@ -59,7 +59,7 @@ func invalidates(e *effect.Effect) bool {
 
 func isFill(e *effect.Effect) bool {
 	key, _ := cacheEntry(e)
-	return key != nil
+	return key != nil || e.Is(effect.CacheWrite) && readVerb.MatchString(e.In.Func.Name)
 }
 
 var safeguardRemoved = rule{name: "safeguard-removed", compare: func(s *scan) []hazard {
@@ -78,8 +78,12 @@ var safeguardRemoved = rule{name: "safeguard-removed", compare: func(s *scan) []
 			if !s.stillThere(lost) || slices.ContainsFunc(addedEffects(lost.pair), func(e *effect.Effect) bool { return replaces(e, lost.effect) }) {
 				continue
 			}
+			weight := guard.weight
+			if weight < vital && s.restructured(lost) {
+				weight = faint(lost.pair)
+			}
 			found = append(found, hazard{
-				weight: guard.weight, surface: guard.surface, places: lost.places(), subjects: []string{lost.effect.Spelling()},
+				weight: weight, surface: guard.surface, places: lost.places(), subjects: []string{lost.effect.Spelling()},
 				title:  say(guard.title, lost.pair.Head),
 				detail: say("It used to %s. That is gone, and has not moved to another function in this change.", usedTo(lost.effect)),
 			})
@@ -87,6 +91,15 @@ var safeguardRemoved = rule{name: "safeguard-removed", compare: func(s *scan) []
 	}
 	return found
 }}
+
+// vital is the least weight of a safeguard whose loss is told even where the code around it has changed.
+const vital = 60
+
+// restructured reports whether a function has gained calls, any of which may do what it lost, or make that needless.
+func (s *scan) restructured(lost loss) bool {
+	return slices.ContainsFunc(addedEffects(lost.pair), func(e *effect.Effect) bool { return e.IsCall() && !s.didBefore(e) }) ||
+		lost.effect.Is(effect.Release) && lost.effect.Target == "" && !lost.pair.Head.IsParam(lost.effect.Subject.Root()) && lost.pair.Head.First(acquires) == nil
+}
 
 // replaces reports whether a new call that cannot be followed may do what a lost effect did.
 func replaces(added, lost *effect.Effect) bool {
@@ -105,7 +118,7 @@ func (s *scan) stillThere(lost loss) bool {
 	if e.Target != "" && len(head.Package.Uses(s.Renamed(e.Target))) == 0 {
 		return false
 	}
-	if e.Subject.Is(syntax.Field) && len(head.Package.Named(s.Renamed(e.Subject.Text))) == 0 && len(e.In.Package.Named(e.Subject.Text)) > 0 {
+	if s.OneSided(e.Subject) || e.Subject.Is(syntax.Field) && len(head.Package.Named(s.Renamed(e.Subject.Text))) == 0 && len(e.In.Package.Named(e.Subject.Text)) > 0 {
 		return false
 	}
 	root := e.Subject.Root()

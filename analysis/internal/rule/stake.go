@@ -44,7 +44,7 @@ func commands(e *effect.Effect) bool {
 }
 
 // buildWords names functions that fill in a value of their caller's.
-var buildWords = phrase.List("clone, copy, decode*, encode*, unmarshal*, marshal*, parse*, deserializ*, serializ*, string, str, repr, format*, render*, print*")
+var buildWords = phrase.List("clone, copy, decode*, encode*, unmarshal*, marshal*, parse*, deserializ*, serializ*, string, str, repr, format*, render*, print*, dict, json")
 
 type gravityOf struct {
 	*effect.Summary

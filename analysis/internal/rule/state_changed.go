@@ -51,14 +51,16 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		weight: faint(p) + 1 + gravity(e)/3, places: at(e, last), subjects: []string{e.Spelling(), last.Spelling()},
 		title: say("%s %s%s", p.Head, now, doing(last)), detail: say("%s %s%s.", under(e), now, through(chain)),
 	}
-	if p.Both() && p.Base.Any(2, func(x *effect.Effect) bool {
-		return x.Kind == last.Kind && s.Renamed(x.Name) == last.Name
+	if s.moved[change.Key(last)] || p.Both() && p.Base.Any(2, func(x *effect.Effect) bool {
+		return x.Kind == last.Kind && (s.Renamed(x.Name) == last.Name || x.Is(effect.Network...) && sharesVerb(x.Name, last.Name))
 	}) {
-		// It did the same before, in another way.
+		// It did the same before, in another way or place.
 		return otherChange(p)
 	}
 	other, outcome := dependent(last, p.Head)
-	if last.Is(effect.Store) && ownCopy(last) {
+	// One more caller of a helper that many use changes nothing that its readers had not met.
+	const routine = 5
+	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && len(last.In.Package.Callers(last.In.Func)) >= routine {
 		other, outcome = nil, nil
 	}
 	switch caller := holdsWhileCalling(p.Head); {
@@ -77,9 +79,9 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		h.title = say("%s now waits for %s while it holds %s", caller.In, code(last.Spelling()), lockOf(surely(caller)[0]))
 		h.detail += say(" %s gets there through %s.", s.noting(caller.In), caller)
 		h.trial = say("make %s slow while %s runs; others that need the lock must still get their work done", code(last.Name), caller.In)
-	case fateOfFailure(e) != "" && !e.OnError():
+	case failsUnheard(e):
 		h.weight, h.title = graded(p, -2), say("%s %sdepends on %s", p.Head, now, code(last.Spelling()))
-		h.detail += " " + fateOfFailure(e)
+		h.detail += " If that fails, it goes on, and its caller is not told."
 		h.trial = say("make %s fail, then work again; what %s reports must match what was done", code(last.Name), p.Head)
 	case other != nil:
 		h.key, h.places = changed(last), append(h.places, at(other)...)
@@ -94,21 +96,9 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	return h
 }
 
-// fateOfFailure says who hears of it when a call to the outside fails, or returns "" if that cannot be told.
-func fateOfFailure(call *effect.Effect) string {
-	if !reachesOut(call) || !leavesProcess(call) && !isAwaited(call) {
-		return ""
-	}
-	if branch := handler(call); branch != nil && change.Inert(branch) {
-		return "If that fails, it goes on, and its caller is not told."
-	}
-	if !stopsOnFailure(call) || call.Frame() != nil {
-		return ""
-	}
-	if loop := call.Loop(); loop != nil && changesOutside(call) && !inTransaction(call.In) {
-		return say("One failure there ends the loop (%s), with the items before it done and the rest not.", place{call.In, loop.Node.Line})
-	}
-	return ""
+// failsUnheard reports whether the failure of a call to the outside is only logged.
+func failsUnheard(call *effect.Effect) bool {
+	return reachesOut(call) && (leavesProcess(call) || isAwaited(call)) && handler(call) != nil && change.Inert(handler(call))
 }
 
 func nowIf(p *change.Pair) string { return map[bool]string{true: "now "}[p.Both()] }

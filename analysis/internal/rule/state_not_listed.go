@@ -112,7 +112,7 @@ func unlisted(s *scan, set stateSet) (hazard, bool) {
 	known := map[string]bool{}
 	for _, in := range s.Base.Package(pkg.Dir, pkg.Language).Funcs() {
 		for _, old := range statesSet(in) {
-			if s.Renamed(old.family) == s.Renamed(set.family) {
+			if s.Renamed(old.family) == s.Renamed(set.family) && sameHolder(s.Renamed(old.effect.Target), s.Renamed(set.effect.Target)) {
 				known[s.Renamed(old.state)] = true
 			}
 		}
@@ -139,3 +139,6 @@ func unlisted(s *scan, set stateSet) (hazard, bool) {
 	}
 	return hazard{}, false
 }
+
+// sameHolder reports whether two targets may be one field. An empty one is of a type that is not known.
+func sameHolder(a, b string) bool { return a == b || a == "" || b == "" }

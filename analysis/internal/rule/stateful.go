@@ -17,7 +17,7 @@ type statefulness struct{}
 
 // stateful reports whether a package, or the project that it is in, shares state between machines or keeps it through restarts.
 func stateful(pkg *effect.Package) bool {
-	return effect.Memo(pkg, statefulness{}, func() bool { return mostlyState(pkg) || serves(pkg.Program().Tree()) })
+	return effect.Memo(pkg, statefulness{}, func() bool { return pkg.Program().Tree().Is(statefulness{}, serves) || mostlyState(pkg) })
 }
 
 func mostlyState(pkg *effect.Package) bool {

@@ -47,7 +47,7 @@ var stopDoesNotWait = rule{name: "stop-does-not-wait", inspect: func(in *effect.
 	return found
 }}
 
-var blockingReads = phrase.List("accept*, read*, recv*, receive*, serve*, listen*, next, scan, wait, run, addr, local, remote")
+var blockingReads = phrase.List("accept*, read*, recv*, receive*, serve*, listen*, next, scan, wait, run, start, addr, local, remote")
 
 // acceptCall reports whether a call is of the kind that is ended by closing what it waits on.
 func acceptCall(e *effect.Effect) bool { return named(blockingReads, e.Name) }

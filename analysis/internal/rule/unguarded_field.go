@@ -7,10 +7,20 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summary) []hazard {
+var unguardedField = rule{name: "unguarded-field", inspect: unguarded}
+
+type unguardedIn struct{ *effect.Summary }
+
+// unguarded is kept, since unsynchronizedField leaves out what it finds.
+func unguarded(in *effect.Summary) []hazard {
+	return effect.Memo(in.Package, unguardedIn{in}, func() []hazard { return findUnguarded(in) })
+}
+
+func findUnguarded(in *effect.Summary) []hazard {
 	var found []hazard
 	// Writes come first, since one use of a field speaks for the rest.
 	for _, e := range slices.Concat(in.Of(effect.Store), in.Of(effect.Read)) {
@@ -52,10 +62,14 @@ var unguardedField = rule{name: "unguarded-field", inspect: func(in *effect.Summ
 		if e.Is(effect.Store) {
 			h.weight += 6
 		}
+		// Starting and configuring are mostly over before the value is shared.
+		if e.Is(effect.Store) && whileStarting(e) && !stopMethod.MatchString(peer.In.Func.Name) || e.Is(effect.Read) && len(others) == 1 && named(configWords, e.Name) {
+			h.weight = medium - 5
+		}
 		found = append(found, h)
 	}
 	return found
-}}
+}
 
 // racy reports whether the language lets this use go wrong without a lock.
 func racy(e *effect.Effect) bool {
@@ -94,6 +108,21 @@ func beforeStart(e *effect.Effect) bool {
 	return e.Is(effect.Store) && e.Value.Is(syntax.New) && e.Frame() == nil && e.Loop() == nil && startMethod.MatchString(e.In.Func.Name) &&
 		e.In.First(func(x *effect.Effect) bool { return x.Index < e.Index && x.Does(effect.Spawn) }) == nil
 }
+
+var configWords = phrase.List("config, conf, cfg, options, opts")
+
+// whileStarting reports whether an effect is only reached from a start method, before that starts any thread.
+func whileStarting(e *effect.Effect) bool {
+	if e.Frame() != nil || e.In.First(func(x *effect.Effect) bool { return x.Index < e.Index && x.Does(effect.Spawn) }) != nil {
+		return false
+	}
+	callers := e.In.Package.Callers(e.In.Func)
+	return opensValue.MatchString(e.In.Func.Name) || !e.In.Func.Exported && len(callers) > 0 && !slices.ContainsFunc(callers, func(call *effect.Effect) bool {
+		return call.Later() || !opensValue.MatchString(call.In.Func.Name)
+	})
+}
+
+var opensValue = regexp.MustCompile(`^_*(?i:start|open|init)$|^(open|init)[A-Z]`)
 
 // asDo counts the further functions that keep a convention.
 func asDo(others int, what string) string {

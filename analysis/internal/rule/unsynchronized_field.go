@@ -15,7 +15,7 @@ var unsynchronizedField = rule{name: "unsynchronized-field", inspect: func(in *e
 	}
 	var found []hazard
 	told := map[string]bool{}
-	for _, h := range unguardedField.inspect(in) {
+	for _, h := range unguarded(in) {
 		told[h.key] = true
 	}
 	for _, e := range slices.Concat(in.Of(effect.Store), in.Of(effect.Read)) {
@@ -27,7 +27,7 @@ var unsynchronizedField = rule{name: "unsynchronized-field", inspect: func(in *e
 			continue
 		}
 		for _, other := range someUses(in.Package, e.Target) {
-			if !e.Is(effect.Store) && !other.Is(effect.Store) || !plainShared(other) || len(e.Held) > 0 && len(other.Held) > 0 {
+			if !e.Is(effect.Store) && !other.Is(effect.Store) || inOnePart(e) || inOnePart(other) || !plainShared(other) || len(e.Held) > 0 && len(other.Held) > 0 {
 				continue
 			}
 			if h, ok := raceOf(e, other); ok && !mayShareLock(e, other) {
@@ -38,6 +38,11 @@ var unsynchronizedField = rule{name: "unsynchronized-field", inspect: func(in *e
 	}
 	return found
 }}
+
+// inOnePart reports whether a store is to a field within a field, which other uses of the whole need not touch.
+func inOnePart(e *effect.Effect) bool {
+	return e.Is(effect.Store) && e.Way == effect.InPlace && e.Node.Kid(0).Kid(0).Is(syntax.Field)
+}
 
 // plainShared reports whether e is an ordinary use of a field of its receiver, once that is set up.
 func plainShared(e *effect.Effect) bool {
@@ -142,7 +147,9 @@ func orderedWith(started, front *effect.Effect, entry *effect.Summary) bool {
 		}) != nil
 	}
 	starts := entry == started.In || entry.Any(2, func(x *effect.Effect) bool { return x == started })
-	return starts || startMethod.MatchString(entry.Func.Name) || configures.MatchString(entry.Func.Name) || waited(entry) || waited(front.In)
+	// A method that only puts its argument into a field is a setter, whatever its name.
+	setter := front.Is(effect.Store) && front.Way == effect.Replace && front.In == entry && entry.IsParam(front.Value.String()) && len(entry.Func.Params) == 1 && front.Scope == nil && len(entry.Of(effect.Store)) <= 2
+	return starts || setter || startMethod.MatchString(entry.Func.Name) || configures.MatchString(entry.Func.Name) || waited(entry) || waited(front.In)
 }
 
-var configures = regexp.MustCompile(`^(?i:set|with|on|use|register|enable|init\w*|provision|configure|validate|unmarshal\w*)([A-Z]|$)`)
+var configures = regexp.MustCompile(`^(?i:set|with|on|use|register|enable|init\w*|provision|configure|validate|unmarshal\w*|parse|listen)([A-Z]|$)`)

@@ -46,7 +46,7 @@ var valueChanged = rule{name: "value-changed", general: true, compare: func(s *s
 			h.places, h.detail = append(h.places, at(to)...), h.detail+say(" With that value it %s.", action(to))
 		}
 		// Two long expressions are easier to compare in the diff.
-		if most == 0 || best.before.Is(syntax.String) && best.after.Is(syntax.String) || plumbing(p, best) || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
+		if most == 0 || best.before.Is(syntax.String) && best.after.Is(syntax.String) || plumbing(p, best) || s.mayBeRewritten(p, best) || len(best.before.String()) > longestValue || len(best.after.String()) > longestValue {
 			h.weight = faint(p)
 		}
 		found = append(found, h)
@@ -62,6 +62,25 @@ var logWords = phrase.List("log*, metric*, span, trace")
 func plumbing(p *change.Pair, s swap) bool {
 	return strings.Contains(s.after.String(), "("+s.before.String()) || p.Head.IsParam(s.after.String()) && !p.Base.IsParam(s.after.String()) ||
 		s.before.Is(syntax.Name) && s.after.Is(syntax.Name) && p.Base.Locals[s.after.Text] == nil || named(logWords, s.use)
+}
+
+// mayBeRewritten reports whether syntax leaves it open that a value is as it was. What a call returns is not known, and
+// a member that only one side has may stand for another.
+func (s *scan) mayBeRewritten(p *change.Pair, v swap) bool {
+	opaque := func(value *syntax.Node) bool {
+		return slices.ContainsFunc(slices.Collect(value.All()), func(n *syntax.Node) bool {
+			name := strings.ToLower(n.Last())
+			return n.Is(syntax.Call) && name != "min" && name != "max" && change.Sized(n) == nil
+		})
+	}
+	was, now := change.TopicOf(v.before), change.TopicOf(v.after)
+	if was.Adjusts(now) {
+		return false
+	}
+	// A constant of another package may have been renamed, and an argument has no name to say what it is for.
+	renamed := v.before.Is(syntax.Field) && p.Base.Locals[v.before.Root()] == nil && v.before.Kid(0).String() == v.after.Kid(0).String()
+	return renamed || strings.HasPrefix(v.use, "argument") || opaque(v.before) || opaque(v.after) || v.before.String() == v.after.String() || was.Rewords(now) ||
+		s.OneSided(v.before) || s.OneSided(v.after)
 }
 
 // swap is one expression in the place of another.
@@ -167,10 +186,10 @@ func (s *scan) sameValue(p *change.Pair, before, after *syntax.Node) bool {
 	if s.Renamed(change.Spell(p.Base, before)) == s.Renamed(change.Spell(p.Head, after)) {
 		return true
 	}
-	// A number that has been given a name.
+	// A literal that has been given a name.
 	if constant := func(n *syntax.Node) bool {
 		return n.Last() != "" && n.Last() == strings.ToUpper(n.Last()) || p.Head.Package.Variable(n.Last()) != nil
-	}; before.Is(syntax.Literal) && constant(after) {
+	}; (before.Is(syntax.Literal) || before.Is(syntax.String)) && constant(after) {
 		return true
 	}
 	// A call with other arguments is told by its arguments, and a value that only comes another way keeps its name.
