@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -73,7 +74,8 @@ func modifiers(words []string, arguments *concrete) []string {
 		if key, value := option.get("key").source(), option.get("value"); value.is("true", "string") {
 			all = append(all, key)
 		} else if !value.is("false") {
-			all = append(all, key+"("+value.compact()+")")
+			// A skip on a computed value is what it.skipIf(value) is elsewhere.
+			all = append(all, cmp.Or(map[string]string{"skip": "skipIf"}[key], key)+"("+value.compact()+")")
 		}
 	}
 	return all

@@ -81,7 +81,7 @@ func TestFull(t *testing.T) { h := New(); h.%s = 1; h.Publish(); require.True(t,
 		x.MarkChanged(base, paths)
 		parsed, err := head.File("hub.go")
 		require.NoError(t, err)
-		got := x.Judge(Question{Func: parsed.Funcs[0], Trigger: catalog.ByFault, Aim: phrase.List("crash*"), Borrowed: true, Subjects: []string{"n > h.opts.maxQueued"}})
+		got := x.Judge(Question{Func: parsed.Funcs[0], Trigger: catalog.ByFault, Aim: phrase.List("crash*"), General: true, Subjects: []string{"n > h.opts.maxQueued"}})
 		assert.Equal(t, want, got.Status, field)
 	}
 }

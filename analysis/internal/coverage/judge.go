@@ -23,6 +23,8 @@ type Question struct {
 	// Borrowed means that Trigger and Aim are those of a whole surface. The test must then use one of Subjects too.
 	Borrowed bool
 	Subjects []string
+	// General means that the finding names a change, and no way in which it goes wrong.
+	General bool
 	// Stems holds the telling words of the claim that is asked about, if the question is about one.
 	Stems []string
 	// AnyAge lets a test from before the change settle the question. It cannot for a risk that the change brings in.
@@ -109,8 +111,8 @@ func (x *Index) grade(r Reach, q Question) int {
 	case !t.has(asserts|golden) && (!t.has(concurrent) || q.Trigger != catalog.ByConcurrency):
 		// Under a race detector and a time-out, a concurrent test needs no assertion.
 		return unchecked
-	case q.Borrowed && t.grown && !q.AnyAge && t.uses(q.Subjects):
-		// The finding only names what changed, and the change's own test works with that very thing.
+	case q.General && t.grown && !q.AnyAge && t.uses(q.Subjects):
+		// The change's own test works with the very thing that changed.
 		return settling
 	case q.Trigger == catalog.ByConcurrency && !t.has(concurrent), q.Trigger == catalog.ByFault && !t.has(faulty):
 		return untriggered

@@ -28,4 +28,6 @@ type Finding struct {
 	Peer *syntax.Func
 	// Subjects names the locks, fields and calls at the heart of the finding, as the code spells them.
 	Subjects []string
+	// General marks one that names a change, but no way in which it goes wrong.
+	General bool
 }

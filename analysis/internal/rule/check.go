@@ -155,7 +155,7 @@ func (s *scan) finding(r rule, h hazard) finding.Finding {
 func (h hazard) finding(r rule, p *change.Pair, around tally) finding.Finding {
 	in := h.places[0].in
 	language := in.Func.File.Language
-	f := finding.Finding{Rule: cmp.Or(h.rule, r.name), Title: inDialect(language, h.title), Detail: inDialect(language, h.detail), Func: in.Func, Subjects: h.subjects}
+	f := finding.Finding{Rule: cmp.Or(h.rule, r.name), Title: inDialect(language, h.title), Detail: inDialect(language, h.detail), Func: in.Func, Subjects: h.subjects, General: r.general}
 	if f.Surface = cmp.Or(h.surface, catalog.RuleNamed(f.Rule).Surface); f.Surface == "" {
 		f.Surface = chooseSurface(in, p, h.subjects, around)
 	}

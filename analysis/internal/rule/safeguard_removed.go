@@ -79,7 +79,7 @@ var safeguardRemoved = rule{name: "safeguard-removed", compare: func(s *scan) []
 				continue
 			}
 			weight := guard.weight
-			if weight < vital && s.restructured(lost) {
+			if weight < vital && lost.effect.IsCall() && s.restructured(lost) {
 				weight = faint(lost.pair)
 			}
 			found = append(found, hazard{

@@ -58,9 +58,9 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		return otherChange(p)
 	}
 	other, outcome := dependent(last, p.Head)
-	// One more caller of a helper that many use changes nothing that its readers had not met.
+	// One more caller of a helper that counts for many changes nothing that its readers had not met.
 	const routine = 5
-	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && len(last.In.Package.Callers(last.In.Func)) >= routine {
+	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && (last.Way == effect.Adjust || last.Atomic) && len(last.In.Package.Callers(last.In.Func)) >= routine {
 		other, outcome = nil, nil
 	}
 	switch caller := holdsWhileCalling(p.Head); {

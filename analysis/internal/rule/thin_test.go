@@ -22,7 +22,7 @@ func TestThinKeepsWhatIsWorthAComment(t *testing.T) {
 		for _, text := range strings.Fields(ranked) {
 			name, title, _ := strings.Cut(text, ":")
 			weight := map[bool]int{true: high, false: medium}[title < "a"]
-			findings = append(findings, finding.Finding{Rule: name, Title: title, Weight: weight, Confidence: confidence(weight)})
+			findings = append(findings, finding.Finding{Rule: name, Title: title, Weight: weight, Confidence: confidence(weight), General: name == stateChanged.name || name == newExit.name})
 		}
 		Thin(findings)
 		kept := ""

@@ -108,14 +108,11 @@ func (b *builder) question(f judged) coverage.Question {
 	pitfall := catalog.PitfallNamed(f.risk.Pitfall)
 	q := coverage.Question{
 		Func: f.Func, Trigger: cmp.Or(pitfall.Trigger, catalog.FamilyNamed(f.risk.Family).Trigger),
-		Aim: phrase.NewSet(pitfall.Tests...), AnyAge: b.project(),
+		Aim: phrase.NewSet(pitfall.Tests...), AnyAge: b.project(), Subjects: f.Subjects, Borrowed: borrows(f.Finding), General: f.General,
 	}
 	// Elsewhere the other half is only the example that the code departs from.
 	if q.Trigger == catalog.ByConcurrency {
 		q.Peer = f.Peer
-	}
-	if borrows(f.Finding) {
-		q.Borrowed, q.Subjects = true, f.Subjects
 	}
 	return q
 }
