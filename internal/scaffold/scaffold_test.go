@@ -49,15 +49,6 @@ func (p *project) read(name string) string {
 	return string(text)
 }
 
-// tool returns the path of something that .ci/tools installs.
-func (p *project) tool(name string) string {
-	name = filepath.Join(os.Getenv("DTPLAN_TOOLS"), name)
-	if !exists(name) {
-		testtool.Missing(p, name)
-	}
-	return name
-}
-
 func (p *project) request(file, function string) Request {
 	return Request{File: filepath.Join(p.dir, file), Function: function, Env: p.env, Limit: 5 * time.Minute, Log: io.Discard}
 }
@@ -148,7 +139,7 @@ func TestAHungCallCostsOnlyItself(t *testing.T) {
 
 func unpackPython(t *testing.T) (*project, []string) {
 	p := unpack(t, "python")
-	p.env = append(p.env, "PATH="+p.tool("pytest/bin")+":"+os.Getenv("PATH"), "PYTHONPATH=src:"+p.tool("web-python"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
+	p.env = append(p.env, "PATH="+testtool.Installed(t, "pytest/bin")+":"+os.Getenv("PATH"), "PYTHONPATH=src:"+testtool.Installed(t, "web-python"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 	return p, []string{"python3", "-m", "pytest", "--tb=no"}
 }
 
@@ -198,7 +189,7 @@ func unpackScript(t *testing.T, runner string) *project {
 	require.NoError(t, os.MkdirAll(filepath.Join(p.dir, "node_modules/@types"), 0o755))
 	for home, names := range map[string][]string{"jest": {runner, "typescript", "@types/node"}, "web-node": {"express", "@types/express"}} {
 		for _, name := range names {
-			require.NoError(t, os.Symlink(p.tool(home+"/node_modules/"+name), filepath.Join(p.dir, "node_modules", name)))
+			require.NoError(t, os.Symlink(testtool.Installed(t, home+"/node_modules/"+name), filepath.Join(p.dir, "node_modules", name)))
 		}
 	}
 	return p

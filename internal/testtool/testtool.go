@@ -4,6 +4,7 @@ package testtool
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 )
 
@@ -13,6 +14,16 @@ func Need(t testing.TB, program string) string {
 	path, err := exec.LookPath(program)
 	if err != nil {
 		Missing(t, program)
+	}
+	return path
+}
+
+// Installed returns a path under the folder of tools that .ci/test fills, or ends the test as Missing does.
+func Installed(t testing.TB, path string) string {
+	t.Helper()
+	path = filepath.Join(os.Getenv("DTPLAN_TOOLS"), path)
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) {
+		Missing(t, path)
 	}
 	return path
 }

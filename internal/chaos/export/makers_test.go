@@ -24,16 +24,12 @@ import (
 	"github.com/org/dtplan-action/internal/testtool"
 )
 
-func installed(t *testing.T, path string) string {
-	return testtool.Need(t, filepath.Join(os.Getenv("DTPLAN_TOOLS"), path))
-}
-
 func startPrometheus(t *testing.T) string {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), nil, 0o600))
 	// This version logs the address that it was given, not the port that it got.
 	address := fmt.Sprint("127.0.0.1:", testtool.Port(t))
-	cmd := exec.CommandContext(t.Context(), installed(t, "prometheus/bin/prometheus"), "--web.listen-address="+address)
+	cmd := exec.CommandContext(t.Context(), testtool.Installed(t, "prometheus/bin/prometheus"), "--web.listen-address="+address)
 	cmd.Dir = dir
 	log, err := cmd.StderrPipe()
 	require.NoError(t, err)
@@ -110,7 +106,7 @@ func TestChaosToolkitAbortsAndRollsBack(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "experiment.json"), result.Text, 0o600))
 
-	cmd := exec.CommandContext(t.Context(), installed(t, "chaos/bin/chaos"), "--no-version-check", "run", "experiment.json")
+	cmd := exec.CommandContext(t.Context(), testtool.Installed(t, "chaos/bin/chaos"), "--no-version-check", "run", "experiment.json")
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir}
 	output, _ := cmd.CombinedOutput() // An interrupted run exits 1.
 	assert.Regexp(t, regexp.MustCompile(`(?s)Experiment looks valid.*Safeguard 'Abort if p99 > 1s.*triggered.*Rollback: remove`), string(output))
@@ -128,7 +124,7 @@ func TestBotocoreAcceptsTheTemplates(t *testing.T) {
 	}
 	// The last is spoilt, to show that the validator can say no.
 	templates = append(templates, strings.Replace(templates[0], "stopConditions", "stopCondition", 1))
-	cmd := exec.Command(installed(t, "chaos/bin/python"), "-c", `
+	cmd := exec.Command(testtool.Installed(t, "chaos/bin/python"), "-c", `
 import json, sys
 from botocore import loaders, model, validate
 service = model.ServiceModel(loaders.Loader().load_service_model("fis", "service-2"))

@@ -13,11 +13,12 @@ import (
 	"github.com/org/dtplan-action/internal/runner/all"
 	"github.com/org/dtplan-action/internal/runner/pytest"
 	"github.com/org/dtplan-action/internal/runner/runnertest"
+	"github.com/org/dtplan-action/internal/testtool"
 )
 
 // withPytest loads no third-party plugin unless an archive names it.
 func withPytest(t *testing.T, p *runnertest.Project) *runnertest.Project {
-	p.Env = append(p.Env, "PATH="+runnertest.Tool(t, "pytest/bin")+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+	p.Env = append(p.Env, "PATH="+testtool.Installed(t, "pytest/bin")+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
 		"PYTHONDONTWRITEBYTECODE=1", "TZ=UTC", "CI=", "COLUMNS=200")
 	return p
 }
@@ -41,8 +42,8 @@ func TestWrappers(t *testing.T) {
 	t.Parallel()
 	runnertest.Each(t, "testdata/wrappers/*.txtar", func(t *testing.T, p *runnertest.Project) {
 		p.Env = append(withPytest(t, p).Env, "UV_CACHE_DIR="+t.TempDir(), "TOX_WORK_DIR="+t.TempDir(), "VIRTUALENV_OVERRIDE_APP_DATA="+t.TempDir(),
-			"VIRTUALENV_NO_SEED=1", "TOOLS="+runnertest.Tool(t, "pytest"),
-			"PATH="+runnertest.Tool(t, "pytest/bin")+":"+runnertest.Tool(t, "wrappers/bin")+":"+os.Getenv("PATH"))
+			"VIRTUALENV_NO_SEED=1", "TOOLS="+testtool.Installed(t, "pytest"),
+			"PATH="+testtool.Installed(t, "pytest/bin")+":"+testtool.Installed(t, "wrappers/bin")+":"+os.Getenv("PATH"))
 		p.States(t, pytest.Runner, ".")
 	})
 }
@@ -101,6 +102,26 @@ func TestConditions(t *testing.T) {
 
 	low, high := runner.Conditions{Random: &runner.Pin{Value: 1}, Probe: []runner.SiteKind{runner.SiteRandom}}, runner.Conditions{Random: &runner.Pin{Value: 2}}
 	cures("test_draws", report.CauseSeed, run(low, "test_draws").Sites, high, low)
+}
+
+func TestClockPatchUsesTheProjectsOwnLibrary(t *testing.T) {
+	t.Parallel()
+	p := withPytest(t, runnertest.Unpack(t, "testdata/conditions.txtar"))
+	// Each library is an empty module, as only the patch's text is looked at.
+	for library, want := range map[string]string{
+		"freezegun":    "  + from freezegun import freeze_time\n  + @freeze_time(\"2031-03-01 05:00:00\")\n",
+		"time_machine": "  + import time_machine\n  + @time_machine.travel(\"2031-03-01 05:00:00\")\n",
+		"other":        "the project uses neither freezegun nor time-machine; pass the time in as an argument",
+	} {
+		suite := p.Open(t, pytest.Runner, ".", map[string][]byte{library + ".py": nil, "conftest.py": []byte("import " + library)})
+		patches, got := suite.Patches(t.Context(), runner.Diagnosis{Test: "test_all.py::test_tells_the_date", Cause: report.CauseClock,
+			Passing: runner.Conditions{Clock: time.Date(2031, 3, 1, 5, 0, 0, 0, time.UTC)}})
+		for _, patch := range patches {
+			got += p.Added(patch)
+			require.Contains(t, string(patch.Files["test_all.py"]), "05:00:00\")\ndef test_tells_the_date")
+		}
+		require.Equal(t, want, got)
+	}
 }
 
 func FuzzReadLog(f *testing.F) {

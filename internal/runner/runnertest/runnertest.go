@@ -28,7 +28,6 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/all"
-	"github.com/org/dtplan-action/internal/testtool"
 	"github.com/org/dtplan-action/internal/trace"
 )
 
@@ -36,16 +35,6 @@ var update = flag.Bool("update", false, "rewrite the expected results in the arc
 
 // The budget only bounds a hang, so that a loaded machine gets the same result.
 const budget = 20 * time.Minute
-
-// Tool returns a path under the folder of tools that .ci/test installs.
-func Tool(t *testing.T, path string) string {
-	t.Helper()
-	path = filepath.Join(os.Getenv("DTPLAN_TOOLS"), path)
-	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) {
-		testtool.Missing(t, path)
-	}
-	return path
-}
 
 // Project is an archive on disk.
 type Project struct {

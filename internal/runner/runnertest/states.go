@@ -52,15 +52,15 @@ func (p *Project) States(t *testing.T, r runner.Runner, pkg string) {
 			out.WriteString("  no patch: " + blocker + "\n")
 			continue
 		}
-		out.WriteString(p.added(patches[0]))
+		out.WriteString(p.Added(patches[0]))
 		cured, _ := Last(t, p.Open(t, r, pkg, patches[0].Files), runner.Conditions{Tests: tests})
 		require.Equal(t, runner.Passed, cured.Status, "%s: %s", line, cured.Message)
 	}
 	p.Want(t, out.String())
 }
 
-// added lists the lines that a patch brings.
-func (p *Project) added(patch runner.Patch) string {
+// Added lists the lines that a patch brings.
+func (p *Project) Added(patch runner.Patch) string {
 	var out strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(patch.Files)) {
 		// A patch may create its file.

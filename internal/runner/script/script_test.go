@@ -14,6 +14,7 @@ import (
 	"github.com/org/dtplan-action/internal/runner/all"
 	"github.com/org/dtplan-action/internal/runner/runnertest"
 	"github.com/org/dtplan-action/internal/runner/script"
+	"github.com/org/dtplan-action/internal/testtool"
 )
 
 // installed links each package by itself, so that the caches in node_modules are the project's own.
@@ -21,7 +22,7 @@ func installed(t *testing.T, p *runnertest.Project) *runnertest.Project {
 	modules := filepath.Join(p.Dir, "node_modules")
 	require.NoError(t, os.MkdirAll(modules, 0o755))
 	for _, name := range []string{"jest", "vitest", ".bin"} {
-		require.NoError(t, os.Symlink(runnertest.Tool(t, "jest/node_modules/"+name), filepath.Join(modules, name)))
+		require.NoError(t, os.Symlink(testtool.Installed(t, "jest/node_modules/"+name), filepath.Join(modules, name)))
 	}
 	p.Env = append(p.Env, "PATH="+filepath.Join(modules, ".bin")+":"+os.Getenv("PATH"), "TZ=UTC", "npm_config_update_notifier=false")
 	return p
@@ -53,7 +54,7 @@ func TestSelection(t *testing.T) {
 	t.Parallel()
 	p := runnertest.Unpack(t, "testdata/selection.txtar")
 	require.NoError(t, os.MkdirAll(filepath.Join(p.Dir, "node_modules"), 0o755))
-	require.NoError(t, os.Symlink(runnertest.Tool(t, "jest29/node_modules/jest"), filepath.Join(p.Dir, "node_modules", "jest")))
+	require.NoError(t, os.Symlink(testtool.Installed(t, "jest29/node_modules/jest"), filepath.Join(p.Dir, "node_modules", "jest")))
 	p.Env = append(p.Env, "TZ=UTC")
 	suite := p.Open(t, script.Jest, "unit/b.test.js", nil)
 
