@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/remote"
-	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -132,49 +128,5 @@ func (s *step) checkNewSettings(ctx context.Context) {
 	if fault, ok := errors.AsType[*config.Error](err); ok {
 		s.annotate(annotation{level: "error", file: fault.File, line: fault.Line, title: "dtplan's settings",
 			message: fault.Error() + "\nOnce this is merged, dtplan stops planning."})
-	}
-}
-
-func (s *step) showPlan(plan *report.Plan) error {
-	s.output("quiet", strconv.FormatBool(plan == nil || plan.Quiet))
-	if plan == nil {
-		return nil
-	}
-	s.log(render.PlanText(plan, render.Style{}))
-	links := s.bot.Links(plan.Base, plan.Head)
-	comment := render.PlanComment(plan, links)
-	// Only a comment that was cut links here, for the rest.
-	if links.Rest != "" && strings.Contains(comment, links.Rest) {
-		links.Rest = ""
-		s.summarize(render.PlanDocument(plan, links), render.PlanComment(plan, links))
-	} else {
-		s.summarize(comment)
-	}
-	encoded, err := report.Marshal(plan)
-	if err != nil {
-		return err
-	}
-	return s.save("plan-path", "plan.json", encoded)
-}
-
-func (s *step) annotatePlan(plan *report.Plan) {
-	risks := plan.Risks()
-	for _, h := range risks[:min(len(risks), maxAnnotations)] {
-		note := annotation{level: "warning", title: h.ID + ": " + strings.ReplaceAll(h.Title, "`", ""), message: cmp.Or(h.Detail, h.Title)}
-		// A line that the change removes has no place in the head.
-		if i := slices.IndexFunc(h.Evidence, func(e report.Evidence) bool { return !e.Base }); i >= 0 {
-			note.file, note.line = h.Evidence[i].File, h.Evidence[i].Line
-		}
-		s.annotate(note)
-	}
-}
-
-func (s *step) showOutcome(out bot.Outcome) {
-	if out.Skipped != "" {
-		s.log(out.Skipped)
-	}
-	if out.CommentURL != "" {
-		s.output("comment-url", out.CommentURL)
-		s.log("Comment: " + out.CommentURL)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/github"
-	"github.com/org/dtplan-action/internal/render"
 )
 
 // report posts for a finished run that could not, or may not, post for itself.
@@ -40,13 +39,4 @@ func (s *step) command(ctx context.Context) error {
 	out, err := s.bot.Command(ctx, s.event.Number, *s.event.Comment)
 	s.showOutcome(out)
 	return errors.Join(err, s.showPlan(out.Plan), s.showPublished(out))
-}
-
-// showPublished shows the failures that other jobs found.
-func (s *step) showPublished(out bot.Outcome) error {
-	if out.Trace == nil || len(out.Trace.Results) == 0 {
-		return nil
-	}
-	options := render.TraceOptions{Claimed: bot.Untrusted(out.PullRequest)}
-	return s.showTrace(bot.Leg{Trace: out.Trace, Commit: out.PullRequest.HeadSHA}, options)
 }

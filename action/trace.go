@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -225,50 +223,4 @@ func (t *tracing) publish(ctx context.Context, result *report.Trace) (bot.Outcom
 	leg := t.leg
 	leg.Trace = result
 	return t.bot.PublishLeg(ctx, t.target, t.settings(), leg)
-}
-
-// showTrace gives a leg's result to everything that needs no token.
-func (s *step) showTrace(leg bot.Leg, options render.TraceOptions) error {
-	result := leg.Trace
-	s.output("quiet", strconv.FormatBool(len(result.Results) == 0))
-	s.output("verdict", result.Verdict())
-	if len(result.Results) > 0 {
-		s.log(render.TraceText(result, render.Style{}))
-		links := s.bot.Links("", leg.Commit)
-		links.Rest = ""
-		known := render.KnownFlakes(leg.Tracked)
-		s.summarize(render.TraceMarkdown(result, links, options)+known, render.TraceComment(result, links, options)+known)
-	} else if len(result.Notes) > 0 {
-		s.log("dtplan: " + strings.Join(result.Notes, " "))
-	}
-	if s.mode == modeTrace {
-		s.annotateTrace(result)
-	}
-	encoded, err := leg.Save()
-	if err != nil {
-		return err
-	}
-	return s.save("trace-path", "trace.json", encoded)
-}
-
-// annotateTrace marks the line at the root of each failure, or else the line that failed.
-func (s *step) annotateTrace(result *report.Trace) {
-	shown := 0
-	for _, r := range result.Results {
-		if r.SameAs != "" || shown == maxAnnotations {
-			continue
-		}
-		shown++
-		note := annotation{level: "error", title: render.TraceHeadline(r), message: cmp.Or(r.Symptom.Message, render.TraceHeadline(r))}
-		if r.Root != nil {
-			note.message = fmt.Sprintf("%s.\nThis line %s.", note.title, strings.ReplaceAll(cmp.Or(r.RootSummary, "is the root"), "`", ""))
-		}
-		if place := cmp.Or(r.Root, r.Symptom.Place); place != nil {
-			note.file, note.line = place.File, place.Line
-		}
-		if r.Repro != "" {
-			note.message += "\n" + r.Repro
-		}
-		s.annotate(note)
-	}
 }

@@ -11,10 +11,8 @@ import (
 	"github.com/org/dtplan-action/internal/github"
 )
 
-func failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
-
 func jobTask(d delivery) (queue.Task, bool) {
-	if d.Job == nil || !failed(d.Job.Conclusion) {
+	if d.Job == nil || !github.Failed(d.Job.Conclusion) {
 		return queue.Task{}, false
 	}
 	o := d.order()
@@ -33,7 +31,7 @@ func runTask(d delivery) (queue.Task, bool) {
 		if events = events[:2]; d.Run.Event == "pull_request" {
 			o.Branch = d.Run.HeadBranch
 		}
-	} else if !failed(d.Run.Conclusion) {
+	} else if !github.Failed(d.Run.Conclusion) {
 		return queue.Task{}, false
 	}
 	return o.pack(d.Installation, kindRun, o.Repository, o.Run, o.Attempt), slices.Contains(events, d.Run.Event)

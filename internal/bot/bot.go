@@ -32,7 +32,7 @@ type Bot struct {
 	Recall func(context.Context, github.PullRequest, Leg)
 	// StartTraces makes RunCompleted start a failed job again if that job left its trace for later.
 	StartTraces bool
-	// ReadLog replaces trace.Read, for a caller that bounds the memory of logs. What is no log of tests has no results.
+	// ReadLog replaces trace.ReadJobLog, for a caller that bounds the memory of logs.
 	ReadLog func(ctx context.Context, name string, download func() ([]byte, error)) (*report.Trace, error)
 	// WillRetry reports whether the caller will soon give a command again after this error, so that it need not be told.
 	WillRetry func(error) bool

@@ -15,6 +15,8 @@ var (
 	ErrHeadUnknown = errors.New("GitHub's API does not know this push yet")
 )
 
+const leftToNewerPush = "A newer push has replaced this commit, so the comment is left to that one."
+
 // Push is a head of a pull request, as an event told it.
 type Push struct {
 	Number int

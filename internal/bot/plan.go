@@ -70,7 +70,7 @@ func (b *Bot) PublishPlan(ctx context.Context, out Outcome, push Push, settings 
 		return out, nil
 	}
 	if _, err := b.Await(ctx, push); errors.Is(err, ErrSuperseded) {
-		out.Skipped = "A newer push has replaced this commit, so the comment is left to that one."
+		out.Skipped = leftToNewerPush
 		return out, nil
 	} else if err != nil {
 		return out, err

@@ -1,18 +1,13 @@
 package bot
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/github"
-	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
-	"github.com/org/dtplan-action/internal/textfile"
-	"github.com/org/dtplan-action/internal/trace"
 )
 
 const (
@@ -85,7 +80,7 @@ func (b *Bot) ReportRun(ctx context.Context, pr github.PullRequest, run github.R
 	switch {
 	case pr.Number == 0:
 		return Outcome{Skipped: noPullRequest}, b.trackBranchRun(ctx, run)
-	case run.Conclusion != "success" && !failed(run.Conclusion):
+	case run.Conclusion != "success" && !github.Failed(run.Conclusion):
 		return Outcome{PullRequest: pr, Skipped: "The run neither passed nor failed."}, nil
 	}
 	settings, err := b.Settings(ctx, pr.BaseSHA)
@@ -104,8 +99,6 @@ func (b *Bot) ReportRun(ctx context.Context, pr github.PullRequest, run github.R
 	}
 	return out, err
 }
-
-func failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
 
 // publishRun reads the logs of failed jobs only where reports are missing, unless the caller needs them.
 func (b *Bot) publishRun(ctx context.Context, pr github.PullRequest, settings config.Config, run github.Run, needLogs bool) (Outcome, []loggedJob, error) {
@@ -136,7 +129,7 @@ func (b *Bot) readRun(ctx context.Context, whole Leg, needLogs bool) (legs []Leg
 	if err != nil {
 		return nil, nil, err
 	}
-	jobs = slices.DeleteFunc(jobs, func(j github.Job) bool { return !failed(j.Conclusion) })
+	jobs = slices.DeleteFunc(jobs, func(j github.Job) bool { return !github.Failed(j.Conclusion) })
 	reported := slices.DeleteFunc(slices.Clone(uploaded), func(l Leg) bool { return !l.failed() })
 	if len(reported) >= len(jobs) && !needLogs {
 		return uploaded, nil, nil
@@ -156,62 +149,9 @@ func (b *Bot) readRun(ctx context.Context, whole Leg, needLogs bool) (legs []Leg
 	return append(uploaded, legs...), logs, nil
 }
 
-// loggedJob is a failed job as its log tells it.
-type loggedJob struct {
-	Leg
-	job github.Job
-	// rerun means that starting it again traces it, and leaves it red.
-	rerun bool
-	// traced means that its report shows it to have looked for causes already.
-	traced bool
-}
-
-func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob, error) {
-	logged := loggedJob{Leg: whole, job: job}
-	read := b.ReadLog
-	if read == nil {
-		read = readLog
-	}
-	found, err := read(ctx, job.Name, func() ([]byte, error) {
-		log, err := b.GitHub.JobLog(ctx, b.Repo, job.ID, maxJobLog)
-		if err != nil {
-			return nil, err
-		}
-		log, told, rerun := readLogLine(log)
-		logged.Name, logged.Step = render.Clip(cmp.Or(told.Name, job.Name), maxName), told.Step
-		// When one job is started again, GitHub lists the others as part of the new attempt, with their old logs.
-		logged.Attempt, logged.rerun = min(cmp.Or(told.Attempt, job.Attempt), job.Attempt), rerun
-		return log, nil
-	})
-	if github.IsNotFound(err) || errors.Is(err, textfile.ErrTooLarge) {
-		b.warn("the log of job %q was left out: %v", job.Name, err)
-		return logged, nil
-	} else if err != nil {
-		return logged, err
-	}
-	found.Results = found.Results[:min(len(found.Results), maxResults)]
-	logged.Trace = found
-	if err := b.locate(ctx, whole.Commit, found.Results); err != nil {
-		b.warn("the failures of job %q are not linked to their files: %v", job.Name, err)
-	}
-	return logged, nil
-}
-
-func readLog(_ context.Context, name string, download func() ([]byte, error)) (*report.Trace, error) {
-	log, err := download()
-	if err != nil {
-		return nil, err
-	}
-	// A log that tells of no test is the usual case for a job that lints or builds.
-	if read, err := trace.Read(trace.Log{Name: name, Data: log}); err == nil {
-		return read, nil
-	}
-	return report.NewTrace(report.TraceRead), nil
-}
-
 // trackBranchRun files the flakes that a run on one of the repository's own branches has proven.
 func (b *Bot) trackBranchRun(ctx context.Context, run github.Run) error {
-	if !failed(run.Conclusion) || run.HeadRepo != b.Repo.String() || run.Event != "push" && run.Event != "schedule" {
+	if !github.Failed(run.Conclusion) || run.HeadRepo != b.Repo.String() || run.Event != "push" && run.Event != "schedule" {
 		return nil
 	}
 	settings, err := b.Settings(ctx, run.HeadSHA)

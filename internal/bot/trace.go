@@ -13,7 +13,7 @@ import (
 func (b *Bot) PublishLeg(ctx context.Context, push Push, settings config.Config, leg Leg) (Outcome, error) {
 	pr, err := b.Await(ctx, push)
 	if errors.Is(err, ErrSuperseded) {
-		return Outcome{Skipped: "A newer push has replaced this commit, so the comment is left to that one."}, nil
+		return Outcome{Skipped: leftToNewerPush}, nil
 	} else if err != nil {
 		return Outcome{}, err
 	}

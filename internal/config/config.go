@@ -72,8 +72,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
 }
 
-// Default is the settings of a repository that has no file.
-func Default() Config {
+// defaults is the settings of a repository that has no file.
+func defaults() Config {
 	return Config{Comment: Always, MinConfidence: report.Medium}
 }
 
@@ -85,13 +85,13 @@ func Load(tree fs.FS) (Config, error) {
 		case errors.Is(err, fs.ErrNotExist):
 			continue
 		case errors.Is(err, textfile.ErrTooLarge):
-			return Default(), &Error{File: name, Message: err.Error()}
+			return defaults(), &Error{File: name, Message: err.Error()}
 		case err != nil:
-			return Default(), fmt.Errorf("reading the settings: %w", err)
+			return defaults(), fmt.Errorf("reading the settings: %w", err)
 		}
 		return parse(name, text)
 	}
-	return Default(), nil
+	return defaults(), nil
 }
 
 // Text returns the settings file as it stands, or nil.

@@ -37,7 +37,7 @@ func TestNothingSetMeansTheDefaults(t *testing.T) {
 	for _, text := range []string{"", "# later\n", "---\n", "ignore:\n"} {
 		got, err := load(text)
 		require.NoError(t, err)
-		assert.Equal(t, Default(), got)
+		assert.Equal(t, defaults(), got)
 	}
 	got, err := Load(fstest.MapFS{otherPath: {Data: []byte("drafts: yes")}})
 	require.NoError(t, err)

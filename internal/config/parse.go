@@ -31,7 +31,7 @@ type keys map[string]func(*yaml.Node)
 
 func parse(file string, text []byte) (Config, error) {
 	p := &parser{file: file}
-	c := Default()
+	c := defaults()
 	root := p.document(text)
 	p.checkVersion(root)
 	p.fields(root, "the settings", keys{
@@ -54,7 +54,7 @@ func parse(file string, text []byte) (Config, error) {
 		"tracking-issues": func(n *yaml.Node) { c.TrackingIssues = p.flag(n) },
 	})
 	if p.fault != nil {
-		return Default(), p.fault
+		return defaults(), p.fault
 	}
 	return c, nil
 }

@@ -84,13 +84,13 @@ func FromRequests(r Requests, metrics []string) Values {
 			values[metric] = tidy(sum / float64(len(sorted)))
 		case RequestUnit(metric) == Seconds:
 			rank, _ := strconv.ParseFloat(metric[1:], 64) // The pattern has matched a number.
-			values[metric] = Percentile(sorted, rank)
+			values[metric] = nearestRank(sorted, rank)
 		}
 	}
 	return values
 }
 
-// Percentile returns the nearest-rank percentile of a sorted list that is not empty.
-func Percentile(sorted []float64, rank float64) float64 {
+// nearestRank returns the nearest-rank percentile of a sorted list that is not empty.
+func nearestRank(sorted []float64, rank float64) float64 {
 	return sorted[max(0, int(math.Ceil(tidy(rank/100*float64(len(sorted)))))-1)]
 }

@@ -14,9 +14,6 @@ import (
 	"sync"
 )
 
-// ErrNoRepository marks a folder outside any repository.
-var ErrNoRepository = errors.New("not in a git repository")
-
 // Repo is an open repository. It is safe for concurrent use.
 type Repo struct {
 	// Root is the top of the work tree, or empty in a bare repository.
@@ -39,7 +36,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("git is not installed, or not on PATH")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return nil, fmt.Errorf("%s is %w", dir, ErrNoRepository)
+		return nil, fmt.Errorf("%s is not in a git repository", dir)
 	case err != nil:
 		return nil, err
 	}

@@ -14,13 +14,13 @@ import (
 	"github.com/org/dtplan-action/internal/filetree"
 )
 
-// ErrBare marks a request for the work tree of a repository that has none.
-var ErrBare = errors.New("this repository has no work tree")
+// errBare marks a request for the work tree of a repository that has none.
+var errBare = errors.New("this repository has no work tree")
 
 // WorkTree returns the regular files that git tracks or would add, as they are on disk.
 func (r *Repo) WorkTree(ctx context.Context) (fs.FS, error) {
 	if r.Root == "" {
-		return nil, ErrBare
+		return nil, errBare
 	}
 	out, err := r.output(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
@@ -73,7 +73,7 @@ func withoutPath(err error) error {
 // ChangedInWorkTree lists the paths that differ between a commit and the work tree, untracked files included.
 func (r *Repo) ChangedInWorkTree(ctx context.Context, base string) ([]string, error) {
 	if r.Root == "" {
-		return nil, ErrBare
+		return nil, errBare
 	}
 	diff := r.command(ctx, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv",
 		"--ignore-submodules=all", "--end-of-options", base, "--")

@@ -137,3 +137,6 @@ func (c *Client) Artifacts(ctx context.Context, repo Repo, runID int64) ([]Artif
 func (c *Client) ArtifactZip(ctx context.Context, repo Repo, id, limit int64) ([]byte, error) {
 	return c.read(ctx, fmt.Sprintf("repos/%s/actions/artifacts/%d/zip", repo, id), "", limit)
 }
+
+// Failed reports whether a job or a run with this conclusion is red.
+func Failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ActionsLogin is the account behind a workflow's GITHUB_TOKEN.
-const ActionsLogin = "github-actions[bot]"
+// actionsLogin is the account behind a workflow's GITHUB_TOKEN.
+const actionsLogin = "github-actions[bot]"
 
 // Login returns the account that the client acts as.
 func (c *Client) Login(ctx context.Context) (string, error) {
@@ -46,7 +46,7 @@ func (c *Client) installationLogin(ctx context.Context) (string, error) {
 		case login != "":
 			return strings.TrimSuffix(login, "[bot]") + "[bot]", nil
 		case err == nil || Status(err)/100 == 4:
-			return ActionsLogin, nil
+			return actionsLogin, nil
 		case !IsTransient(err) || attempt == attempts:
 			return "", err
 		}

@@ -123,8 +123,8 @@ func (a *Artifact) view() Object {
 }
 
 // inRuns finds the run, job or artifact that {id} names.
-func inRuns[T any](pick func(run *Run, id int64) *T, handle func(*Call, *T)) func(*Call) {
-	return func(c *Call) {
+func inRuns[T any](pick func(run *Run, id int64) *T, handle func(*call, *T)) func(*call) {
+	return func(c *call) {
 		for _, run := range c.Repo.runs {
 			if found := pick(run, c.Int("id")); found != nil {
 				handle(c, found)
@@ -143,36 +143,36 @@ func pickArtifact(r *Run, id int64) *Artifact {
 
 func actionRoutes(s *Server) {
 	const actions, read = " /repos/{owner}/{repo}/actions", "actions:read"
-	s.Handle("GET"+actions+"/runs", read, func(c *Call) {
+	s.route("GET"+actions+"/runs", read, func(c *call) {
 		runs := filter(c.Repo.runs, func(r *Run) bool { return r.Head == cmp.Or(c.FormValue("head_sha"), r.Head) })
 		slices.Reverse(runs)
-		c.JSON(http.StatusOK, Object{"total_count": len(runs), "workflow_runs": Page(c, runs, (*Run).view)})
+		c.JSON(http.StatusOK, Object{"total_count": len(runs), "workflow_runs": pageOf(c, runs, (*Run).view)})
 	})
-	s.Handle("GET"+actions+"/runs/{id}", read, inRuns(pickRun, func(c *Call, r *Run) { c.JSON(http.StatusOK, r.view()) }))
-	s.Handle("GET"+actions+"/runs/{id}/jobs", read, inRuns(pickRun, func(c *Call, r *Run) {
-		c.JSON(http.StatusOK, Object{"total_count": len(r.jobs), "jobs": Page(c, r.jobs, (*Job).view)})
+	s.route("GET"+actions+"/runs/{id}", read, inRuns(pickRun, func(c *call, r *Run) { c.JSON(http.StatusOK, r.view()) }))
+	s.route("GET"+actions+"/runs/{id}/jobs", read, inRuns(pickRun, func(c *call, r *Run) {
+		c.JSON(http.StatusOK, Object{"total_count": len(r.jobs), "jobs": pageOf(c, r.jobs, (*Job).view)})
 	}))
-	s.Handle("GET"+actions+"/runs/{id}/artifacts", read, inRuns(pickRun, func(c *Call, r *Run) {
-		c.JSON(http.StatusOK, Object{"total_count": len(r.artifacts), "artifacts": Page(c, r.artifacts, (*Artifact).view)})
+	s.route("GET"+actions+"/runs/{id}/artifacts", read, inRuns(pickRun, func(c *call, r *Run) {
+		c.JSON(http.StatusOK, Object{"total_count": len(r.artifacts), "artifacts": pageOf(c, r.artifacts, (*Artifact).view)})
 	}))
-	s.Handle("GET"+actions+"/artifacts/{id}/zip", read, inRuns(pickArtifact, func(c *Call, a *Artifact) {
+	s.route("GET"+actions+"/artifacts/{id}/zip", read, inRuns(pickArtifact, func(c *call, a *Artifact) {
 		if a.Expired {
 			c.Fail(http.StatusGone, "Artifact has expired")
 		} else {
 			c.Redirect(a.Zip)
 		}
 	}))
-	s.Handle("GET"+actions+"/jobs/{id}/logs", read, inRuns(pickJob, func(c *Call, j *Job) {
+	s.route("GET"+actions+"/jobs/{id}/logs", read, inRuns(pickJob, func(c *call, j *Job) {
 		if j.Conclusion == "" {
 			c.NotFound()
 		} else {
 			c.Redirect([]byte(j.Log))
 		}
 	}))
-	s.Handle("POST"+actions+"/jobs/{id}/rerun", "actions:write", inRuns(pickJob, rerun))
+	s.route("POST"+actions+"/jobs/{id}/rerun", "actions:write", inRuns(pickJob, rerun))
 }
 
-func rerun(c *Call, j *Job) {
+func rerun(c *call, j *Job) {
 	if j.run.Conclusion == "" {
 		c.Fail(http.StatusForbidden, "The workflow run containing this job is already running")
 		return

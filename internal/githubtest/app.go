@@ -54,13 +54,13 @@ var appKey = sync.OnceValue(func() *rsa.PrivateKey {
 func (s *Server) App(permissions map[string]string) *App {
 	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})
 	a := &App{ID: 77, Login: "dtplan-test[bot]", Key: string(key), WebhookSecret: "stand-in-webhook-secret", Permissions: permissions, server: s}
-	s.Handle("GET /app", Anyone, a.signed(func(c *Call) { c.JSON(http.StatusOK, a.view()) }))
-	s.Handle("POST /app/installations/{id}/access_tokens", Anyone, a.signed(a.issue))
-	s.Handle("GET /app/hook/deliveries", Anyone, a.signed(a.listDeliveries))
-	s.Handle("GET /app/hook/deliveries/{id}", Anyone, a.signed(a.getDelivery))
-	s.Handle("POST /_web/settings/apps/new", Anyone, a.acceptManifest)
-	s.Handle("POST /_web/organizations/{org}/settings/apps/new", Anyone, a.acceptManifest)
-	s.Handle("POST /app-manifests/{code}/conversions", Anyone, a.convert)
+	s.route("GET /app", anyone, a.signed(func(c *call) { c.JSON(http.StatusOK, a.view()) }))
+	s.route("POST /app/installations/{id}/access_tokens", anyone, a.signed(a.issue))
+	s.route("GET /app/hook/deliveries", anyone, a.signed(a.listDeliveries))
+	s.route("GET /app/hook/deliveries/{id}", anyone, a.signed(a.getDelivery))
+	s.route("POST /_web/settings/apps/new", anyone, a.acceptManifest)
+	s.route("POST /_web/organizations/{org}/settings/apps/new", anyone, a.acceptManifest)
+	s.route("POST /app-manifests/{code}/conversions", anyone, a.convert)
 	return a
 }
 
@@ -73,8 +73,8 @@ func (a *App) view() Object {
 }
 
 // signed admits only a token that the App's key has signed, and that lasts no more than ten minutes.
-func (a *App) signed(handle func(*Call)) func(*Call) {
-	return func(c *Call) {
+func (a *App) signed(handle func(*call)) func(*call) {
+	return func(c *call) {
 		var claims jwt.RegisteredClaims
 		_, err := jwt.ParseWithClaims(strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer "), &claims,
 			func(*jwt.Token) (any, error) { return &appKey().PublicKey, nil }, jwt.WithValidMethods([]string{"RS256"}))
@@ -86,7 +86,7 @@ func (a *App) signed(handle func(*Call)) func(*Call) {
 	}
 }
 
-func (a *App) issue(c *Call) {
+func (a *App) issue(c *call) {
 	for _, repo := range a.server.repos {
 		if repo.Installation == c.Int("id") {
 			token := a.server.issueToken(&Token{Login: a.Login, Permissions: a.Permissions})
@@ -114,7 +114,7 @@ func (d delivery) view() Object {
 }
 
 // listDeliveries pages by cursor, unlike the other lists.
-func (a *App) listDeliveries(c *Call) {
+func (a *App) listDeliveries(c *call) {
 	size, err := strconv.Atoi(c.FormValue("per_page"))
 	if err != nil {
 		size = 30
@@ -134,7 +134,7 @@ func (a *App) listDeliveries(c *Call) {
 	c.JSON(http.StatusOK, views)
 }
 
-func (a *App) getDelivery(c *Call) {
+func (a *App) getDelivery(c *call) {
 	at := slices.IndexFunc(a.deliveries, func(d delivery) bool { return d.id == c.Int("id") })
 	if at < 0 {
 		c.NotFound()
@@ -146,7 +146,7 @@ func (a *App) getDelivery(c *Call) {
 }
 
 // acceptManifest skips GitHub's page of confirmation, and sends the browser straight back.
-func (a *App) acceptManifest(c *Call) {
+func (a *App) acceptManifest(c *call) {
 	var manifest struct {
 		URL         string
 		Redirect    string            `json:"redirect_url"`
@@ -162,7 +162,7 @@ func (a *App) acceptManifest(c *Call) {
 	http.Redirect(c.W, c.Request, manifest.Redirect+"?"+query.Encode(), http.StatusFound)
 }
 
-func (a *App) convert(c *Call) {
+func (a *App) convert(c *call) {
 	if c.PathValue("code") != a.code {
 		c.NotFound()
 		return

@@ -13,8 +13,8 @@ import (
 // Object is a JSON object.
 type Object = map[string]any
 
-// Call is one request, as a handler sees it. The server is locked while the handler runs.
-type Call struct {
+// call is one request, as a handler sees it. The server is locked while the handler runs.
+type call struct {
 	*http.Request
 	W http.ResponseWriter
 	// Repo is set on routes with {owner} and {repo}.
@@ -25,29 +25,29 @@ type Call struct {
 	server *Server
 }
 
-// Anyone, as a route's permission, asks for no token.
-const Anyone = "anyone"
+// anyone, as a route's permission, asks for no token.
+const anyone = "anyone"
 
-// Handle adds a route, as a pattern of http.ServeMux. permission is like "pull_requests:write"; empty admits any token.
-func (s *Server) Handle(pattern, permission string, handle func(*Call)) {
+// route adds a route, as a pattern of http.ServeMux. permission is like "pull_requests:write"; empty admits any token.
+func (s *Server) route(pattern, permission string, handle func(*call)) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		_, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		c := &Call{Request: r, W: w, server: s, Token: s.tokens[secret], Repo: s.repos[r.PathValue("owner")+"/"+r.PathValue("repo")]}
+		c := &call{Request: r, W: w, server: s, Token: s.tokens[secret], Repo: s.repos[r.PathValue("owner")+"/"+r.PathValue("repo")]}
 		switch {
-		case c.Token == nil && permission != Anyone:
+		case c.Token == nil && permission != anyone:
 			c.Fail(http.StatusUnauthorized, "Bad credentials")
 		case c.Repo == nil && r.PathValue("repo") != "":
 			c.NotFound()
-		case permission == Anyone || c.Permit(permission):
+		case permission == anyone || c.Permit(permission):
 			handle(c)
 		}
 	})
 }
 
 // Permit reports whether the token has a permission, and refuses the request if not.
-func (c *Call) Permit(permission string) bool {
+func (c *call) Permit(permission string) bool {
 	scope, level, _ := strings.Cut(permission, ":")
 	held := c.Token.Permissions[scope]
 	if permission == "" || held == "write" || held == level {
@@ -58,22 +58,22 @@ func (c *Call) Permit(permission string) bool {
 }
 
 // JSON answers with a value.
-func (c *Call) JSON(status int, value any) { writeJSON(c.W, status, value) }
+func (c *call) JSON(status int, value any) { writeJSON(c.W, status, value) }
 
 // Fail answers with an error in GitHub's form.
-func (c *Call) Fail(status int, message string) { c.JSON(status, Object{"message": message}) }
+func (c *call) Fail(status int, message string) { c.JSON(status, Object{"message": message}) }
 
 // NotFound answers 404.
-func (c *Call) NotFound() { c.Fail(http.StatusNotFound, "Not Found") }
+func (c *call) NotFound() { c.Fail(http.StatusNotFound, "Not Found") }
 
 // Int reads a number from the path.
-func (c *Call) Int(name string) int64 {
+func (c *call) Int(name string) int64 {
 	n, _ := strconv.ParseInt(c.PathValue(name), 10, 64)
 	return n
 }
 
 // Decode reads the request's JSON, and refuses the request if it cannot.
-func (c *Call) Decode(into any) bool {
+func (c *call) Decode(into any) bool {
 	err := json.NewDecoder(c.Body).Decode(into)
 	if err != nil {
 		c.Fail(http.StatusBadRequest, "Problems parsing JSON")
@@ -82,7 +82,7 @@ func (c *Call) Decode(into any) bool {
 }
 
 // Fits reports whether a body is within GitHub's limit, and refuses the request if not.
-func (c *Call) Fits(body string) bool {
+func (c *call) Fits(body string) bool {
 	fits := utf8.RuneCountInString(body) <= 65536
 	if !fits {
 		c.Fail(http.StatusUnprocessableEntity, "Body is too long (maximum is 65536 characters)")
@@ -91,14 +91,14 @@ func (c *Call) Fits(body string) bool {
 }
 
 // Redirect answers with a link to data. Following it with a token fails the test.
-func (c *Call) Redirect(data []byte) {
+func (c *call) Redirect(data []byte) {
 	id := strconv.FormatInt(c.server.nextID(), 10)
 	c.server.downloads[id] = data
 	http.Redirect(c.W, c.Request, c.server.URL+"/_downloads/"+id+"?signature=secret", http.StatusFound)
 }
 
-// Page returns the page of items that the request asks for, as JSON, and links to the next one.
-func Page[T any](c *Call, items []T, view func(T) Object) []Object {
+// pageOf returns the page of items that the request asks for, as JSON, and links to the next one.
+func pageOf[T any](c *call, items []T, view func(T) Object) []Object {
 	query := c.URL.Query()
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	page, _ := strconv.Atoi(query.Get("page"))

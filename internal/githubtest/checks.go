@@ -31,13 +31,13 @@ func (c Check) view() Object {
 }
 
 func checkRoutes(s *Server) {
-	s.Handle("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", "checks:read", func(c *Call) {
+	s.route("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", "checks:read", func(c *call) {
 		checks := filter(c.Repo.checks, func(check Check) bool {
 			return check.Head == c.PathValue("ref") && check.Name == cmp.Or(c.FormValue("check_name"), check.Name)
 		})
-		c.JSON(http.StatusOK, Object{"total_count": len(checks), "check_runs": Page(c, checks, Check.view)})
+		c.JSON(http.StatusOK, Object{"total_count": len(checks), "check_runs": pageOf(c, checks, Check.view)})
 	})
-	s.Handle("POST /repos/{owner}/{repo}/check-runs", "checks:write", func(c *Call) {
+	s.route("POST /repos/{owner}/{repo}/check-runs", "checks:write", func(c *call) {
 		var check Check
 		if c.Decode(&check) && c.Fits(check.Output.Summary) {
 			c.Repo.checks = append(c.Repo.checks, check)

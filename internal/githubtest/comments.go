@@ -67,8 +67,8 @@ func (c *Comment) view() Object {
 	return Object{"id": c.ID, "user": user(c.Author), "body": c.Body, "html_url": c.URL(), "author_association": "MEMBER"}
 }
 
-func onComment(handle func(*Call, *Comment)) func(*Call) {
-	return func(c *Call) {
+func onComment(handle func(*call, *Comment)) func(*call) {
+	return func(c *call) {
 		if comment := find(c.Repo.comments, func(comment *Comment) bool { return comment.ID == c.Int("id") }); comment != nil {
 			handle(c, comment)
 		} else {
@@ -79,17 +79,17 @@ func onComment(handle func(*Call, *Comment)) func(*Call) {
 
 func commentRoutes(s *Server) {
 	const issues, write = " /repos/{owner}/{repo}/issues", "pull_requests:write"
-	s.Handle("GET"+issues+"/{number}/comments", "pull_requests:read", onPull(func(c *Call, p *Pull) {
-		c.JSON(http.StatusOK, Page(c, p.comments(), (*Comment).view))
+	s.route("GET"+issues+"/{number}/comments", "pull_requests:read", onPull(func(c *call, p *Pull) {
+		c.JSON(http.StatusOK, pageOf(c, p.comments(), (*Comment).view))
 	}))
-	s.Handle("POST"+issues+"/{number}/comments", write, onPull(func(c *Call, p *Pull) {
+	s.route("POST"+issues+"/{number}/comments", write, onPull(func(c *call, p *Pull) {
 		var request struct{ Body string }
 		if c.Decode(&request) && c.Fits(request.Body) {
 			c.JSON(http.StatusCreated, p.addComment(c.Token.Login, request.Body).view())
 		}
 	}))
 	// As on GitHub, a token that may write can edit and delete anybody's comment.
-	s.Handle("PATCH"+issues+"/comments/{id}", write, onComment(func(c *Call, comment *Comment) {
+	s.route("PATCH"+issues+"/comments/{id}", write, onComment(func(c *call, comment *Comment) {
 		var request struct{ Body string }
 		if c.Decode(&request) && c.Fits(request.Body) {
 			comment.Body = request.Body
@@ -97,18 +97,18 @@ func commentRoutes(s *Server) {
 			c.JSON(http.StatusOK, comment.view())
 		}
 	}))
-	s.Handle("DELETE"+issues+"/comments/{id}", write, onComment(func(c *Call, comment *Comment) {
+	s.route("DELETE"+issues+"/comments/{id}", write, onComment(func(c *call, comment *Comment) {
 		c.Repo.comments = filter(c.Repo.comments, func(other *Comment) bool { return other != comment })
 		c.W.WriteHeader(http.StatusNoContent)
 	}))
-	s.Handle("POST"+issues+"/comments/{id}/reactions", write, onComment(react))
-	s.Handle("DELETE"+issues+"/comments/{id}/reactions/{reaction}", write, onComment(func(c *Call, comment *Comment) {
+	s.route("POST"+issues+"/comments/{id}/reactions", write, onComment(react))
+	s.route("DELETE"+issues+"/comments/{id}/reactions/{reaction}", write, onComment(func(c *call, comment *Comment) {
 		comment.Reactions = filter(comment.Reactions, func(r Reaction) bool { return r.ID != c.Int("reaction") })
 		c.W.WriteHeader(http.StatusNoContent)
 	}))
 }
 
-func react(c *Call, comment *Comment) {
+func react(c *call, comment *Comment) {
 	reaction := Reaction{ID: c.server.nextID(), Login: c.Token.Login}
 	if !c.Decode(&reaction) {
 		return

@@ -29,9 +29,9 @@ type treeEntry struct {
 func gitDataRoutes(s *Server) {
 	const repo, read = "GET /repos/{owner}/{repo}", "contents:read"
 	objects := &gitObjects{map[*Commit]string{}, map[string][]treeEntry{}, map[string]string{}}
-	s.Handle(repo+"/git/trees/{sha}", read, objects.serveTree)
-	s.Handle(repo+"/git/blobs/{sha}", read, objects.serveBlob)
-	s.Handle(repo+"/tarball/{ref}", read, serveTarball)
+	s.route(repo+"/git/trees/{sha}", read, objects.serveTree)
+	s.route(repo+"/git/blobs/{sha}", read, objects.serveBlob)
+	s.route(repo+"/tarball/{ref}", read, serveTarball)
 }
 
 // store adds the tree that holds files, and returns its id. A blob's id is git's own; a tree's is only as unique.
@@ -70,7 +70,7 @@ func (o *gitObjects) list(sha, prefix string, recursive bool) []Object {
 	return views
 }
 
-func (o *gitObjects) serveTree(c *Call) {
+func (o *gitObjects) serveTree(c *call) {
 	sha := c.PathValue("sha")
 	if commit := c.Repo.resolve(sha); commit != nil {
 		if o.roots[commit] == "" {
@@ -91,7 +91,7 @@ func (o *gitObjects) serveTree(c *Call) {
 	c.JSON(http.StatusOK, Object{"sha": sha, "tree": entries, "truncated": truncated})
 }
 
-func (o *gitObjects) serveBlob(c *Call) {
+func (o *gitObjects) serveBlob(c *call) {
 	switch text, known := o.blobs[c.PathValue("sha")]; {
 	case !known:
 		c.NotFound()
@@ -103,7 +103,7 @@ func (o *gitObjects) serveBlob(c *Call) {
 }
 
 // serveTarball honours export-ignore and export-subst in the root's .gitattributes, as git archive does.
-func serveTarball(c *Call) {
+func serveTarball(c *call) {
 	commit := c.Repo.resolve(c.PathValue("ref"))
 	if commit == nil {
 		c.NotFound()

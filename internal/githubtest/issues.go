@@ -54,15 +54,15 @@ func (i *Issue) view() Object {
 
 func issueRoutes(s *Server) {
 	const issues = " /repos/{owner}/{repo}/issues"
-	s.Handle("GET"+issues, "issues:read", func(c *Call) {
+	s.route("GET"+issues, "issues:read", func(c *call) {
 		state, creator := cmp.Or(c.FormValue("state"), "open"), c.FormValue("creator")
 		listed := filter(c.Repo.issues, func(i *Issue) bool {
 			return (state == "all" || state == i.State) && (creator == "" || creator == i.Author) &&
 				(c.FormValue("labels") == "" || slices.Contains(i.Labels, c.FormValue("labels")))
 		})
-		c.JSON(http.StatusOK, Page(c, listed, (*Issue).view))
+		c.JSON(http.StatusOK, pageOf(c, listed, (*Issue).view))
 	})
-	s.Handle("POST"+issues, "issues:write", func(c *Call) {
+	s.route("POST"+issues, "issues:write", func(c *call) {
 		issue := Issue{Author: c.Token.Login}
 		switch {
 		case !c.Decode(&issue) || !c.Fits(issue.Body):
@@ -72,7 +72,7 @@ func issueRoutes(s *Server) {
 			c.JSON(http.StatusCreated, c.Repo.addIssue(issue).view())
 		}
 	})
-	s.Handle("PATCH"+issues+"/{number}", "issues:write", func(c *Call) {
+	s.route("PATCH"+issues+"/{number}", "issues:write", func(c *call) {
 		issue := find(c.Repo.issues, func(i *Issue) bool { return int64(i.Number) == c.Int("number") })
 		if issue == nil {
 			c.NotFound()

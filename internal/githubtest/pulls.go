@@ -68,8 +68,8 @@ func state(closed bool) string {
 }
 
 // onPull answers 404 for an unknown pull request.
-func onPull(handle func(*Call, *Pull)) func(*Call) {
-	return func(c *Call) {
+func onPull(handle func(*call, *Pull)) func(*call) {
+	return func(c *call) {
 		if pull := c.Repo.Pulls[int(c.Int("number"))]; pull != nil {
 			handle(c, pull)
 		} else {
@@ -80,25 +80,25 @@ func onPull(handle func(*Call, *Pull)) func(*Call) {
 
 func pullRoutes(s *Server) {
 	const pulls = " /repos/{owner}/{repo}/pulls"
-	s.Handle("GET"+pulls, "pull_requests:read", listPulls)
-	s.Handle("GET"+pulls+"/{number}", "pull_requests:read", onPull(func(c *Call, p *Pull) {
+	s.route("GET"+pulls, "pull_requests:read", listPulls)
+	s.route("GET"+pulls+"/{number}", "pull_requests:read", onPull(func(c *call, p *Pull) {
 		if strings.Contains(c.Header.Get("Accept"), "diff") {
 			c.Fail(http.StatusNotAcceptable, "Sorry, the diff exceeded the maximum number of files (300).")
 			return
 		}
 		c.JSON(http.StatusOK, p.view())
 	}))
-	s.Handle("GET"+pulls+"/{number}/files", "pull_requests:read", onPull(func(c *Call, p *Pull) {
+	s.route("GET"+pulls+"/{number}/files", "pull_requests:read", onPull(func(c *call, p *Pull) {
 		changes := p.changes()
-		c.JSON(http.StatusOK, Page(c, changes[:min(len(changes), 3000)], change.view))
+		c.JSON(http.StatusOK, pageOf(c, changes[:min(len(changes), 3000)], change.view))
 	}))
-	s.Handle("GET"+pulls+"/{number}/comments", "pull_requests:read", onPull(listReviewComments))
-	s.Handle("POST"+pulls+"/{number}/comments", "pull_requests:write", onPull(createReviewComment))
-	s.Handle("GET /repos/{owner}/{repo}/compare/{range...}", "contents:read", compare)
-	s.Handle("GET /repos/{owner}/{repo}/contents/{path...}", "contents:read", rawContents)
+	s.route("GET"+pulls+"/{number}/comments", "pull_requests:read", onPull(listReviewComments))
+	s.route("POST"+pulls+"/{number}/comments", "pull_requests:write", onPull(createReviewComment))
+	s.route("GET /repos/{owner}/{repo}/compare/{range...}", "contents:read", compare)
+	s.route("GET /repos/{owner}/{repo}/contents/{path...}", "contents:read", rawContents)
 }
 
-func listPulls(c *Call) {
+func listPulls(c *call) {
 	var listed []*Pull
 	for _, number := range slices.Sorted(maps.Keys(c.Repo.Pulls)) {
 		p := c.Repo.Pulls[number]
@@ -107,10 +107,10 @@ func listPulls(c *Call) {
 			listed = append(listed, p)
 		}
 	}
-	c.JSON(http.StatusOK, Page(c, listed, (*Pull).view))
+	c.JSON(http.StatusOK, pageOf(c, listed, (*Pull).view))
 }
 
-func compare(c *Call) {
+func compare(c *call) {
 	from, to, _ := strings.Cut(c.PathValue("range"), "...")
 	base, head := c.Repo.resolve(from), c.Repo.resolve(to)
 	if base == nil || head == nil || c.Repo.mergeBase(base, head) == nil {
@@ -120,7 +120,7 @@ func compare(c *Call) {
 	c.JSON(http.StatusOK, Object{"merge_base_commit": Object{"sha": c.Repo.mergeBase(base, head).SHA}})
 }
 
-func rawContents(c *Call) {
+func rawContents(c *call) {
 	if commit := c.Repo.resolve(cmp.Or(c.FormValue("ref"), "main")); commit != nil && strings.Contains(c.Header.Get("Accept"), "raw") {
 		if text, ok := commit.Files[c.PathValue("path")]; ok {
 			_, _ = c.W.Write([]byte(text))

@@ -99,11 +99,11 @@ func (r *ReviewComment) view() Object {
 	}
 }
 
-func listReviewComments(c *Call, p *Pull) {
-	c.JSON(http.StatusOK, Page(c, p.reviewComments(), (*ReviewComment).view))
+func listReviewComments(c *call, p *Pull) {
+	c.JSON(http.StatusOK, pageOf(c, p.reviewComments(), (*ReviewComment).view))
 }
 
-func createReviewComment(c *Call, p *Pull) {
+func createReviewComment(c *call, p *Pull) {
 	r := &ReviewComment{ID: c.server.nextID(), Author: c.Token.Login, pull: p}
 	if !c.Decode(r) || !c.Fits(r.Body) {
 		return

@@ -44,17 +44,17 @@ func user(login string) Object {
 }
 
 func userRoutes(s *Server) {
-	s.Handle("GET /user", "", func(c *Call) {
+	s.route("GET /user", "", func(c *call) {
 		if strings.HasSuffix(c.Token.Login, "[bot]") {
 			c.Fail(http.StatusForbidden, "Resource not accessible by integration")
 			return
 		}
 		c.JSON(http.StatusOK, user(c.Token.Login))
 	})
-	s.Handle("POST /graphql", "", func(c *Call) {
+	s.route("POST /graphql", "", func(c *call) {
 		c.JSON(http.StatusOK, Object{"data": Object{"viewer": Object{"login": c.Token.Login}}})
 	})
-	s.Handle("GET /repos/{owner}/{repo}/collaborators/{login}/permission", "", func(c *Call) {
+	s.route("GET /repos/{owner}/{repo}/collaborators/{login}/permission", "", func(c *call) {
 		c.JSON(http.StatusOK, Object{"permission": cmp.Or(c.Repo.Permissions[c.PathValue("login")], "read")})
 	})
 }

@@ -16,7 +16,7 @@ type buffer struct {
 
 func newBuffer(keep int) *buffer {
 	if keep <= 0 {
-		keep = DefaultKeep
+		keep = defaultKeep
 	}
 	return &buffer{half: (keep + 1) / 2}
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// DefaultKeep is how many bytes of output are kept unless a Command says otherwise.
-const DefaultKeep = 8 << 20
+// defaultKeep is how many bytes of output are kept unless a Command says otherwise.
+const defaultKeep = 8 << 20
 
 // grace is how long a process has to end by itself once it is asked to, and its pipes to drain once it has.
 const grace = 2 * time.Second

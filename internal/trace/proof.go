@@ -94,3 +94,14 @@ func (q *inquiry) relate(place report.Place, role string) {
 		q.result.Related = append(q.result.Related, report.TraceRelated{File: place.File, Line: place.Line, Role: role})
 	}
 }
+
+func (q *inquiry) rootAtFirst(found *finding, sites []runner.Site, summary string) {
+	found.Sites = sites
+	for i, site := range sites[:min(len(sites), 4)] {
+		if i == 0 {
+			q.rootAt(site.Place, site.Call, summary)
+		} else {
+			q.relate(site.Place, "does the same")
+		}
+	}
+}

@@ -31,6 +31,14 @@ func Read(logs ...Log) (*report.Trace, error) {
 	return redacted(trace, nil), nil
 }
 
+// ReadJobLog is Read for the log of any job. One that only lints or builds tells of no test, and has no results.
+func ReadJobLog(name string, data []byte) *report.Trace {
+	if read, err := Read(Log{Name: name, Data: data}); err == nil {
+		return read
+	}
+	return report.NewTrace(report.TraceRead)
+}
+
 // mostFailures is how many failures a report holds.
 const mostFailures = 1000
 

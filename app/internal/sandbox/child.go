@@ -52,7 +52,7 @@ func Serve(in io.Reader, out io.Writer, plan func(context.Context, analysis.Requ
 	}()
 	go func() {
 		if o.IsLog {
-			ended <- server.out.Encode(message{Trace: readLog(o.LogName, log)})
+			ended <- server.out.Encode(message{Trace: trace.ReadJobLog(o.LogName, log)})
 			return
 		}
 		request := o.request()
@@ -68,15 +68,6 @@ func Serve(in io.Reader, out io.Writer, plan func(context.Context, analysis.Requ
 		ended <- server.out.Encode(last)
 	}()
 	return <-ended
-}
-
-func readLog(name string, log []byte) *report.Trace {
-	read, err := trace.Read(trace.Log{Name: name, Data: log})
-	if err != nil {
-		// It is no log of tests.
-		return report.NewTrace(report.TraceRead)
-	}
-	return read
 }
 
 // line carries one question at a time.

@@ -54,7 +54,7 @@ func (s *Sandbox) Plan(ctx context.Context, request analysis.Request) (plan *rep
 	return last.Plan, peak, err
 }
 
-// ReadLog is trace.Read in a child. What is no log of tests has no results.
+// ReadLog is trace.ReadJobLog in a child.
 func (s *Sandbox) ReadLog(ctx context.Context, name string, log []byte) (read *report.Trace, peak int64, err error) {
 	last, peak, err := s.run(ctx, work{order: order{IsLog: true, LogName: name, LogSize: len(log)}, log: log})
 	return last.Trace, peak, err

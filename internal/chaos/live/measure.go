@@ -3,17 +3,14 @@ package live
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"net/http"
 	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -117,54 +114,6 @@ func readAll(ctx context.Context, sources []source, address string, timeout time
 	return values, cmp.Or(problems...)
 }
 
-// newProbe measures metrics by requests. The extra ones serve as evidence of the fault.
-func newProbe(o Options, metrics, extra []string) (source, error) {
-	if _, err := chaos.WebAddress("probe", strings.ReplaceAll(o.Probe, proxyMark, "localhost:1")); err != nil {
-		return nil, err
-	}
-	header := http.Header{}
-	for _, line := range o.Headers {
-		name, value, found := strings.Cut(line, ":")
-		if !found {
-			return nil, errors.New(`--header takes "Name: value"`)
-		}
-		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
-	}
-	return func(ctx context.Context, address string) (criteria.Values, error) {
-		target, err := chaos.WebAddress("probe", strings.ReplaceAll(o.Probe, proxyMark, address))
-		if err != nil {
-			return nil, err
-		}
-		requests := criteria.Requests{Total: o.Requests}
-		var failure error
-		var lock sync.Mutex
-		var group sync.WaitGroup
-		for range o.Requests {
-			group.Go(func() {
-				start := time.Now()
-				status, _, err := call(ctx, http.MethodGet, target, header, nil)
-				took := time.Since(start)
-				lock.Lock()
-				defer lock.Unlock()
-				// A broken connection has no latency, but a call that was given up took at least this long.
-				if err == nil || ctx.Err() != nil {
-					requests.Latencies = append(requests.Latencies, took.Seconds())
-				}
-				if err != nil || status >= 400 {
-					requests.Failed, failure = requests.Failed+1, cmp.Or(err, failure)
-				}
-			})
-		}
-		group.Wait()
-		values := criteria.FromRequests(requests, slices.Concat(metrics, extra))
-		values[probeFailures] = float64(requests.Failed) / float64(requests.Total)
-		if len(requests.Latencies) == 0 && slices.ContainsFunc(metrics, func(m string) bool { return criteria.RequestUnit(m) == criteria.Seconds }) {
-			return values, fmt.Errorf("no probe was answered: %w", failure)
-		}
-		return values, nil
-	}, nil
-}
-
 // call makes a request. Its error leaves out the URL, which may hold a secret.
 func call(ctx context.Context, method string, target *url.URL, header http.Header, body io.Reader) (status int, answer []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, target.String(), body)
@@ -182,46 +131,6 @@ func call(ctx context.Context, method string, target *url.URL, header http.Heade
 	defer response.Body.Close()
 	answer, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer))
 	return response.StatusCode, answer, err
-}
-
-func prometheus(server *url.URL, metric, query string) source {
-	target := server.JoinPath("api/v1/query")
-	target.RawQuery = url.Values{"query": {query}}.Encode()
-	return func(ctx context.Context, _ string) (criteria.Values, error) {
-		status, answer, err := call(ctx, http.MethodGet, target, nil, nil)
-		value := 0.0
-		if err == nil {
-			value, err = readPrometheus(status, answer)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the query for %s: %w", metric, err)
-		}
-		return criteria.Values{metric: value}, nil
-	}
-}
-
-func readPrometheus(status int, body []byte) (float64, error) {
-	var answer struct {
-		Error string
-		Data  struct{ Result json.RawMessage }
-	}
-	if err := json.Unmarshal(body, &answer); err != nil || status != http.StatusOK {
-		return 0, fmt.Errorf("the server answered %d: %.200s", status, cmp.Or(answer.Error, "not a Prometheus result"))
-	}
-	var series []struct{ Value [2]any }
-	var point [2]any
-	if json.Unmarshal(answer.Data.Result, &series) != nil {
-		_ = json.Unmarshal(answer.Data.Result, &point) // A scalar. Anything else leaves no number, which is refused below.
-	} else if len(series) != 1 {
-		return 0, fmt.Errorf("it gave %d series, not one; check its labels, or wrap it in sum() or max()", len(series))
-	} else {
-		point = series[0].Value
-	}
-	value, err := strconv.ParseFloat(fmt.Sprint(point[1]), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("it gave %.40v, which is not a number", point[1])
-	}
-	return value, nil
 }
 
 func command(metric, line string) source {

@@ -32,11 +32,7 @@ func (s *suite) pinZone(d runner.Diagnosis) ([]runner.Patch, error) {
 }
 
 func (s *suite) pinClock(d runner.Diagnosis) ([]runner.Patch, error) {
-	f, err := s.edit(d.Test)
-	if err != nil {
-		return nil, err
-	}
-	open, _, err := f.body(d.Test)
+	f, open, err := s.editBody(d.Test)
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,14 @@ func (s *suite) edit(test string) (*file, error) {
 	return &file{Source: source, framework: s.framework, text: strings.Join(source.Lines, "\n")}, nil
 }
 
+// editBody also returns the line that opens the test's function.
+func (s *suite) editBody(test string) (f *file, open int, err error) {
+	if f, err = s.edit(test); err == nil {
+		open, _, err = f.body(test)
+	}
+	return f, open, err
+}
+
 func (f *file) typed() bool { return strings.Contains(f.Path[max(0, len(f.Path)-4):], "ts") }
 
 func (f *file) styled(lines []string) []string {

@@ -58,11 +58,7 @@ var assertion = regexp.MustCompile(`^\s*(?:await )?(?:expect|assert)\b`)
 
 // ownSetUp copies into a brittle test what the test that it needs does, less the assertions.
 func (s *suite) ownSetUp(d runner.Diagnosis) ([]runner.Patch, error) {
-	f, err := s.edit(d.Test)
-	if err != nil {
-		return nil, err
-	}
-	open, _, err := f.body(d.Test)
+	f, open, err := s.editBody(d.Test)
 	if err != nil {
 		return nil, err
 	}
