@@ -67,6 +67,8 @@
   summary: A time limit, a pause or a count of attempts in the code is at least halved or doubled.
 - name: unit-twice
   summary: A constant that is a duration already is multiplied by a unit of time.
+- name: arguments-swapped
+  summary: Two arguments of a call each bear the name of the other's parameter.
 - name: no-deadline
   surface: retries
   summary: An HTTP call that waits for ever by default is given no time limit.
@@ -93,6 +95,10 @@
 - name: shared-capture
   surface: concurrency
   summary: Goroutines started in a loop write one captured variable without a lock.
+  categories: [safety, isolation]
+- name: shared-generator
+  surface: concurrency
+  summary: Requests or goroutines draw from one random generator that is not safe to share.
   categories: [safety, isolation]
 - name: endless-wait
   surface: concurrency
@@ -248,7 +254,7 @@
   summary: A new step that changes something outside the process comes before or after another, and the second can fail alone.
   pitfall: non-atomic-write
 - name: new-failure
-  summary: A new call that can fail comes ahead of a step that it now keeps from running, or after one that it leaves done.
+  summary: A new call that can fail comes ahead of a step that it now keeps from running, or after one that it leaves done. Always low.
   pitfall: non-atomic-write
 - name: value-changed
   summary: A call, a stored field or a result is given another value than before.

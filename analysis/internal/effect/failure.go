@@ -16,7 +16,7 @@ var (
 
 // IsError reports whether an expression, by its name, is an error.
 func IsError(n *syntax.Node) bool {
-	return namesError(n.Last()) || n.Is(syntax.Call) && n.Root() == "errors" || n.Is(syntax.New) && namesError(n.Text)
+	return namesError(n.Last()) || n.Is(syntax.Call) && (n.Root() == "errors" || n.Root() == "status" && n.Last() == "Error") || n.Is(syntax.New) && namesError(n.Text)
 }
 
 // Nearly every name is asked about, and few need the pattern.

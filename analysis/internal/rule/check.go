@@ -110,6 +110,9 @@ func (s *scan) added(r rule, callers []*change.Pair) []hazard {
 	told := map[string]bool{}
 	for _, d := range change.DiffPairs(s.Change, pairs, r.distinct) {
 		for _, h := range d.Added {
+			if slices.ContainsFunc(h.alike, func(e *effect.Effect) bool { return s.PairOf(e.In) == nil }) {
+				continue
+			}
 			if h.before != nil && d.Pair.Base != nil {
 				h.detail += h.before(d.Pair.Base)
 			}

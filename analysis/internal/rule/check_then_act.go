@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -43,13 +44,22 @@ var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary
 		}
 		pause := say("releases %s %s", lockOf(effect.Hold{Taken: gap}), cite(gap))
 		if gap.Is(effect.Await) {
-			pause, h.weight = say("awaits %s %s", code(gap.Name), cite(gap)), h.weight-12
+			pause, h.weight = say("awaits %s %s", code(awaitedName(gap)), cite(gap)), h.weight-12
 		}
 		h.detail = say("%s %s, %s, and then %s without looking again.", in, action(read), pause, action(write))
 		found = append(found, h)
 	}
 	return found
 }}
+
+// awaitedName names the call that is waited for, past any handlers chained to it.
+func awaitedName(await *effect.Effect) string {
+	n := await.Node.Kid(0)
+	for n.Is(syntax.Call) && slices.Contains([]string{"then", "catch", "finally"}, n.Last()) {
+		n = n.Kid(0).Kid(0)
+	}
+	return cmp.Or(n.Last(), await.Name)
+}
 
 // gapBetween returns the unlock or await at which another caller can get in between two effects, or nil.
 func gapBetween(read, write *effect.Effect) *effect.Effect {

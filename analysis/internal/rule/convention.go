@@ -28,7 +28,7 @@ func deed(e *effect.Effect) string {
 		return "call " + e.Callee.FullName()
 	case e.Target == "" || e.Is(effect.Lock, effect.ReadLock, effect.Unlock, effect.Mutate, effect.AtomicLoad, effect.AtomicStore):
 		return ""
-	case e.IsCall() && named(writeVerbs, e.Name):
+	case e.IsCall() && named(writeVerbs, e.Name) && !e.Is(effect.Release):
 		return "write " + e.Target
 	case e.IsCall(), e.Is(effect.Send):
 		return "call " + e.Target + "." + e.Name

@@ -140,6 +140,10 @@ func newBranch(p *change.Pair, h hazard, asked question, step *effect.Effect) ha
 	if i < 0 || gravity(step) < 3 || step.IsDeferred() || effect.IsErrorTest(asked) || asked.Is(syntax.Name) || !onSurface(asked) && !ordered(asked) {
 		return h
 	}
+	// A flag that is tested and then raised only makes something happen once.
+	if step.Is(effect.Store) && step.Value.Is(syntax.Literal) && strings.TrimPrefix(asked.String(), "!") == step.Subject.String() {
+		return h
+	}
 	h.places = []place{h.places[0], at(step)[0]}
 	h.weight, h.title = graded(p, 0), say("When %s, %s %s%s", when(step.Checks[i]), p.Head, nowIf(p), doing(step))
 	h.detail = say("A new condition (%s) leads to that step %s.%s", h.places[0], cite(step), atTheBoundary(asked))
@@ -148,7 +152,8 @@ func newBranch(p *change.Pair, h hazard, asked question, step *effect.Effect) ha
 	}
 	if reader, outcome := dependent(step, p.Head); outcome != nil {
 		h.places, h.detail = append(h.places, at(reader, outcome)...), h.detail+say(" %s %s before it %s.", reader.In, relies(reader), action(outcome))
-	} else if p.Base == nil && !hasBoundary(asked) {
+	} else if !hasBoundary(asked) {
+		// With no boundary to try and no reader to name, the diff shows all that there is to say.
 		h.weight = faint(p) + 1
 	}
 	return h

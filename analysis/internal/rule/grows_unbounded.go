@@ -28,6 +28,9 @@ var growsUnbounded = rule{name: "grows-unbounded", inspect: func(in *effect.Summ
 		found = append(found, hazard{
 			surface: map[bool]string{true: "caching", false: "lifecycle"}[named(cacheWords, e.Name, in.Func.Owner)],
 			key:     e.Target, weight: 54, places: at(e), subjects: []string{e.Subject.String()},
+			alike: slices.DeleteFunc(slices.Clone(someUses(in.Package, e.Target)), func(use *effect.Effect) bool {
+				return !use.Is(effect.Store) || use.Way != effect.Insert || use.SetsUp()
+			}),
 			title:  say("%s grows for as long as its %s lives", e.Subject, code(in.Func.Owner)),
 			detail: say("%s adds an entry for each %s %s, and nothing in the package removes one or starts afresh.", in, firstOf(key), cite(e)),
 			trial:  say("call %s with a million keys that are each used once; memory must level off", in),

@@ -27,6 +27,8 @@ type hazard struct {
 	surface              string
 	title, detail, trial string
 	subjects             []string
+	// alike holds other places with the same fault. If the change leaves one alone, the fault is not new.
+	alike []*effect.Effect
 	// before, if set, says what the function's earlier version did instead.
 	before func(base *effect.Summary) string
 }

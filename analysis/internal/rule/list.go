@@ -1,7 +1,7 @@
 package rule
 
 var rules = []rule{
-	sendUnderLock, relock, callUnderLock, lockOrder, lockLeak, unguardedField, writeUnderReadLock, checkThenAct, sharedCapture, endlessWait,
+	sendUnderLock, relock, callUnderLock, lockOrder, lockLeak, unguardedField, writeUnderReadLock, checkThenAct, sharedCapture, sharedGenerator, endlessWait,
 	unsynchronizedField, aliasOutsideLock, concurrentMapRace, sendAfterClose, strandedSender, entryLeftBehind, contextNested, checkThenCreate, stopDoesNotWait, flagNotReset,
 	returnBeforeSync, renameWithoutSync, writeOutsideTransaction, filterBypassed,
 	ackBeforeWrite, pendingDropped, batchAbandoned, replySkipped,
@@ -11,7 +11,7 @@ var rules = []rule{
 	codecMismatch, fieldLeftOut, resourceLeak, neverStopped,
 	weakQuorum, leaderNotChecked, positionCanRegress, memberHalfUpdated,
 	companionMissed, guardMissed, stateNotListed, frozenState, containerMismatch,
-	noDeadline, completionOrder, neverSet, timingChanged, unitTwice, usedAfterStop, usedBeforeCheck, contextOutlived, neverAwaited, growsUnbounded,
+	noDeadline, completionOrder, neverSet, timingChanged, unitTwice, argumentsSwapped, usedAfterStop, usedBeforeCheck, contextOutlived, neverAwaited, growsUnbounded,
 	errorDropped, errorBranchRemoved, checkBypassed, safeguardRemoved,
 	stepsReordered, decisionChanged, newExit, partialWrite, newFailure, valueChanged, stateChanged,
 }

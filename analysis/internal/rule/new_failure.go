@@ -5,7 +5,6 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
-	"github.com/org/dtplan-action/analysis/internal/phrase"
 )
 
 var newFailure = rule{name: "new-failure", general: true, compare: func(s *scan) []hazard {
@@ -37,10 +36,7 @@ func leavesProcess(e *effect.Effect) bool {
 	return e.Does(effect.Network...) || e.Does(effect.Durable...)
 }
 
-// makeWords names calls that only prepare a value.
-var makeWords = phrase.List("new, build, make")
-
-// halfDone says what a failure of the call leaves done, and what undone.
+// halfDone says what a failure of the call leaves done, and what undone. That fits too many changes for a comment.
 func halfDone(p *change.Pair, call *effect.Effect) (hazard, bool) {
 	var done, skipped *effect.Effect
 	for _, e := range p.Head.Effects {
@@ -58,15 +54,10 @@ func halfDone(p *change.Pair, call *effect.Effect) (hazard, bool) {
 		}
 	}
 	h := hazard{
-		weight: graded(p, 0), places: at(call, done, skipped), subjects: []string{call.Spelling()},
+		weight: faint(p) + 2, places: at(call, done, skipped), subjects: []string{call.Spelling()},
 		title:  say("If %s fails, %s stops halfway", code(call.Name), p.Head),
 		detail: say("It %s%s.", nowIf(p), action(call)),
 		trial:  say("fail %s once, then run %s again; the result must be that of one clean run", code(call.Name), p.Head),
-	}
-	// Only a change of state, followed by a call that is known to leave the process, is worth a comment.
-	// The steps of writing one file can fail halfway in any program.
-	if gravity(done) < 4 || done.Is(effect.Store) && done.Subject.Root() != p.Head.Func.Self || named(makeWords, done.Name) || !leavesProcess(call) || call.Is(effect.Rename) || call.Is(effect.Durable...) && done.Does(effect.Write) {
-		h.weight = faint(p) + 2
 	}
 	switch {
 	case done != nil && skipped != nil:

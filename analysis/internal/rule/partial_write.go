@@ -28,6 +28,9 @@ var partialWrite = rule{name: "partial-write", general: true, compare: func(s *s
 
 var changeVerb = regexp.MustCompile(`^_*(?i:save|store|persist|insert|upsert|update|delete|create|put|enqueue|publish|send|commit|mark|revoke|grant|register|schedule)([A-Z_]|$)`)
 
+// makeWords names calls that only prepare a value.
+var makeWords = phrase.List("new, build, make")
+
 // changesOutside reports whether a call changes something that outlives the process, by its kind or by its name.
 func changesOutside(e *effect.Effect) bool {
 	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || strings.Contains(strings.ToLower(e.Name), "dir") || e.Fresh || onSelf(e) || named(makeWords, e.Name) {

@@ -2,11 +2,13 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/org/dtplan-action/analysis/internal/changetest"
+	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -16,13 +18,14 @@ const election = `package election
 type Node struct {
 	term, limit, votes int
 	role               Role
+	voted bool
 	voters             []string
 	out                chan string
 }
 
 func (n *Node) isStale(term int) bool { return term < n.term }
 
-func (n *Node) OnLeaderVote(from string, term int) {
+func (n *Node) OnLeaderVote(from string, term int) error {
 	%s
 }
 `
@@ -49,6 +52,24 @@ func TestARewrittenConditionCausesNoComment(t *testing.T) {
 		"made to hold often": {`if n.votes > n.limit` + send, `if n.votes > n.limit || n.role == Leader` + send},
 	} {
 		assert.Empty(t, commentsOn(t, c[0], c[1]), name)
+	}
+}
+
+func TestWhatTheDiffShowsAsWellCausesNoComment(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"a new branch":     {`n.votes++`, `n.votes++; if len(n.voters) >= 2 { n.out <- from }`},
+		"a gRPC refusal":   {`n.out <- from; return nil`, `if term < n.term { return status.Error(codes.InvalidArgument, "old") }; n.out <- from; return nil`},
+		"a once-only flag": {`n.votes++`, `n.votes++; if !n.voted { n.voted = true }`},
+	} {
+		assert.Empty(t, commentsOn(t, c[0], c[1]), name)
+	}
+}
+
+func TestAWithStatementMakesACloseNeedless(t *testing.T) {
+	const code = "def save(path, text):\n    %s\n        file.write(text)\n%s"
+	for opening, lost := range map[string]bool{"with open(path) as file:": false, "file = open(path)\n    if text:": true} {
+		c := changetest.Of("store.py", fmt.Sprintf(code, opening, "    file.close()\n"), fmt.Sprintf(code, opening, ""))
+		assert.Equal(t, lost, slices.ContainsFunc(check(t, c).Findings, func(f finding.Finding) bool { return f.Rule == safeguardRemoved.name }), opening)
 	}
 }
 

@@ -28,6 +28,7 @@ func check(t *testing.T, c *changetest.Change) Result {
 }
 
 // A fixture is named RULE or RULE.LANGUAGE. It wants the findings of that rule, and every other one of high confidence.
+// Low ones are left out, except for the rule that has no others.
 func ruleOf(c *changetest.Change) string {
 	name, _, _ := strings.Cut(c.Name, ".")
 	return name
@@ -36,7 +37,7 @@ func ruleOf(c *changetest.Change) string {
 func told(c *changetest.Change, findings []finding.Finding) string {
 	var out strings.Builder
 	for _, f := range findings {
-		if f.Rule == ruleOf(c) && f.Confidence != report.Low || f.Confidence == report.High {
+		if f.Rule == ruleOf(c) && (f.Confidence != report.Low || f.Rule == newFailure.name) || f.Confidence == report.High {
 			fmt.Fprintf(&out, "%s %s %s %s\n  %s.\n  %s\n", f.Evidence[0].Function, f.Rule, f.Surface, f.Confidence, f.Title, f.Detail)
 		}
 	}

@@ -75,7 +75,7 @@ var safeguardRemoved = rule{name: "safeguard-removed", compare: func(s *scan) []
 			return guard.name
 		}
 		for _, lost := range s.gone(key) {
-			if !s.stillThere(lost) || slices.ContainsFunc(addedEffects(lost.pair), func(e *effect.Effect) bool { return replaces(e, lost.effect) }) {
+			if !s.stillThere(lost) || nowManaged(lost) || slices.ContainsFunc(addedEffects(lost.pair), func(e *effect.Effect) bool { return replaces(e, lost.effect) }) {
 				continue
 			}
 			weight := guard.weight
@@ -99,6 +99,19 @@ const vital = 60
 func (s *scan) restructured(lost loss) bool {
 	return slices.ContainsFunc(addedEffects(lost.pair), func(e *effect.Effect) bool { return e.IsCall() && !s.didBefore(e) }) ||
 		lost.effect.Is(effect.Release) && lost.effect.Target == "" && !lost.pair.Head.IsParam(lost.effect.Subject.Root()) && lost.pair.Head.First(acquires) == nil
+}
+
+// nowManaged reports whether a with statement or the like makes a lost release needless.
+func nowManaged(lost loss) bool {
+	if !lost.effect.Is(effect.Release) {
+		return false
+	}
+	for n := range lost.pair.Head.Func.Body.All() {
+		if n.Is(syntax.With) && slices.Contains([]string{n.Kid(0).String(), n.Kid(1).String()}, lost.effect.Subject.String()) {
+			return true
+		}
+	}
+	return false
 }
 
 // replaces reports whether a new call that cannot be followed may do what a lost effect did.
