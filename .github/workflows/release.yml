@@ -45,8 +45,13 @@ jobs:
           path: dist/*.tar.gz
           if-no-files-found: error
 
+  vulnerabilities:
+    uses: ./.github/workflows/vulnerabilities.yml
+    permissions:
+      contents: read
+
   image:
-    needs: archive
+    needs: [archive, vulnerabilities]
     strategy:
       matrix:
         include:
