@@ -8,6 +8,9 @@ import (
 var flagNotReset = rule{name: "flag-not-reset", inspect: func(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, raised := range in.Of(effect.Store) {
+		if !raises(raised) {
+			continue
+		}
 		lowered := in.First(func(e *effect.Effect) bool {
 			return undoesStore(raised, e) && !e.OnError() && !e.IsDeferred() && raised.Dominates(e) && e.Scope == raised.Scope
 		})
@@ -36,6 +39,11 @@ var flagNotReset = rule{name: "flag-not-reset", inspect: func(in *effect.Summary
 	}
 	return found
 }}
+
+// raises reports whether a store is one that another can undo. Most are not, and need no search.
+func raises(store *effect.Effect) bool {
+	return literal(store.Value) == "true" || store.Node.Is(syntax.Assign) && store.Node.Text == "+="
+}
 
 // undoesStore reports whether one store lowers the flag or the count that another raised.
 func undoesStore(raised, e *effect.Effect) bool {

@@ -2,7 +2,6 @@ package rule
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -77,13 +76,18 @@ func filledBy(n *syntax.Node) []*syntax.Node {
 	return nil
 }
 
+type builderOfType string
+
 // builderOf returns the first literal of a type, or the zero place.
 func builderOf(pkg *effect.Package, typeName string) place {
-	for _, in := range pkg.Funcs() {
-		parts := slices.Collect(in.Func.Body.All())
-		if i := slices.IndexFunc(parts, func(n *syntax.Node) bool { return n.Is(syntax.New) && n.Text == typeName }); i >= 0 {
-			return place{in, parts[i].Line}
+	return effect.Memo(pkg, builderOfType(typeName), func() place {
+		for _, in := range pkg.Funcs() {
+			for n := range in.Func.Body.All() {
+				if n.Is(syntax.New) && n.Text == typeName {
+					return place{in, n.Line}
+				}
+			}
 		}
-	}
-	return place{}
+		return place{}
+	})
 }

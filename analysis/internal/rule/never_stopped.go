@@ -40,9 +40,14 @@ var neverStopped = rule{name: "never-stopped", inspect: func(in *effect.Summary)
 	return found
 }}
 
+type stoppersOf string
+
 func stopperOf(in *effect.Summary, typeName string) *effect.Summary {
-	for _, method := range in.Package.Methods(typeName) {
-		if stopMethod.MatchString(method.Func.Name) && method != in {
+	stoppers := effect.Memo(in.Package, stoppersOf(typeName), func() []*effect.Summary {
+		return slices.DeleteFunc(slices.Clone(in.Package.Methods(typeName)), func(m *effect.Summary) bool { return !stopMethod.MatchString(m.Func.Name) })
+	})
+	for _, method := range stoppers {
+		if method != in {
 			return method
 		}
 	}

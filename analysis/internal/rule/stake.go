@@ -143,7 +143,14 @@ func onlyTallies(e *effect.Effect) bool {
 	if !e.Is(effect.Store) || e.Target == "" {
 		return false
 	}
-	return named(statisticWords, e.Subject.String()) || e.Way == effect.Adjust && named(countWords, e.Name) && !slices.ContainsFunc(e.In.Package.Uses(e.Target), func(use *effect.Effect) bool {
-		return use.Is(effect.Read, effect.AtomicLoad) && isTested(use)
+	return named(statisticWords, e.Subject.String()) || e.Way == effect.Adjust && named(countWords, e.Name) && !decidesSomething(e.In.Package, e.Target)
+}
+
+type testedTarget string
+
+// decidesSomething reports whether a condition anywhere in the package reads a Target.
+func decidesSomething(pkg *effect.Package, target string) bool {
+	return effect.Memo(pkg, testedTarget(target), func() bool {
+		return slices.ContainsFunc(pkg.Uses(target), func(use *effect.Effect) bool { return use.Is(effect.Read, effect.AtomicLoad) && isTested(use) })
 	})
 }
