@@ -5,18 +5,12 @@ package analysis
 import (
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
-)
 
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
+	"github.com/org/dtplan-action/internal/testtool"
+)
 
 // BenchmarkLongFile compares a change to 2,000 parts of one file with a change to 200.
 func BenchmarkLongFile(b *testing.B) {
@@ -29,21 +23,21 @@ func BenchmarkLongFile(b *testing.B) {
 			return files{c.file: c.start + "\n" + text.String() + c.end}
 		}
 		b.Run(c.name, func(b *testing.B) {
-			took := func(parts int) time.Duration {
-				r, start := request(side(c.before, parts), side(c.after, parts)), cpuTime(b)
-				p, err := Plan(b.Context(), r)
-				require.NoError(b, err)
-				require.Empty(b, p.Skipped)
-				return cpuTime(b) - start
+			took := func(parts, times int) float64 {
+				r := request(side(c.before, parts), side(c.after, parts))
+				return testtool.MeanCPU(b, times, func() {
+					p, err := Plan(b.Context(), r)
+					require.NoError(b, err)
+					require.Empty(b, p.Skipped)
+				})
 			}
 			// The first plan also loads the catalog.
-			took(1)
-			var small, large time.Duration
+			took(1, 1)
+			var small, large float64
 			for b.Loop() {
-				small, large = small+took(200), large+took(2000)
+				small, large = small+took(200, 10), large+took(2000, 1)
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(large.Seconds()/small.Seconds(), "cpu-ratio")
+			b.ReportMetric(large/small, "x-a-tenth")
 		})
 	}
 }

@@ -28,9 +28,19 @@ import (
 // Give it a count, as in -benchtime 4000x.
 func BenchmarkDeliveries(b *testing.B) {
 	program := buildProgram(b)
+	loads := []struct {
+		name string
+		send func(b *testing.B, server *replica, idleURL string, push func() hook)
+	}{{"paced", paced}, {"flat-out", flatOut}}
+	// A server that does nothing is the floor: it shows the machine's and the senders' own share.
+	idle := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.WriteHeader(http.StatusAccepted)
+	}))
+	defer idle.Close()
 	for _, database := range []string{"sqlite", "postgres"} {
-		for name, send := range map[string]func(*testing.B, *replica, func() hook){"paced": paced, "flat-out": flatOut} {
-			b.Run(database+"/"+name, func(b *testing.B) {
+		for _, load := range loads {
+			b.Run(database+"/"+load.name, func(b *testing.B) {
 				address := scratchDatabase(b)
 				if database == "postgres" {
 					address = pgtest.Start(b, "fsync=on")
@@ -38,13 +48,7 @@ func BenchmarkDeliveries(b *testing.B) {
 				w := newWorld(b, githubtest.NewUnchecked(b), address)
 				push, server := pusher(w), startProgram(w, program)
 				server.settle()
-				before := server.metric("process_cpu_seconds_total")
-				b.ResetTimer()
-				send(b, server, push)
-				b.StopTimer()
-				b.ReportMetric((server.metric("process_cpu_seconds_total")-before)*1000/float64(b.N), "cpu-ms/op")
-				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "deliveries/s")
-				b.ReportMetric(server.metric("dtplan_parsers_total")/b.Elapsed().Seconds(), "plans/s")
+				load.send(b, server, idle.URL, push)
 				server.settle()
 				reportMemory(b, server)
 			})
@@ -83,11 +87,9 @@ func pusher(w *world) func() hook {
 }
 
 // paced sends 200 a second whatever the server does, and counts from when each was due.
-// A server that does nothing gets a request at the same moment, which shows the machine's own share of the wait.
-func paced(b *testing.B, server *replica, push func() hook) {
-	idle := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
-	defer idle.Close()
-	waits := map[string][]time.Duration{server.url: make([]time.Duration, b.N), idle.URL: make([]time.Duration, b.N)}
+// The idle server gets each request at the same moment.
+func paced(b *testing.B, server *replica, idleURL string, push func() hook) {
+	waits := map[string][]time.Duration{server.url: make([]time.Duration, b.N), idleURL: make([]time.Duration, b.N)}
 	var senders sync.WaitGroup
 	start := time.Now()
 	for i := range b.N {
@@ -104,26 +106,38 @@ func paced(b *testing.B, server *replica, push func() hook) {
 	percentile := func(url string, p int) float64 {
 		return slices.Sorted(slices.Values(waits[url]))[b.N*p/100].Seconds() * 1000
 	}
-	b.ReportMetric(percentile(server.url, 50), "p50-ms")
-	b.ReportMetric(percentile(server.url, 99), "p99-ms")
-	b.ReportMetric(percentile(idle.URL, 99), "idle-p99-ms")
+	for _, p := range []int{50, 99} {
+		b.ReportMetric(percentile(server.url, p)/percentile(idleURL, p), fmt.Sprint("x-idle-server-at-p", p))
+		b.ReportMetric(percentile(server.url, p), fmt.Sprint("ms-at-p", p))
+	}
 }
 
-func flatOut(b *testing.B, server *replica, push func() hook) {
-	hooks := make(chan hook)
-	var senders sync.WaitGroup
-	for range 32 {
-		senders.Go(func() {
-			for h := range hooks {
-				assert.Equal(b, http.StatusAccepted, server.post(server.url, h, server.app.WebhookSecret))
-			}
-		})
-	}
+// flatOut has 32 senders that never pause give the same deliveries to the idle server, and then to the real one.
+func flatOut(b *testing.B, server *replica, idleURL string, push func() hook) {
+	var all []hook
 	for range b.N {
-		hooks <- push()
+		all = append(all, push())
 	}
-	close(hooks)
-	senders.Wait()
+	seconds := func(url string) float64 {
+		hooks, start := make(chan hook), time.Now()
+		var senders sync.WaitGroup
+		for range 32 {
+			senders.Go(func() {
+				for h := range hooks {
+					assert.Equal(b, http.StatusAccepted, server.post(url, h, server.app.WebhookSecret))
+				}
+			})
+		}
+		for _, h := range all {
+			hooks <- h
+		}
+		close(hooks)
+		senders.Wait()
+		return time.Since(start).Seconds()
+	}
+	floor, took := seconds(idleURL), seconds(server.url)
+	b.ReportMetric(took/floor, "x-idle-server")
+	b.ReportMetric(float64(b.N)/took, "deliveries/s")
 }
 
 func reportMemory(b *testing.B, server *replica) {
@@ -157,7 +171,10 @@ func BenchmarkRepository(b *testing.B) {
 	}
 	var counts []float64
 	var pull *githubtest.Pull
-	for i := b.N; i > 0; i-- {
+	commits, err := exec.Command("git", "-C", dir, "rev-list", "--first-parent", "--min-parents=1", fmt.Sprint("-n", b.N), "HEAD").Output()
+	require.NoError(b, err)
+	require.NotEmpty(b, commits, "%s has only one commit", dir)
+	for i := strings.Count(string(commits), "\n"); i > 0; i-- {
 		repo := w.install(fmt.Sprint("acme/real", i), 1)
 		base := githubtest.Commit{SHA: strings.Repeat("a", 40), Files: filesAt(b, dir, fmt.Sprint("HEAD~", i))}
 		head := githubtest.Commit{SHA: strings.Repeat("b", 40), Files: filesAt(b, dir, fmt.Sprint("HEAD~", i-1)), Parents: []string{base.SHA}}

@@ -51,22 +51,26 @@ var largestInputs = []struct {
 	}},
 }
 
-// BenchmarkLimits gives the server's time and memory for the largest inputs that a fork or GitHub can hand it.
+// BenchmarkLimits compares the server's CPU time for the largest inputs that a fork or GitHub can hand it with that for
+// a tenth of each. Each goes to a fresh server.
 func BenchmarkLimits(b *testing.B) {
 	program := buildProgram(b)
 	for _, input := range largestInputs {
-		for _, scale := range []int{1, 10} {
-			b.Run(fmt.Sprint(input.name, "/x", scale), func(b *testing.B) {
-				w := newWorld(b, githubtest.NewUnchecked(b), scratchDatabase(b))
-				server := startProgram(w, program)
-				server.settle()
-				before := server.metric("process_cpu_seconds_total")
-				for range b.N {
+		b.Run(input.name, func(b *testing.B) {
+			took := map[int]float64{}
+			for b.Loop() {
+				for _, scale := range []int{1, 10} {
+					w := newWorld(b, githubtest.NewUnchecked(b), scratchDatabase(b))
+					server := startProgram(w, program)
+					server.settle()
+					before := server.metric("process_cpu_seconds_total")
 					input.give(b, server, openRisky(w.repo, githubtest.Pull{Author: "guest", HeadRepo: "guest/hub"}), scale)
+					took[scale] += server.metric("process_cpu_seconds_total") - before
+					// The last to be reported, the larger input's, is kept.
+					reportMemory(b, server)
 				}
-				b.ReportMetric((server.metric("process_cpu_seconds_total")-before)*1000/float64(b.N), "cpu-ms/op")
-				reportMemory(b, server)
-			})
-		}
+			}
+			b.ReportMetric(took[10]/took[1], "x-a-tenth")
+		})
 	}
 }

@@ -2,15 +2,11 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -64,22 +60,6 @@ func TestStore%[1]d(t *testing.T) {
 }
 `
 
-// cost is what one run of a program took, with the programs that it started.
-type cost struct {
-	cpu, wall time.Duration
-	megabytes float64
-}
-
-func measure(b *testing.B, dir string, argv ...string) cost {
-	b.Helper()
-	var stderr strings.Builder
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, io.Discard, &stderr
-	start := time.Now()
-	require.NoError(b, cmd.Run(), "%v: %s", argv, &stderr)
-	return cost{cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), time.Since(start), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
-}
-
 func benchGit(b *testing.B, dir string, args ...string) string {
 	b.Helper()
 	out, err := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=b", "-c", "user.email=b@example.com"}, args...)...).Output()
@@ -108,6 +88,7 @@ func generated(b *testing.B, changes ...int) string {
 		benchGit(b, dir, "commit", "-qm", "change")
 	}
 	benchGit(b, dir, "init", "-q")
+	require.NoError(b, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module example.com/large\n"), 0o666))
 	for i := range benchPackages * benchFiles {
 		write(i/benchFiles, i%benchFiles, "s.mu.Unlock()\n\ts.changes <- key")
 	}
@@ -122,7 +103,7 @@ func generated(b *testing.B, changes ...int) string {
 	return dir
 }
 
-// benchRepository is the Go repository that DTPLAN_BENCH_REPO names, or else a generated one.
+// benchRepository is the repository that DTPLAN_BENCH_REPO names, or else a generated one.
 func benchRepository(b *testing.B) string {
 	if dir := os.Getenv("DTPLAN_BENCH_REPO"); dir != "" {
 		return dir
@@ -134,45 +115,41 @@ func planCommit(b *testing.B, dir, commit string) cost {
 	return measure(b, dir, "dtplan", "plan", "--base", commit+"^", "--head", commit, "--format", "json")
 }
 
-// ratios reports the median of ours over theirs, each pair having been taken back to back.
-type ratios struct{ cpu, wall, megabytes []float64 }
-
-func (r *ratios) add(ours, theirs cost) {
-	r.cpu, r.wall = append(r.cpu, ours.cpu.Seconds()/theirs.cpu.Seconds()), append(r.wall, ours.wall.Seconds()/theirs.wall.Seconds())
-	r.megabytes = append(r.megabytes, ours.megabytes)
+func isGoModule(b *testing.B, dir string) bool {
+	return benchGit(b, dir, "ls-tree", "HEAD", "go.mod") != ""
 }
 
-func (r *ratios) report(b *testing.B) {
-	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(r.cpu), "cpu-ratio")
-	b.ReportMetric(slices.Max(r.cpu), "worst-cpu-ratio")
-	b.ReportMetric(median(r.wall), "wall-ratio")
-	b.ReportMetric(slices.Max(r.megabytes), "peak-MB")
-}
-
-// BenchmarkPlanChange compares each of the last 30 commits that touch Go source with git archive.
+// BenchmarkPlanChange compares each of the last 30 commits that touch source with git archive.
 func BenchmarkPlanChange(b *testing.B) {
-	dir := benchRepository(b)
-	commits := strings.Fields(benchGit(b, dir, "log", "--first-parent", "--min-parents=1", "-n30", "--format=%H", "--", "*.go", ":!*_test.go"))
+	dir, source := benchRepository(b), []string{"*.go", ":!*_test.go"}
+	if !isGoModule(b, dir) {
+		source = append(source, "*.py", "*.js", "*.ts", "*.rs", "*.java")
+	}
+	commits := strings.Fields(benchGit(b, dir, append([]string{"log", "--first-parent", "--min-parents=1", "-n30", "--format=%H", "--"}, source...)...))
+	require.NotEmpty(b, commits, "%s has no change to source in its history", dir)
 	var r ratios
 	for b.Loop() {
 		for _, commit := range commits {
 			r.add(planCommit(b, dir, commit), measure(b, dir, "git", "archive", commit))
 		}
 	}
-	r.report(b)
+	r.report(b, "git-archive")
 }
 
-// BenchmarkPlanProject compares a project's plan with gofmt -l on the same files.
+// BenchmarkPlanProject compares a project's plan with gofmt -l on the same files or, in another language, with git archive.
 func BenchmarkPlanProject(b *testing.B) {
 	checkout := b.TempDir()
 	benchGit(b, ".", "clone", "-q", "--shared", benchRepository(b), checkout)
+	// gofmt exits with 2, once it has read every file, if one does not parse. Many projects keep such files as test data.
+	name, peer := "gofmt", []string{"sh", "-c", "gofmt -l . || [ $? = 2 ]"}
+	if !isGoModule(b, checkout) {
+		name, peer = "git-archive", []string{"git", "archive", "HEAD"}
+	}
 	var r ratios
 	for b.Loop() {
-		r.add(measure(b, checkout, "dtplan", "plan", "--project", "--format", "json"), measure(b, checkout, "gofmt", "-l", "."))
+		r.add(measure(b, checkout, "dtplan", "plan", "--project", "--format", "json"), measure(b, checkout, peer...))
 	}
-	r.report(b)
+	r.report(b, name)
 }
 
 // BenchmarkPlanTenfold compares a change to 100 packages with one to 10.
@@ -182,5 +159,5 @@ func BenchmarkPlanTenfold(b *testing.B) {
 	for b.Loop() {
 		r.add(planCommit(b, dir, "HEAD"), planCommit(b, dir, "HEAD^"))
 	}
-	r.report(b)
+	r.report(b, "a-tenth")
 }

@@ -3,31 +3,23 @@
 package history
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/anishathalye/porcupine"
 	"github.com/stretchr/testify/require"
-)
 
-// cpu is the processor time that work takes, in seconds. Other programs disturb it less than the wall clock.
-func cpu(b *testing.B, work func()) float64 {
-	used := func() float64 {
-		var usage syscall.Rusage
-		require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
-	}
-	runtime.GC()
-	start := used()
-	work()
-	return used() - start
-}
+	"github.com/org/dtplan-action/internal/testtool"
+)
 
 // bare is a cas-register as a user of Porcupine would write it, on numbers that are already parsed.
 func bare(ops []*op) func() bool {
@@ -67,21 +59,43 @@ func bare(ops []*op) func() bool {
 }
 
 // BenchmarkAgainstPorcupine reports the whole check, shrinking included, as a multiple of Porcupine's verdict alone.
-// DTPLAN_BENCH_HISTORIES may hold a pattern of cas-register histories to use instead of generated ones.
+// DTPLAN_BENCH_HISTORIES may hold an absolute pattern of further cas-register histories.
 func BenchmarkAgainstPorcupine(b *testing.B) {
-	var histories []*History
-	paths, err := filepath.Glob(os.Getenv("DTPLAN_BENCH_HISTORIES"))
+	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/anishathalye/porcupine").Output()
+	require.NoError(b, err)
+	etcd := filepath.Join(strings.TrimSpace(string(module)), "test_data/jepsen/etcd_*.log")
+	b.Run("etcd", func(b *testing.B) { againstPorcupine(b, historiesAt(b, etcd)) })
+	b.Run("generated", func(b *testing.B) { againstPorcupine(b, generatedHistories()) })
+	if pattern := os.Getenv("DTPLAN_BENCH_HISTORIES"); pattern != "" {
+		b.Run("yours", func(b *testing.B) { againstPorcupine(b, historiesAt(b, pattern)) })
+	}
+}
+
+func historiesAt(b *testing.B, pattern string) (histories []*History) {
+	paths, err := filepath.Glob(pattern)
 	require.NoError(b, err)
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		require.NoError(b, err)
-		h, err := Read(text)
-		require.NoError(b, err)
-		histories = append(histories, h)
+		// One of Porcupine's files is empty.
+		if len(text) > 0 {
+			h, err := Read(text)
+			require.NoError(b, err, path)
+			histories = append(histories, h)
+		}
 	}
-	for seed := uint64(0); len(paths) == 0 && seed < 20; seed++ {
+	require.NotEmpty(b, histories, "no history matches %s; give an absolute path", pattern)
+	return histories
+}
+
+func generatedHistories() (histories []*History) {
+	for seed := range uint64(20) {
 		histories = append(histories, &History{ops: sorted(simulate(rand.New(rand.NewPCG(seed, 0)), "cas-register", 2000, 5, 60, 1000), byInvoke)})
 	}
+	return histories
+}
+
+func againstPorcupine(b *testing.B, histories []*History) {
 	searches, legal := make([]func() bool, len(histories)), make([]bool, len(histories))
 	for i, h := range histories {
 		searches[i] = bare(h.ops)
@@ -89,12 +103,12 @@ func BenchmarkAgainstPorcupine(b *testing.B) {
 	var theirs, ours float64
 	// Each side is timed over all the histories, as a single one may take less than the clock can tell.
 	for b.Loop() {
-		theirs += cpu(b, func() {
+		theirs += testtool.CPU(b, func() {
 			for i, search := range searches {
 				legal[i] = search()
 			}
 		})
-		ours += cpu(b, func() {
+		ours += testtool.CPU(b, func() {
 			for i, h := range histories {
 				result, err := Check(b.Context(), h, Options{Checker: "linearizable", Model: "cas-register"})
 				require.NoError(b, err)
@@ -105,32 +119,45 @@ func BenchmarkAgainstPorcupine(b *testing.B) {
 	b.ReportMetric(ours/theirs, "x-porcupine")
 }
 
-// BenchmarkScaling reports the cost of an operation, reading included, among a million as a multiple of that among 100,000.
+// BenchmarkScaling reports the cost of an operation, reading included, among a million as a multiple of that among 100,000,
+// and of what encoding/json takes to decode its line.
 func BenchmarkScaling(b *testing.B) {
-	for checker, pair := range map[string]string{
+	pairs := map[string]string{
 		"no-lost-ack": "add # _; read _ [#]", "exactly-once": "send # _; apply # _", "monotonic-reads": "read _ #; read _ #",
 		"read-your-writes": "write # _; read _ #", "prefix-order": "read _ [1]; read _ [1,2]", "convergence": "read _ 1; read _ 1",
 		"ledger": "transfer # _; read _ [#,-#]", "lease": "acquire _ _; release _ _", "tenant-isolation": "write # _; read _ #",
 		"fairness": "get _ _; put # _", "slo": "get _ _; put # _",
-	} {
+	}
+	for _, checker := range slices.Sorted(maps.Keys(pairs)) {
 		b.Run(checker, func(b *testing.B) {
-			cost := func(size int) float64 {
-				var text []byte
+			generate := func(size int) (text []byte) {
 				for i := range size {
-					line := lines(fmt.Sprint("p", i/2%8, " ", 3*i, " ", 3*i+2, " ", strings.ReplaceAll(strings.Split(pair, ";")[i%2], "#", fmt.Sprint(i/2))))
+					line := lines(fmt.Sprint("p", i/2%8, " ", 3*i, " ", 3*i+2, " ", strings.ReplaceAll(strings.Split(pairs[checker], ";")[i%2], "#", fmt.Sprint(i/2))))
 					// Each read of one key would have to list every value so far.
 					if checker == "no-lost-ack" {
 						line = fmt.Appendf(nil, `{"key":%d,%s`, i/2, line[1:])
 					}
 					text = append(text, line...)
 				}
-				return cpu(b, func() { require.Regexp(b, "^valid", verdictOn(text, checker)) }) / float64(size)
+				return text
+			}
+			check := func(text []byte) float64 {
+				return testtool.CPU(b, func() { require.Regexp(b, "^valid", verdictOn(text, checker)) })
 			}
 			for b.Loop() {
-				small, large := cost(100_000), cost(1_000_000)
-				b.ReportMetric(large/small, "x-per-op")
-				b.ReportMetric(large*1e6, "cpu-s/million")
+				small, large := generate(100_000), check(generate(1_000_000))/10
+				b.ReportMetric(large/check(small), "x-per-op-in-a-tenth")
+				b.ReportMetric(large/testtool.CPU(b, func() { decodeLines(b, small) }), "x-encoding/json")
 			}
 		})
+	}
+}
+
+func decodeLines(b *testing.B, text []byte) {
+	for line := range bytes.Lines(text) {
+		var fields map[string]any
+		if err := json.Unmarshal(line, &fields); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -191,6 +192,7 @@ func BenchmarkRunsToFindPolluter(b *testing.B) {
 					worst, total = max(worst, runs), total+runs
 				}
 			}
+			b.ReportMetric(float64(worst)/math.Log2(float64(n)), "x-log2(n)")
 			b.ReportMetric(float64(worst), "worst-runs")
 			b.ReportMetric(float64(total)/float64(n-1), "mean-runs")
 		})

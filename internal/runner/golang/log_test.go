@@ -179,19 +179,3 @@ func FuzzReadLog(f *testing.F) {
 		}
 	})
 }
-
-// BenchmarkReadLog shows that the cost is linear: the two rates should be alike.
-func BenchmarkReadLog(b *testing.B) {
-	for _, tests := range []int{2000, 20000} {
-		var log strings.Builder
-		for i := range tests {
-			fmt.Fprintf(&log, "=== RUN   Test%d\n    a_test.go:3: no\n--- FAIL: Test%[1]d (0.00s)\n", i)
-		}
-		b.Run(fmt.Sprint(tests), func(b *testing.B) {
-			b.SetBytes(int64(log.Len()))
-			for b.Loop() {
-				readLog(log.String())
-			}
-		})
-	}
-}
