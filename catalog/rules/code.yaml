@@ -140,6 +140,11 @@
   surface: messaging
   summary: A reply or send that always happened is now conditional, may be dropped, or is gone.
   pitfall: lost-watch-event
+- name: answered-twice
+  surface: messaging
+  summary: A handler or a callback gives its answer, does not return, and answers again.
+  pitfall: duplicate-effect
+  promise: Each request gets exactly one answer.
 - name: retry-budget-unspent
   surface: retries
   summary: A retry passes its budget on unchanged, or a loop goes round without counting the attempt.

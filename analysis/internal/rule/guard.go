@@ -52,7 +52,7 @@ func guardOf(pkg *effect.Package, target string) *guard {
 			}
 			if e.Is(effect.Read, effect.Store) && !e.SetsUp() {
 				uses = append(uses, e)
-				for _, hold := range surely(e) {
+				for _, hold := range heldAround(e) {
 					if e.Is(effect.Store) && !hold.Shared() && hold.Taken.Target != "" {
 						writesUnder[hold.Lock()]++
 					}
@@ -74,7 +74,7 @@ func underLock(lock string, uses []*effect.Effect) *guard {
 	seen := map[*effect.Summary]bool{}
 	for _, kind := range []effect.Kind{effect.Store, effect.Read} {
 		for _, e := range uses {
-			if _, held := e.Holding(lock); held && e.Kind == kind && !seen[e.In] {
+			if _, held := holdAround(e, lock); held && e.Kind == kind && !seen[e.In] {
 				seen[e.In] = true
 				g.uses = append(g.uses, e)
 			} else if !e.MayHold(lock) {
@@ -83,4 +83,32 @@ func underLock(lock string, uses []*effect.Effect) *guard {
 		}
 	}
 	return g
+}
+
+// heldAround returns the locks that are surely held at an effect: by its function or, for a write in a private helper that
+// takes none, by each of its callers.
+func heldAround(e *effect.Effect) []effect.Hold {
+	callers := e.In.Package.Callers(e.In.Func)
+	if len(e.Held) > 0 || !e.Is(effect.Store) || e.Frame() != nil || e.In.Func.Exported || len(callers) == 0 || len(callers) > commonDeed {
+		return surely(e)
+	}
+	return slices.DeleteFunc(surely(callers[0]), func(hold effect.Hold) bool {
+		return owner(hold.Lock()) != owner(e.Target) || e.In.First(releases(hold.Lock())) != nil || slices.ContainsFunc(callers, func(call *effect.Effect) bool {
+			_, held := call.Holding(hold.Lock())
+			return !held || !call.Is(effect.Call) || !onSelf(call)
+		})
+	})
+}
+
+// holdAround returns the hold on a lock at an effect, by its own function or by its callers.
+func holdAround(e *effect.Effect, lock string) (effect.Hold, bool) {
+	if hold, held := e.Holding(lock); held {
+		return hold, true
+	}
+	for _, hold := range heldAround(e) {
+		if hold.Lock() == lock {
+			return hold, true
+		}
+	}
+	return effect.Hold{}, false
 }

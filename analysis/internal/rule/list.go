@@ -4,7 +4,7 @@ var rules = []rule{
 	sendUnderLock, relock, callUnderLock, lockOrder, lockLeak, unguardedField, writeUnderReadLock, checkThenAct, sharedCapture, sharedGenerator, endlessWait,
 	unsynchronizedField, aliasOutsideLock, concurrentMapRace, sendAfterClose, strandedSender, entryLeftBehind, contextNested, checkThenCreate, stopDoesNotWait, flagNotReset,
 	returnBeforeSync, renameWithoutSync, writeOutsideTransaction, filterBypassed,
-	ackBeforeWrite, pendingDropped, batchAbandoned, replySkipped,
+	ackBeforeWrite, pendingDropped, batchAbandoned, replySkipped, answeredTwice,
 	retryBudgetUnspent, retryZeroAttempts, retryUnbounded, retryNotIdempotent, markedBeforeDone,
 	sortRemoved, madeConcurrent,
 	cacheNotInvalidated, cacheKeyIncomplete, expiryNotRenewed, leaseNotChecked, tenantFilterMissing, limitBypassed,

@@ -43,8 +43,26 @@ var lockLeak = rule{name: "lock-leak", inspect: func(in *effect.Summary) []hazar
 			found = append(found, h)
 		}
 	}
-	return slices.Concat(found, heldIntoNextRound(in), deferredInLoop(in))
+	return slices.Concat(found, heldIntoNextRound(in), deferredInLoop(in), deferredLock(in))
 }}
+
+// deferredLock finds a lock call that is deferred where the unlock was meant.
+func deferredLock(in *effect.Summary) []hazard {
+	var found []hazard
+	for _, again := range in.Of(effect.Lock, effect.ReadLock) {
+		hold, held := again.Holding(again.LockName())
+		if !held || again.Frame() == nil || again.Frame().Body != again.Node || hold.Taken.Subject.String() != again.Subject.String() || in.First(releases(hold.Lock())) != nil {
+			continue
+		}
+		found = append(found, hazard{
+			key: "twice " + hold.Lock(), weight: 98, places: at(again, hold.Taken), subjects: []string{lockOf(hold).String()},
+			title:  say("%s never unlocks %s", in, lockOf(hold)),
+			detail: say("It takes the lock %s, and defers %s, which takes it again.", cite(hold.Taken), again),
+			trial:  say("call %s, then something that needs %s for writing; both must return", in, lockOf(hold)),
+		})
+	}
+	return found
+}
 
 // deferredInLoop finds a lock that each round of a loop takes, and that only the end of the function gives back.
 func deferredInLoop(in *effect.Summary) []hazard {

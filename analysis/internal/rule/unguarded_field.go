@@ -42,7 +42,7 @@ func findUnguarded(in *effect.Summary) []hazard {
 		if owner(g.lock) != owner(e.Target) && (len(others) == 1 || in.Func.Owner == owner(e.Target) && strings.Contains(g.lock, ".")) || startMethod.MatchString(peer.In.Func.Name) && !slices.ContainsFunc(others[1:], ofKind(effect.Store)) {
 			continue
 		}
-		hold, _ := peer.Holding(g.lock)
+		hold, _ := holdAround(peer, g.lock)
 		h := hazard{
 			key: e.Target, weight: max(70+3*min(len(others), 4)-8*exceptions, 56), places: at(e, peer),
 			title:    say("%s can now race with %s on %s", in, peer.In, code(e.Name)),
