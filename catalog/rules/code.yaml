@@ -13,7 +13,7 @@
   promise: Every call returns.
 - name: call-under-lock
   surface: concurrency
-  summary: A callback, a remote call or a sleep now runs while a lock is held.
+  summary: A callback, a listener, a remote call or a sleep now runs while a lock is held.
   pitfall: deadlock
   categories: [liveness, performance]
   promise: A slow call never blocks other callers.

@@ -29,7 +29,13 @@ var callUnderLock = rule{name: "call-under-lock", callers: true, inspect: func(i
 				trial:    say("make %s hang while another thread calls %s; that call must return", code(call.Name), other.In),
 				subjects: []string{lockOf(hold).String(), call.Spelling()}, before: unlockedBefore(e, hold.Lock()),
 			}
-			if call.Is(effect.Callback) {
+			if listeners := toldListeners(call); listeners != nil {
+				h.title = say("%s deadlocks if one of %s needs %s", in, listeners, lockOf(hold))
+				h.trial = say("add a listener that calls %s when it is told; both must return", other.In)
+				if hold.Taken.Reentrant() {
+					h.weight = 30
+				}
+			} else if call.Is(effect.Callback) {
 				h.weight += 8
 				h.title = say("%s deadlocks if %s needs %s", in, code(call.Spelling()), lockOf(hold))
 				h.detail += " What the function in that field does is up to whoever set it."
@@ -52,7 +58,31 @@ func setAtHome(call *effect.Effect) bool {
 	})
 }
 
+var listenerWords = phrase.List("listeners, observers, callbacks, hooks")
+
+// toldListeners returns the field whose items a loop calls one by one, if others can add to it, or nil.
+func toldListeners(call *effect.Effect) *syntax.Node {
+	loop := call.Loop()
+	if !call.Is(effect.Call, effect.Callback) || call.Callee != nil || loop == nil || !loop.Node.Is(syntax.Range) || named(harmlessCallback, call.Name) {
+		return nil
+	}
+	items, callee := loop.Node.Kid(1), call.Node.Kid(0)
+	if callee.Is(syntax.Field) {
+		callee = callee.Kid(0)
+	}
+	if !items.Is(syntax.Field) || !callee.Is(syntax.Name) || !usesName(loop.Node.Kid(0), callee.Text) || !named(listenerWords, items.Text) || stopMethod.MatchString(call.Name) {
+		return nil
+	}
+	if !slices.ContainsFunc(someUses(call.In.Package, call.In.Target(items)), func(e *effect.Effect) bool { return e.Is(effect.Store) && e.Way == effect.Insert && e.In.Func.Exported }) {
+		return nil
+	}
+	return items
+}
+
 func slowOrForeign(e *effect.Effect) bool {
+	if toldListeners(e) != nil {
+		return true
+	}
 	if e.Is(effect.Callback) {
 		return e.Target != "" && !named(harmlessCallback, e.Name)
 	}
