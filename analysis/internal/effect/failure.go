@@ -41,6 +41,10 @@ func IsLog(n *syntax.Node) bool {
 	if strings.HasPrefix(name, "Fatal") || strings.HasPrefix(name, "Panic") {
 		return false
 	}
+	if slices.Contains([]string{"Lock", "Unlock", "RLock", "RUnlock"}, name) {
+		// Statistics can have a lock of their own.
+		return false
+	}
 	if mayLog(name) && logMethod.MatchString(name) && (len(n.Kids) > 1 || name[0] == 'P') || (name == "Inc" || name == "Dec") && len(n.Kids) == 1 || name == "Observe" {
 		return true
 	}

@@ -20,6 +20,9 @@ func (w *walker) refine(e *Effect) {
 	switch {
 	case e.Is(Send, Receive) && option(e, "block").String() == "false":
 		e.Kind = Call
+	case e.Kind == Signal && e.Name == "Broadcast" && first != nil:
+		// A condition's Broadcast takes no arguments.
+		e.Kind = Call
 	case e.Kind == Lock && w.Func.File.Language == syntax.Python && (first.String() == "false" || option(e, "blocking").String() == "false" || option(e, "timeout") != nil):
 		e.Kind = TryLock
 	case e.Kind == Request && unsafeMethod.MatchString(strings.Trim(option(e, "method").String(), `"`)):

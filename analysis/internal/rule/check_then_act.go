@@ -27,7 +27,9 @@ var checkThenAct = rule{name: "check-then-act", inspect: func(in *effect.Summary
 		}
 		gap := gapBetween(read, write)
 		computed := write.Value != nil && slices.Contains(in.Sources(write.Value), read.Node)
-		decided := slices.ContainsFunc(write.Checks, func(c effect.Check) bool { return slices.Contains(in.Sources(c.Cond), read.Node) })
+		decided := slices.ContainsFunc(write.Checks, func(c effect.Check) bool {
+			return !effect.IsErrorTest(c.Cond) && slices.Contains(in.Sources(c.Cond), read.Node)
+		})
 		// A caller that raises the flag before it lets go has kept the others out.
 		if gap == nil || !computed && !decided || slices.ContainsFunc(in.Effects[read.Index:gap.Index], func(e *effect.Effect) bool { return e.Target == write.Target && literal(e.Value) == "true" }) {
 			continue

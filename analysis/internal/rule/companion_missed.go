@@ -20,6 +20,10 @@ var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Su
 			// What goes with a removal or a fresh start need not go with an addition, nor with a change to another part.
 			continue
 		}
+		if makesDurable(b.kept) && in.First(func(e *effect.Effect) bool { return e.Index > b.deed.Index && makesDurable(e) || e.Is(effect.Sync) }) != nil {
+			// It saves in another way.
+			continue
+		}
 		h := hazard{
 			key: deed(b.deed), weight: 50 + 3*min(b.support, 6), places: b.places(), subjects: b.subjects(), detail: b.says(),
 			title: say("%s changes %s and leaves %s behind", in, code(b.deed.Name), code(b.kept.Name)),

@@ -116,12 +116,12 @@ func conditionWait(e *effect.Effect, h hazard) hazard {
 	return h
 }
 
-// awaitLoop finds a loop that awaits until the result suits it.
+// awaitLoop finds a loop that awaits until the result suits it. One that awaits in its condition only drains a stream.
 func awaitLoop(e *effect.Effect, h hazard) hazard {
 	loop := e.Loop()
 	cond := loop.Node.Kid(1)
 	if !loop.Node.Is(syntax.Loop) || cond == nil || named(stopWords, cond.String()) || named(timerWords, cond.String(), e.Name) || named(retryWords, cond.String()) ||
-		!named(waitWords, e.Name) || !slices.Contains(e.In.Sources(cond), e.Node) {
+		!named(waitWords, e.Name) || within(cond, e.Node) || !slices.Contains(e.In.Sources(cond), e.Node) {
 		return h
 	}
 	h.key, h.weight = "await "+e.Name, 60

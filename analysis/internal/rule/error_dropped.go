@@ -19,6 +19,10 @@ var errorDropped = rule{name: "error-dropped", inspect: uncheckedSaves, compare:
 				// It is now retried, and the failure is raised after the loop.
 				continue
 			}
+			if m.After.Later() && throws(p.Head) {
+				// What a callback throws never reached the caller.
+				continue
+			}
 			h := hazard{
 				weight: graded(p, 10), places: at(m.After, m.Before), subjects: []string{m.After.Spelling()},
 				title:  say("%s now goes on as if a failed %s had worked", p.Head, code(m.After.Name)),

@@ -6,6 +6,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // conditionalWords names the calls that make a check of their own.
@@ -26,6 +27,9 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 			if len(among(s.unasked, m.Before)) == 0 || conditionsOn(m.After) >= conditionsOn(m.Before) || named(conditionalWords, m.After.Node.Last()) {
 				continue
 			}
+			if inArm(m.After) && !inArm(m.Before) {
+				continue
+			}
 			lost := slices.DeleteFunc(among(s.unasked, m.Before), func(q question) bool {
 				return !about(p.Base, q) || s.OneSided(q) || askedByCallee(p, q)
 			})
@@ -36,6 +40,16 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 		}
 	}
 	return found
+}
+
+// inArm reports whether an effect is in an arm of a switch or match, whose pattern is a condition too.
+func inArm(e *effect.Effect) bool {
+	for scope := e.Scope; scope != nil; scope = scope.Parent {
+		if scope.Node.Is(syntax.Switch) {
+			return true
+		}
+	}
+	return false
 }
 
 // rephrased reports whether an effect is still behind a condition on the same values, or was only ever behind one on its own receiver.

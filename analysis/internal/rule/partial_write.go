@@ -28,12 +28,16 @@ var partialWrite = rule{name: "partial-write", general: true, compare: func(s *s
 
 var changeVerb = regexp.MustCompile(`^_*(?i:save|store|persist|insert|upsert|update|delete|create|put|enqueue|publish|send|commit|mark|revoke|grant|register|schedule)([A-Z_]|$)`)
 
-// makeWords names calls that only prepare a value.
-var makeWords = phrase.List("new, build, make")
+var (
+	// makeWords names calls that only prepare a value.
+	makeWords = phrase.List("new, build, make")
+	// auditWords names calls that only keep a record of the real steps.
+	auditWords = phrase.List("audit*")
+)
 
 // changesOutside reports whether a call changes something that outlives the process, by its kind or by its name.
 func changesOutside(e *effect.Effect) bool {
-	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || strings.Contains(strings.ToLower(e.Name), "dir") || e.Fresh || onSelf(e) || named(makeWords, e.Name) {
+	if !e.IsCall() || e.OnError() || e.IsDeferred() || e.Is(effect.Sync, effect.Commit, effect.Write) || strings.Contains(strings.ToLower(e.Name), "dir") || e.Fresh || onSelf(e) || named(makeWords, e.Name) || named(auditWords, e.Name) {
 		return false
 	}
 	unknown := e.Is(effect.Call) && e.Callee == nil && e.Node.Kid(0).Is(syntax.Field) && changeVerb.MatchString(e.Name)

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -9,8 +10,11 @@ import (
 
 var replyWords = phrase.List("reply, respond, response, notify, publish, emit, send, ack, nack, broadcast, signal, wake*, resolve, reject, progress, dispatch, deliver")
 
+// recycles matches calls that only fetch or give back the object that a reply is made in.
+var recycles = regexp.MustCompile(`^_*(?i:release|free|recycle|reset|acquire)`)
+
 func tells(e *effect.Effect) bool {
-	return e.Is(effect.Send, effect.Ack, effect.Publish, effect.Signal) || e.Is(effect.Call) && e.Dropped && named(replyWords, e.Name) && !named(logWords, e.Name)
+	return e.Is(effect.Send, effect.Ack, effect.Publish, effect.Signal) || e.Is(effect.Call) && e.Dropped && named(replyWords, e.Name) && !named(logWords, e.Name) && !recycles.MatchString(e.Name)
 }
 
 var replySkipped = rule{name: "reply-skipped", compare: func(s *scan) []hazard {

@@ -117,7 +117,8 @@ func nowManaged(lost loss) bool {
 // replaces reports whether a new call that cannot be followed may do what a lost effect did.
 func replaces(added, lost *effect.Effect) bool {
 	if !added.IsCall() {
-		return false
+		// WaitGroup.Go calls Done itself.
+		return added.Is(effect.Spawn) && lost.Is(effect.Signal) && added.Target == lost.Target
 	}
 	if added.Does(lost.Kind) && !lost.Is(effect.Call, effect.Store) && (!setsDeadline(lost) || setsDeadline(added)) {
 		return true

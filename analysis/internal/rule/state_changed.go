@@ -67,8 +67,8 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	case outcome != nil:
 		h.key, h.places = changed(last), append(h.places, at(other, outcome)...)
 		h.weight = graded(p, map[bool]int{true: 2}[s.PairOf(other.In) == nil]-len(chain))
-		if shown := s.PairOf(other.In); shown != nil && (!shown.Both() || !p.Both()) {
-			// Two halves of one new feature are meant for each other.
+		if shown := s.PairOf(other.In); shown != nil && (!shown.Both() || !p.Both()) || !p.Both() && len(chain) > 1 && sharesVerb(p.Head.Func.Name, e.Name) {
+			// Two halves of one new feature are meant for each other, and a wrapper is meant to do what it is named after.
 			h.weight = faint(p) + 2
 		}
 		h.title = say("%s %schanges %s, which decides whether %s %s", p.Head, now, code(changed(last)), other.In, doing(outcome))
@@ -163,9 +163,23 @@ func reliesOn(use, e *effect.Effect) bool {
 	case e.Is(effect.Send, effect.Signal):
 		return use.Is(effect.Receive, effect.ConditionWait)
 	case e.Is(effect.Store):
-		return use.Is(effect.Read)
+		return use.Is(effect.Read) && !blindTo(use, e)
 	}
 	return e.IsCall() && use.IsCall() && readVerb.MatchString(use.Name) && changesSubject(e)
+}
+
+// blindTo reports whether a read only asks something that a store into the collection leaves as it was: whether there is
+// a collection, or how long a slice is.
+func blindTo(read, store *effect.Effect) bool {
+	q := questionOn(read)
+	if q == nil || store.Way == effect.Replace || store.Way == effect.Adjust || store.Value.Is(syntax.Call) && store.Value.Last() == "append" {
+		return false
+	}
+	if q == read.Node && read.In.Func.File.Language != syntax.Python || q.Kid(0) == read.Node && literal(q.Kid(1)) == "nil" {
+		return true
+	}
+	sized := slices.ContainsFunc(q.Kids, func(side *syntax.Node) bool { return change.Sized(side) == read.Node })
+	return sized && store.Node.Is(syntax.Assign) && store.Node.Kid(0).Kid(0).Is(syntax.Index) && strings.HasPrefix(store.In.TypeOf(store.Subject), "[")
 }
 
 // questionOn returns the part of a condition that a read is in, or nil.

@@ -37,13 +37,13 @@ func constantsRescaled(c *change.Change, file *syntax.File) []hazard {
 	var found []hazard
 	before, after := c.Base.PackageOf(file), c.Head.PackageOf(file)
 	for _, v := range file.Vars {
-		old := before.Variable(v.Name)
+		old := formerly(before, after, file.Path, v.Name)
 		if _, constant := amountOf(after, v.Value); !constant || old == nil || old.Value.String() == v.Value.String() {
 			continue
 		}
 		for _, in := range after.Funcs() {
 			use := nameIn(in.Func.Body, v.Name)
-			if use == nil {
+			if use == nil || in.Func.File.Path != file.Path && len(declarations(after, v.Name)[in.Func.File.Path]) > 0 {
 				continue
 			}
 			if h, ok := rescaled(before, in, swap{before: old.Value, after: v.Value, use: code(v.Name)}); ok {
@@ -55,6 +55,38 @@ func constantsRescaled(c *change.Change, file *syntax.File) []hazard {
 		}
 	}
 	return found
+}
+
+// formerly returns the declaration that a constant had before, or nil if that is not certain.
+// Several files, or several builds of one file, can each declare the name.
+func formerly(before, after *effect.Package, path, name string) *syntax.Var {
+	was, is := declarations(before, name), declarations(after, name)
+	switch {
+	case len(was[path]) == 1 && len(is[path]) == 1:
+		return was[path][0]
+	case len(was[path]) == 0 && len(was) == 1 && len(is) == 1 && len(is[path]) == 1:
+		// It has moved.
+		return before.Variable(name)
+	}
+	return nil
+}
+
+type declarationsByName struct{}
+
+// declarations returns, for each file of a package that declares a name, every declaration of it there.
+func declarations(pkg *effect.Package, name string) map[string][]*syntax.Var {
+	return effect.Memo(pkg, declarationsByName{}, func() map[string]map[string][]*syntax.Var {
+		index := map[string]map[string][]*syntax.Var{}
+		for _, file := range pkg.Files {
+			for i, v := range file.Vars {
+				if index[v.Name] == nil {
+					index[v.Name] = map[string][]*syntax.Var{}
+				}
+				index[v.Name][file.Path] = append(index[v.Name][file.Path], &file.Vars[i])
+			}
+		}
+		return index
+	})[name]
 }
 
 func nameIn(code *syntax.Node, name string) *syntax.Node {
