@@ -37,7 +37,12 @@ func (n *Node) String() string {
 	case Unary:
 		return n.Text + operand(n.Kid(0), 9)
 	case Binary:
-		return operand(n.Kid(0), binding(n)) + " " + n.Text + " " + operand(n.Kid(1), binding(n)+1)
+		left := binding(n)
+		if left == precedence["=="] {
+			// Comparisons do not chain.
+			left++
+		}
+		return operand(n.Kid(0), left) + " " + n.Text + " " + operand(n.Kid(1), binding(n)+1)
 	case New:
 		return n.Text + "{" + join(n.Kids, ", ") + "}"
 	case Pair:

@@ -15,6 +15,10 @@ var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard
 	}
 	for _, lost := range s.lostChecks(other) {
 		h := lost.hazard(graded(s.PairOf(lost.After.In), 3), say("%s now %s whatever %s says", lost.After.In, doing(lost.After), lost.question))
+		if s.restructured(loss{s.PairOf(lost.After.In), lost.Before}) {
+			// The check may live on in another form.
+			h.weight = faint(s.PairOf(lost.After.In)) + 1
+		}
 		h.trial = say("call %s in the state that %s used to catch; the outcome must still be right", lost.After.In, lost.question)
 		found = append(found, h)
 	}

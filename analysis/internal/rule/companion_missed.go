@@ -35,9 +35,12 @@ var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Su
 			h.weight = 30
 		case b.kept.Is(effect.Signal):
 			h.weight, h.surface, h.title = h.weight+14, "concurrency", say("%s changes %s and wakes no one", in, code(b.deed.Name))
-		case makesDurable(b.kept):
+		case makesDurable(b.kept) && (!b.kept.Is(effect.Call) || named(syncWords, b.kept.Name) || named(writeVerbs, b.kept.Name)):
 			h.weight, h.surface, h.title = h.weight+14, "persistence", say("What %s does to %s is lost in a restart", in, code(b.deed.Name))
 			h.trial = say("call %s, then crash and recover; the change must be there", in)
+		default:
+			// Two steps often go together with neither needing the other.
+			h.weight = medium - 2
 		}
 		found = append(found, h)
 	}

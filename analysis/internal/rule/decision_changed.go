@@ -98,12 +98,14 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	if hasBoundary(asked) {
 		h.trial = say("run %s with %s just below, equal to and just above %s; say which outcome is meant for each", p.Head, asked.Kid(0), asked.Kid(1))
 	}
+	// A member that only one side has may stand for the other's, and a new question may be for another result.
+	unsure := asked != nil && dropped != nil && (s.OneSided(asked) || s.OneSided(dropped)) || dropped == nil && len(p.Head.Func.Results) > 1
 	switch caller := actsOnAnswer(p.Head); {
 	case significant(caller):
 		h.places = append(h.places, at(caller)...)
 		h.detail += say(" The answer decides whether %s %s.", s.noting(caller.In), action(caller))
 		// A new predicate is mostly an old condition that has been given a name, or part of a new feature.
-		if p.Both() && s.didBefore(caller) {
+		if p.Both() && s.didBefore(caller) && !unsure {
 			h.weight, h.title = graded(p, map[bool]int{true: 4, false: 2}[asked != nil && dropped != nil]), say("%s now %s on a different condition", caller.In, doing(caller))
 		}
 	case outcome == nil:
@@ -112,7 +114,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		}
 	case asked == nil:
 		h.places, h.detail = append(h.places, at(outcome)...), h.detail+say(" It decided whether to %s.", usedTo(outcome))
-		if significant(outcome) && !outcome.IsDeferred() && s.onBothSides(p, outcome) && !s.OneSided(dropped) {
+		if significant(outcome) && !outcome.IsDeferred() && s.onBothSides(p, outcome) && !s.OneSided(dropped) && !stillCalled(p, dropped) {
 			h.weight = graded(p, 1)
 		}
 	default:
@@ -120,11 +122,16 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 		switch {
 		case !s.didBefore(outcome):
 			return newBranch(p, h, asked, outcome)
-		case dropped != nil && (significant(outcome) || hasBoundary(asked)) && !s.OneSided(dropped):
+		case dropped != nil && (significant(outcome) || hasBoundary(asked)) && !unsure && governed(p.Base, dropped) != nil:
 			h.weight, h.title = graded(p, 2), say("%s now %s on a different condition", p.Head, doing(outcome))
 		}
 	}
 	return h
+}
+
+// stillCalled reports whether the head still calls the function that a question was put to.
+func stillCalled(p *change.Pair, q question) bool {
+	return q.Is(syntax.Call) && p.Head.First(func(e *effect.Effect) bool { return e.IsCall() && e.Spelling() == q.Kid(0).String() }) != nil
 }
 
 // didBefore reports whether the earlier version of an effect's function had one like it.

@@ -15,12 +15,16 @@ var errorDropped = rule{name: "error-dropped", inspect: uncheckedSaves, compare:
 			if !m.After.IsCall() || !significant(m.After) || m.After.Does(effect.Release) && m.After.OnError() || !stopsOnFailure(m.Before) || !ignoresFailure(m.After) || ignoresFailure(m.Before) {
 				continue
 			}
+			if m.After.Spelling() != m.Before.Spelling() && p.Head.First(func(e *effect.Effect) bool { return e.Spelling() == m.Before.Spelling() && e.IsCall() }) != nil {
+				// It only shares its name with the earlier call, which is still there.
+				continue
+			}
 			if m.After.Loop() != nil && m.Before.Loop() == nil {
 				// It is now retried, and the failure is raised after the loop.
 				continue
 			}
-			if m.After.Later() && throws(p.Head) {
-				// What a callback throws never reached the caller.
+			if throws(p.Head) && (m.After.Frame() != nil || catchesOneKind(m.After)) {
+				// What a callback throws never reached the caller, and other kinds of failure still do.
 				continue
 			}
 			h := hazard{
@@ -60,6 +64,21 @@ func handler(call *effect.Effect) *syntax.Node {
 	return nil
 }
 
+// catchesOneKind reports whether the last handler around a call names a particular error.
+func catchesOneKind(call *effect.Effect) bool {
+	branch := handler(call)
+	for n := range call.In.Func.Body.All() {
+		if n.Is(syntax.Case) && n.Kid(1) == branch {
+			for part := range n.Kid(0).All() {
+				if particularError.MatchString(part.Text) && !generalError.MatchString(part.Text) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 func throws(in *effect.Summary) bool {
 	return in.Func.File.Language != syntax.Go && in.Func.File.Language != syntax.Rust
 }
@@ -92,7 +111,8 @@ func ignoresFailure(call *effect.Effect) bool {
 func uncheckedSaves(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, e := range in.Effects {
-		if e.Dropped && !throws(in) && (e.Is(effect.Sync, effect.Commit) || writesRows(e)) && !e.OnError() && e.Frame() == nil && returnsError(e) && e.Callee == nil && !effect.IsLog(e.Node) {
+		// In Rust, a result that can fail is dropped by name.
+		if e.Dropped && !throws(in) && (in.Func.File.Language != syntax.Rust || e.Results != nil) && (e.Is(effect.Sync, effect.Commit) || writesRows(e)) && !e.OnError() && e.Frame() == nil && returnsError(e) && e.Callee == nil && !effect.IsLog(e.Node) {
 			found = append(found, hazard{
 				key: e.Name, weight: 72, places: at(e), subjects: []string{e.Spelling()}, surface: "persistence",
 				title:  say("%s reports success even when %s fails", in, code(e.Name)),

@@ -6,7 +6,6 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
-	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // conditionalWords names the calls that make a check of their own.
@@ -27,7 +26,7 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 			if len(among(s.unasked, m.Before)) == 0 || conditionsOn(m.After) >= conditionsOn(m.Before) || named(conditionalWords, m.After.Node.Last()) {
 				continue
 			}
-			if inArm(m.After) && !inArm(m.Before) {
+			if s.splitOff(m.After) {
 				continue
 			}
 			lost := slices.DeleteFunc(among(s.unasked, m.Before), func(q question) bool {
@@ -42,14 +41,11 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 	return found
 }
 
-// inArm reports whether an effect is in an arm of a switch or match, whose pattern is a condition too.
-func inArm(e *effect.Effect) bool {
-	for scope := e.Scope; scope != nil; scope = scope.Parent {
-		if scope.Node.Is(syntax.Switch) {
-			return true
-		}
-	}
-	return false
+// splitOff reports whether a new function does the same as an effect, behind a condition.
+func (s *scan) splitOff(e *effect.Effect) bool {
+	return slices.ContainsFunc(s.Pairs, func(p *change.Pair) bool {
+		return p.Base == nil && p.Head.Package == e.In.Package && p.Head.First(func(x *effect.Effect) bool { return len(x.Checks) > 0 && change.Key(x) == change.Key(e) }) != nil
+	})
 }
 
 // rephrased reports whether an effect is still behind a condition on the same values, or was only ever behind one on its own receiver.

@@ -10,7 +10,7 @@ var newExit = rule{name: "new-exit", general: true, compare: func(s *scan) []haz
 		var best *skip
 		var skipped *effect.Effect
 		for _, m := range s.matches[p] {
-			if skip := s.newlySkipped(m); skip != nil && gravity(m.After) > gravity(skipped) {
+			if skip := s.newlySkipped(m); skip != nil && !tidiesUp(skip, m.After) && gravity(m.After) > gravity(skipped) {
 				best, skipped = skip, m.After
 			}
 		}
@@ -29,3 +29,8 @@ var newExit = rule{name: "new-exit", general: true, compare: func(s *scan) []haz
 	}
 	return found
 }}
+
+// tidiesUp reports whether an effect only ends work that the exit keeps from being started.
+func tidiesUp(k *skip, e *effect.Effect) bool {
+	return k.exit != nil && (e.IsDeferred() || e.OnError() || e.Later() && e.Frame() != k.exit.Frame())
+}

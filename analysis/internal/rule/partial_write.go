@@ -15,8 +15,13 @@ var partialWrite = rule{name: "partial-write", general: true, compare: func(s *s
 	var found []hazard
 	for _, p := range s.Pairs {
 		if first, second := twoSteps(p); first != nil {
+			weight := graded(p, 1)
+			if !saves(first) || len(first.Checks) > 0 && !first.Dominates(second) {
+				// The first may leave nothing behind, or the second may be its fall-back.
+				weight = faint(p) + 1
+			}
 			found = append(found, hazard{
-				weight: graded(p, 1), places: at(second, first), subjects: []string{first.Spelling(), second.Spelling()},
+				weight: weight, places: at(second, first), subjects: []string{first.Spelling(), second.Spelling()},
 				title:  say("%s can stop between %s and %s", p.Head, code(first.Name), code(second.Name)),
 				detail: say("It %s and then %s, in no transaction. If the second fails, or the process dies, the first stays done.", action(first), action(second)),
 				trial:  say("fail %s once, then run %s again; the result must be that of one clean run", code(second.Name), p.Head),

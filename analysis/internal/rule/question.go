@@ -158,7 +158,7 @@ func presence(q question) bool {
 		if literal(q.Kid(0)) == "nil" {
 			return true
 		}
-		return other.Is(syntax.Literal) && (other.Text == "nil" || (other.Text == "0" || other.Text == "1" && (q.Text == "<" || q.Text == ">=")) && change.Sized(q.Kid(0)) != nil) ||
+		return other.Is(syntax.Literal) && (other.Text == "nil" || (other.Text == "0" || other.Text == "1" && (q.Text == "<" || q.Text == ">=" || q.Text == "==")) && change.Sized(q.Kid(0)) != nil) ||
 			other.Is(syntax.String) && other.Text == "" || q.Text == "instanceof" && !effect.IsError(q.Kid(0)) || strings.HasPrefix(q.Kid(0).String(), "typeof")
 	}
 	return presenceName.MatchString(q.Last()) || q.Is(syntax.Index) || q.Is(syntax.Assign)

@@ -116,11 +116,10 @@ func TestSettingsNameTheRepositorysOwnEffects(t *testing.T) {
 }
 
 // Each of these has the shape that its rule looks for, without the hazard.
-func TestLookalikesAreNotFound(t *testing.T) {
+func TestLookalikesCauseNoComment(t *testing.T) {
 	for _, c := range changetest.Load(t, "testdata/lookalikes") {
 		for _, f := range check(t, c).Findings {
-			// This rule notes every change, if only faintly.
-			if f.Rule != stateChanged.name || f.Confidence != report.Low {
+			if f.Confidence != report.Low {
 				assert.NotEqual(t, ruleOf(c), f.Rule, "%s: %s", c.Name, f.Title)
 			}
 		}

@@ -31,7 +31,7 @@ func swapped(steps []change.Match) (first, second *effect.Effect, ok bool) {
 	for i, a := range steps {
 		for _, b := range steps[i+1:] {
 			if (!a.After.Is(effect.Store) || !b.After.Is(effect.Store)) && change.Key(a.After) != change.Key(b.After) &&
-				b.Before.Precedes(a.Before) && a.After.Precedes(b.After) {
+				b.Before.Precedes(a.Before) && a.After.Precedes(b.After) && !within(b.After.Node, a.After.Node) {
 				return a.After, b.After, true
 			}
 		}

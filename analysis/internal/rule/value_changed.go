@@ -58,9 +58,12 @@ const longestValue = 60
 
 var logWords = phrase.List("log*, metric*, span, trace")
 
-// plumbing reports whether a value is only wrapped, left to the caller, passed under a new name, or logged.
+// plumbing reports whether a value is only wrapped, joined by another, put in a variable first, left to the caller, passed under a new name, or logged.
 func plumbing(p *change.Pair, s swap) bool {
-	return strings.Contains(s.after.String(), "("+s.before.String()) || p.Head.IsParam(s.after.String()) && !p.Base.IsParam(s.after.String()) ||
+	if local := p.Head.Locals[s.after.String()]; local != nil && slices.ContainsFunc(local.Values, func(value *syntax.Node) bool { return strings.Contains(value.String(), s.before.String()) }) {
+		return true
+	}
+	return strings.HasPrefix(s.after.String(), s.before.String()+", ") || strings.Contains(s.after.String(), "("+s.before.String()) || p.Head.IsParam(s.after.String()) && !p.Base.IsParam(s.after.String()) ||
 		s.before.Is(syntax.Name) && s.after.Is(syntax.Name) && p.Base.Locals[s.after.Text] == nil || named(logWords, s.use)
 }
 
