@@ -19,7 +19,7 @@ var (
 // refreshes names the cache that an effect changes, or returns "".
 func refreshes(e *effect.Effect) string {
 	changes := e.Is(effect.Store) || e.IsCall() && named(writeVerbs, e.Name)
-	if e.Is(effect.Invalidate, effect.CacheWrite) || changes && named(cacheWords, e.Spelling()) || e.IsCall() && named(invalidateWords, e.Name) {
+	if e.Is(effect.Invalidate, effect.CacheWrite) || changes && named(cacheWords, e.Spelling()) || e.IsCall() && named(invalidateWords, e.Name) && (e.Subject != nil || e.Dropped) {
 		return "cache"
 	}
 	return ""

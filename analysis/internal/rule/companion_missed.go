@@ -24,6 +24,10 @@ var companionMissed = rule{name: "companion-missed", inspect: func(in *effect.Su
 			// It saves in another way.
 			continue
 		}
+		if b.kept.Is(effect.Commit) && !b.sibling.Scope.Within(b.kept.Scope) && !b.kept.IsDeferred() {
+			// The other function commits only in some cases.
+			continue
+		}
 		h := hazard{
 			key: deed(b.deed), weight: 50 + 3*min(b.support, 6), places: b.places(), subjects: b.subjects(), detail: b.says(),
 			title: say("%s changes %s and leaves %s behind", in, code(b.deed.Name), code(b.kept.Name)),

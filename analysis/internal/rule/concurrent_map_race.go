@@ -24,7 +24,8 @@ var concurrentMapRace = rule{name: "concurrent-map-race", inspect: func(in *effe
 			trial: say("call %s from eight callers at once with one key; all must get the one value that is in %s", in, put.Subject),
 		}
 		switch looked := lookedUp(put); {
-		case !kept:
+		case !kept, slices.ContainsFunc(in.Sources(value), effect.IsLog):
+			// A metrics library hands every caller the same meter.
 			continue
 		case (put.Name == "putIfAbsent" || put.Name == "LoadOrStore") && put.Dropped:
 			h.weight, h.detail = 80, say("It %s, ignores the value that may be there already, and goes on with its own.", action(put))

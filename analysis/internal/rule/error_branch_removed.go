@@ -55,7 +55,7 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 		}) {
 			continue
 		}
-		if !s.sourceStays(d.Pair, lost) {
+		if !s.sourceStays(d.Pair, lost) || stillAsked(head, lost.Text) {
 			continue
 		}
 		old := place{d.Pair.Base, lost.Line}
@@ -68,6 +68,13 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 	}
 	return found
 }}
+
+// stillAsked reports whether an error's name still goes into one of a function's conditions.
+func stillAsked(in *effect.Summary, name string) bool {
+	return slices.ContainsFunc(in.Of(effect.Guard), func(guard *effect.Effect) bool {
+		return slices.ContainsFunc(in.Sources(guard.Node), func(n *syntax.Node) bool { return n.Text == name })
+	})
+}
 
 // sourceStays reports whether the head still makes the call that came last before an error was tested. If that is gone, so is the error.
 func (s *scan) sourceStays(p *change.Pair, tested *syntax.Node) bool {

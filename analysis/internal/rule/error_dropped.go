@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
@@ -64,13 +65,18 @@ func handler(call *effect.Effect) *syntax.Node {
 	return nil
 }
 
+var (
+	errorClass = regexp.MustCompile(`^[A-Z]`)
+	anyError   = regexp.MustCompile(`^((Base|Runtime|IO|OS)?(Exception|Error)|Throwable)$`)
+)
+
 // catchesOneKind reports whether the last handler around a call names a particular error.
 func catchesOneKind(call *effect.Effect) bool {
 	branch := handler(call)
 	for n := range call.In.Func.Body.All() {
 		if n.Is(syntax.Case) && n.Kid(1) == branch {
 			for part := range n.Kid(0).All() {
-				if particularError.MatchString(part.Text) && !generalError.MatchString(part.Text) {
+				if (part.Is(syntax.Name) || part.Is(syntax.Field)) && errorClass.MatchString(part.Text) && !anyError.MatchString(part.Text) {
 					return true
 				}
 			}

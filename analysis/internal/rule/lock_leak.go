@@ -13,7 +13,7 @@ var lockLeak = rule{name: "lock-leak", inspect: func(in *effect.Summary) []hazar
 	var found []hazard
 	for _, exit := range in.Of(effect.Return) {
 		for _, hold := range surely(exit) {
-			if hold.Deferred || hold.Taken.Frame() != exit.Frame() || exit.Node.Is(syntax.Throw) && in.Func.File.Language == syntax.Go {
+			if hold.Deferred || refused(hold, exit) || hold.Taken.Frame() != exit.Frame() || exit.Node.Is(syntax.Throw) && in.Func.File.Language == syntax.Go {
 				continue
 			}
 			first := in.First(func(e *effect.Effect) bool { return takes(hold.Lock())(e) || releases(hold.Lock())(e) })
@@ -89,7 +89,7 @@ func heldIntoNextRound(in *effect.Summary) []hazard {
 	var found []hazard
 	for _, jump := range in.Of(effect.Jump) {
 		for _, hold := range surely(jump) {
-			if jump.Name != "continue" || jump.Loop() == nil || hold.Taken.Loop() != jump.Loop() || hold.Deferred {
+			if jump.Name != "continue" || jump.Loop() == nil || hold.Taken.Loop() != jump.Loop() || hold.Deferred || refused(hold, jump) {
 				continue
 			}
 			unlock := in.First(func(e *effect.Effect) bool {
@@ -107,6 +107,11 @@ func heldIntoNextRound(in *effect.Summary) []hazard {
 		}
 	}
 	return found
+}
+
+// refused reports whether an exit is in the branch for a lock that could not be had.
+func refused(hold effect.Hold, exit *effect.Effect) bool {
+	return hold.Taken.Results != nil && within(handler(hold.Taken), exit.Node)
 }
 
 // endsFree reports whether the last way out of a function or closure is without the lock.

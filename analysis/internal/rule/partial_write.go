@@ -62,7 +62,7 @@ func twoSteps(p *change.Pair) (first, second *effect.Effect) {
 			continue
 		}
 		for _, b := range steps[i+1:] {
-			if (slices.Contains(added, a) || slices.Contains(added, b)) && a.Precedes(b) && a.Frame() == b.Frame() && a.Name != b.Name {
+			if (slices.Contains(added, a) || slices.Contains(added, b)) && a.Precedes(b) && a.Frame() == b.Frame() && a.Name != b.Name && !within(b.Node, a.Node) {
 				return a, b
 			}
 		}

@@ -24,7 +24,7 @@ var returnBeforeSync = rule{name: "return-before-sync", inspect: flagClearedEarl
 				continue
 			}
 			skip := s.newlySkipped(m)
-			if skip == nil || presence(skip.question) {
+			if skip == nil || presence(skip.question) || openedAfter(skip, m.After) {
 				continue
 			}
 			h := hazard{
@@ -42,6 +42,14 @@ var returnBeforeSync = rule{name: "return-before-sync", inspect: flagClearedEarl
 	}
 	return found
 }}
+
+// openedAfter reports whether what is synced is only opened after the new condition, so that nothing is in it yet.
+func openedAfter(k *skip, sync *effect.Effect) bool {
+	local := sync.In.Locals[sync.Subject.Root()]
+	return local != nil && local.Declared != nil && local.Declared.Line > k.check.Cond.Line && sync.In.First(func(e *effect.Effect) bool {
+		return e.Line() < k.check.Cond.Line && e.Is(effect.Write, effect.Rename)
+	}) == nil
+}
 
 func flagClearedEarly(in *effect.Summary) []hazard {
 	var found []hazard

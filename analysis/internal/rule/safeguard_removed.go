@@ -114,8 +114,12 @@ func nowManaged(lost loss) bool {
 	return false
 }
 
-// replaces reports whether a new call that cannot be followed may do what a lost effect did.
+// replaces reports whether a new effect may do what a lost effect did.
 func replaces(added, lost *effect.Effect) bool {
+	if added.Is(effect.Store) {
+		// The field is still written, on a value whose type is not known.
+		return lost.Is(effect.Store) && added.Target == "" && added.Name == lost.Name
+	}
 	if !added.IsCall() {
 		// WaitGroup.Go calls Done itself.
 		return added.Is(effect.Spawn) && lost.Is(effect.Signal) && added.Target == lost.Target

@@ -163,7 +163,7 @@ func effectsIn(in *effect.Summary, statements []*syntax.Node) []*effect.Effect {
 }
 
 var (
-	auxiliaryPath = regexp.MustCompile(`(?i)(^|/)(_?examples?|dev|samples?|demos?|docs?|telemetry|website|scripts?|tools?|hack|bench\w*|mocks?|fakes?|e2e|integration|\w*test(s|ing|utils?)?|(test)?fixtures?|fuzz\w*|features/steps)/|mock|fake|_bench\.|(^|/)test(ing|_?utils?|_?helpers?)\w*\.`)
+	auxiliaryPath = regexp.MustCompile(`(?i)(^|/)(_?examples?|dev|samples?|demos?|docs?|telemetry|website|scripts?|tools?|hack|bench\w*|mocks?|fakes?|e2e|integration|\w*test(s|ing|utils?|helpers?)?|(test)?fixtures?|fuzz\w*|features/steps)/|mock|fake|_bench\.|(^|/)test(ing|_?utils?|_?helpers?)\w*\.`)
 	predicateName = regexp.MustCompile(`^_?(?i:is|has|can|should|needs?|must|may)[A-Z_]`)
 )
 

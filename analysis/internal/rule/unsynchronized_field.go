@@ -85,7 +85,7 @@ func racesWithItself(e *effect.Effect) (hazard, bool) {
 	}
 	h := hazard{key: e.Target, subjects: []string{e.Subject.String()}, trial: say("run %s from eight threads at once, under a race detector", e.In)}
 	for _, started := range threadsOf(e) {
-		if repeats(started) && started.In.Func.Owner == e.In.Func.Owner {
+		if repeats(started) && !reportsBack(started) && started.In.Func.Owner == e.In.Func.Owner {
 			h.weight, h.places, h.title = 72, at(e, started), say("The threads that %s starts race on %s", started.In, code(e.Name))
 			h.detail = say("It starts one on each round of its loop %s. In each, %s %s with no lock held.", cite(started), e.In, action(e))
 			return h, true
@@ -108,6 +108,15 @@ func repeats(e *effect.Effect) bool {
 	return e.Loop() != nil && e.In.First(func(x *effect.Effect) bool {
 		return x.Index > e.Index && x.Is(effect.Return, effect.Jump) && x.Name != "continue" && x.Scope.Within(e.Loop()) && e.Scope.Within(x.Scope)
 	}) == nil
+}
+
+// reportsBack reports whether a goroutine sends to the loop that starts it, which may then start only one at a time.
+func reportsBack(started *effect.Effect) bool {
+	return started.In.First(func(send *effect.Effect) bool {
+		return send.Is(effect.Send) && within(started.Node, send.Node) && started.In.First(func(e *effect.Effect) bool {
+			return e.Is(effect.Receive) && e.Loop() == started.Loop() && e.Subject.String() == send.Subject.String()
+		}) != nil
+	}) != nil
 }
 
 // raceOf describes two uses that run on different threads, with nothing to order them.

@@ -17,7 +17,7 @@ import (
 // MaxFileSize is the largest file that is read.
 const MaxFileSize = 4 << 20
 
-var foreignPath = regexp.MustCompile(`(^|/)(vendor|node_modules|third_party|testdata|\.git|\.venv|site-packages)/|\.min\.js$`)
+var foreignPath = regexp.MustCompile(`(^|/)(vendor|Godeps|node_modules|third_party|testdata|\.git|\.venv|site-packages)/|\.min\.js$`)
 
 // Foreign reports whether a path holds other people's code, or test data, which no plan is about.
 func Foreign(file string) bool {
