@@ -67,7 +67,7 @@ func (s *scan) movedOut(from *change.Pair) []hazard {
 
 // aheadOfRefusal finds an effect that has moved ahead of a check that can still refuse the call.
 func aheadOfRefusal(m change.Match) (hazard, bool) {
-	if !significant(m.After) || m.After.Frame() != nil || m.After.Is(effect.Lock, effect.ReadLock) {
+	if !significant(m.After) || m.After.Frame() != nil || m.After.Is(effect.Lock, effect.ReadLock) || m.After.Statement != nil && !m.After.Statement.Writes() {
 		return hazard{}, false
 	}
 	for _, check := range m.Before.Checks {
@@ -77,7 +77,7 @@ func aheadOfRefusal(m change.Match) (hazard, bool) {
 			continue
 		}
 		refusal := m.After.In.First(func(e *effect.Effect) bool {
-			return e.Outcome == effect.Failure && m.After.Precedes(e) && (len(e.Checks) > 0 && same(e.Checks[len(e.Checks)-1]) || change.Spell(e.In, e.Node) == asks)
+			return e.Outcome == effect.Failure && e.Frame() == nil && m.After.Precedes(e) && (len(e.Checks) > 0 && same(e.Checks[len(e.Checks)-1]) || change.Spell(e.In, e.Node) == asks)
 		})
 		if refusal != nil {
 			return hazard{

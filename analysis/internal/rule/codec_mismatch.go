@@ -98,7 +98,9 @@ func handledApart(encoder, decoder *effect.Summary, field string) bool {
 		}
 	}
 	return encoder.First(func(e *effect.Effect) bool {
-		return e.IsCall() && e.Subject.Last() == field && named(buildWords, e.Name)
+		// What is passed to another field's encoder steers it.
+		steers := strings.Contains(e.Subject.String(), encoder.Func.Self+".") && slices.ContainsFunc(e.Args(), func(n *syntax.Node) bool { return n.Last() == field }) && len(e.Args()) > 1
+		return e.IsCall() && named(buildWords, e.Name) && (e.Subject.Last() == field || steers)
 	}) != nil
 }
 

@@ -109,7 +109,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 			h.weight, h.title = graded(p, map[bool]int{true: 4, false: 2}[asked != nil && dropped != nil]), say("%s now %s on a different condition", caller.In, doing(caller))
 		}
 	case outcome == nil:
-		if asked != nil && dropped != nil && onSurface(asked) && change.TopicOf(asked).Adjusts(change.TopicOf(dropped)) {
+		if asked != nil && dropped != nil && !unsure && onSurface(asked) && change.TopicOf(asked).Adjusts(change.TopicOf(dropped)) {
 			h.weight, h.detail = graded(p, -1), h.detail+atTheBoundary(asked)
 		}
 	case asked == nil:

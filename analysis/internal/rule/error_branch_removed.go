@@ -3,6 +3,7 @@ package rule
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -55,7 +56,7 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 		}) {
 			continue
 		}
-		if !s.sourceStays(d.Pair, lost) || stillAsked(head, lost.Text) {
+		if !s.sourceStays(d.Pair, lost) || stillAsked(head, lost.Text) || slices.ContainsFunc(addedEffects(d.Pair), asksForCode) {
 			continue
 		}
 		old := place{d.Pair.Base, lost.Line}
@@ -73,6 +74,13 @@ var errorBranchRemoved = rule{name: "error-branch-removed", compare: func(s *sca
 func stillAsked(in *effect.Summary, name string) bool {
 	return slices.ContainsFunc(in.Of(effect.Guard), func(guard *effect.Effect) bool {
 		return slices.ContainsFunc(in.Sources(guard.Node), func(n *syntax.Node) bool { return n.Text == name })
+	})
+}
+
+// asksForCode reports whether a condition tells errors apart by a code that it takes from them.
+func asksForCode(e *effect.Effect) bool {
+	return e.Is(effect.Guard) && slices.ContainsFunc(change.Atoms(e.Node), func(q question) bool {
+		return comparison(q) && strings.Contains(strings.ToLower(q.Kid(0).Last()), "code") && slices.ContainsFunc(slices.Collect(q.Kid(0).All()), effect.IsError)
 	})
 }
 

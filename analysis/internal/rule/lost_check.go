@@ -88,7 +88,10 @@ func checkRule(name string, words phrase.Set, title string) rule {
 		compare: func(s *scan) []hazard {
 			var found []hazard
 			for _, lost := range s.lostChecks(func(_ *effect.Summary, q question) bool { return named(words, q.String()) && !presence(q) }) {
-				found = append(found, lost.hazard(76, say(title, lost.After.In)))
+				// Another check on the same matter may do as well.
+				if !slices.ContainsFunc(lost.After.Checks, func(c effect.Check) bool { return !c.Passed && mentions(words, lost.After.In, c.Cond) }) {
+					found = append(found, lost.hazard(76, say(title, lost.After.In)))
+				}
 			}
 			return found
 		},

@@ -24,7 +24,7 @@ var returnBeforeSync = rule{name: "return-before-sync", inspect: flagClearedEarl
 				continue
 			}
 			skip := s.newlySkipped(m)
-			if skip == nil || presence(skip.question) || openedAfter(skip, m.After) {
+			if skip == nil || presence(skip.question) || skipsTheWrite(skip, m.After) {
 				continue
 			}
 			h := hazard{
@@ -43,12 +43,16 @@ var returnBeforeSync = rule{name: "return-before-sync", inspect: flagClearedEarl
 	return found
 }}
 
-// openedAfter reports whether what is synced is only opened after the new condition, so that nothing is in it yet.
-func openedAfter(k *skip, sync *effect.Effect) bool {
-	local := sync.In.Locals[sync.Subject.Root()]
-	return local != nil && local.Declared != nil && local.Declared.Line > k.check.Cond.Line && sync.In.First(func(e *effect.Effect) bool {
-		return e.Line() < k.check.Cond.Line && e.Is(effect.Write, effect.Rename)
-	}) == nil
+// skipsTheWrite reports whether a new condition goes round the work as well as the sync, with nothing written before it.
+func skipsTheWrite(k *skip, sync *effect.Effect) bool {
+	line := k.check.Cond.Line
+	if local := sync.In.Locals[sync.Subject.Root()]; sync.Is(effect.Sync) && local != nil && local.Declared != nil && local.Declared.Line > line && len(sync.In.Of(effect.Write)) > 0 {
+		// The file is not even open yet.
+		return true
+	}
+	work := func(e *effect.Effect) bool { return e.IsCall() && !makesDurable(e) && significant(e) && !e.IsDeferred() }
+	return sync.In.First(func(e *effect.Effect) bool { return work(e) && e.Line() <= line && gravity(e) >= 4 }) == nil &&
+		sync.In.First(func(e *effect.Effect) bool { return work(e) && e.Line() > line && e.Index < sync.Index }) != nil
 }
 
 func flagClearedEarly(in *effect.Summary) []hazard {

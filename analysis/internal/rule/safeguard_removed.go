@@ -28,7 +28,7 @@ var safeguards = []safeguard{
 	{"flush", "persistence", ofKind(effect.Flush), 60, "What %s writes can now stay in a buffer"},
 	{"transaction", "persistence", ofKind(effect.Begin), 78, "The writes of %s are no longer saved together"},
 	{"rollback", "persistence", ofKind(effect.Rollback), 70, "%s can now leave its transaction open"},
-	{"acknowledgement", "messaging", acknowledges, 72, "What %s handles is now delivered again"},
+	{"acknowledgement", "messaging", func(e *effect.Effect) bool { return acknowledges(e) && e.Name != "WriteHeader" }, 72, "What %s handles is now delivered again"},
 	{"invalidation", "caching", invalidates, 76, "After %s, readers can get the old value from the cache"},
 	{"renewal", "leases", func(e *effect.Effect) bool { return renews(e) != "" }, 70, "%s no longer moves the expiry"},
 	{"limit", "fairness", func(e *effect.Effect) bool { return limits(e) != "" }, 78, "Work that comes through %s is no longer limited"},
@@ -54,7 +54,7 @@ func invalidates(e *effect.Effect) bool {
 	ofACache := e.Is(effect.Invalidate, effect.CacheWrite) || named(cacheWords, e.Spelling(), e.In.Func.Owner, e.In.Func.File.Path) || e.Reach(1, func(x *effect.Effect) bool {
 		return x != e && refreshes(x) != "" && named(cacheWords, x.Spelling())
 	}) != nil
-	return ofACache && !fills && !isFill(e)
+	return ofACache && !fills && !isFill(e) && !e.In.Func.Constructor
 }
 
 func isFill(e *effect.Effect) bool {

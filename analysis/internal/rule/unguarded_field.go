@@ -37,6 +37,9 @@ func findUnguarded(in *effect.Summary) []hazard {
 			continue
 		}
 		peer := others[0]
+		if e.Is(effect.Read) && e.Frame() == nil && soleWriter(in, others) {
+			continue
+		}
 		// One function proves little where the lock is another type's, or is only held while starting.
 		// A method of the guarded type itself cannot reach such a lock, so its caller holds it or has a copy.
 		if owner(g.lock) != owner(e.Target) && (len(others) == 1 || in.Func.Owner == owner(e.Target) && strings.Contains(g.lock, ".")) || startMethod.MatchString(peer.In.Func.Name) && !slices.ContainsFunc(others[1:], ofKind(effect.Store)) {
@@ -69,6 +72,14 @@ func findUnguarded(in *effect.Summary) []hazard {
 		found = append(found, h)
 	}
 	return found
+}
+
+// soleWriter reports whether a private function makes every write to a field, through helpers of its own.
+func soleWriter(in *effect.Summary, uses []*effect.Effect) bool {
+	return !in.Func.Exported && !slices.ContainsFunc(uses, func(use *effect.Effect) bool {
+		callers := in.Package.Callers(use.In.Func)
+		return use.Is(effect.Store) && (use.In.Func.Exported || len(callers) == 0 || slices.ContainsFunc(callers, func(call *effect.Effect) bool { return call.In != in || call.Later() }))
+	})
 }
 
 // racy reports whether the language lets this use go wrong without a lock.

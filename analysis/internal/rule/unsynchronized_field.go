@@ -110,12 +110,10 @@ func repeats(e *effect.Effect) bool {
 	}) == nil
 }
 
-// reportsBack reports whether a goroutine sends to the loop that starts it, which may then start only one at a time.
+// reportsBack reports whether a goroutine has a channel to the loop that starts it, which may then start only one at a time.
 func reportsBack(started *effect.Effect) bool {
-	return started.In.First(func(send *effect.Effect) bool {
-		return send.Is(effect.Send) && within(started.Node, send.Node) && started.In.First(func(e *effect.Effect) bool {
-			return e.Is(effect.Receive) && e.Loop() == started.Loop() && e.Subject.String() == send.Subject.String()
-		}) != nil
+	return started.In.First(func(e *effect.Effect) bool {
+		return e.Is(effect.Receive) && e.Loop() == started.Loop() && e.Subject.Is(syntax.Name) && usesName(started.Node, e.Subject.Text)
 	}) != nil
 }
 

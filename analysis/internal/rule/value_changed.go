@@ -177,7 +177,7 @@ func differing(p *change.Pair, before, after *syntax.Node) (was, now *syntax.Nod
 // destination returns the effect through which a value leaves its function, or nil.
 func destination(in *effect.Summary, value *syntax.Node) *effect.Effect {
 	return in.First(func(e *effect.Effect) bool {
-		return (significant(e) && !e.IsDeferred() && (e.Line() >= value.Line || within(e.Node, value)) || e.Is(effect.Return) && e.Node.Kind == syntax.Return && within(e.Node, value)) && slices.Contains(in.Sources(e.Node), value)
+		return (significant(e) && !e.IsDeferred() && (e.Line() >= value.Line && !value.Is(syntax.Literal) || within(e.Node, value)) || e.Is(effect.Return) && e.Node.Kind == syntax.Return && within(e.Node, value)) && slices.Contains(in.Sources(e.Node), value)
 	})
 }
 
