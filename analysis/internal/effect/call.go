@@ -11,6 +11,8 @@ import (
 
 var (
 	removingName = regexp.MustCompile(`(?i)^(delete|remove|pop|clear|discard|shift|poll|drain|take|truncate|splice)`)
+	// starterName matches a project's own helpers for starting a goroutine or thread.
+	starterName  = regexp.MustCompile(`^_*(?i:(start|spawn|run)_?(in_?)?(goroutine|thread|background))`)
 	unsafeMethod = regexp.MustCompile(`^(?i:(method)?(post|patch))$`)
 )
 
@@ -34,7 +36,7 @@ func (w *walker) call(n *syntax.Node) {
 		return
 	}
 	for _, argument := range arguments {
-		if argument.Is(syntax.Closure) && e.Kind == Spawn {
+		if argument.Is(syntax.Closure) && (e.Kind == Spawn || starterName.MatchString(e.Name)) {
 			w.closure(Detached, argument)
 		} else if argument.Is(syntax.Closure) {
 			w.closure(Handed, argument)

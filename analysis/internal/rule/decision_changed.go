@@ -101,7 +101,7 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	// A member that only one side has may stand for the other's, and a new question may be for another result.
 	unsure := asked != nil && dropped != nil && (s.OneSided(asked) || s.OneSided(dropped)) || dropped == nil && len(p.Head.Func.Results) > 1
 	switch caller := actsOnAnswer(p.Head); {
-	case significant(caller):
+	case significant(caller) && (asked == nil || answers(p.Head, asked)):
 		h.places = append(h.places, at(caller)...)
 		h.detail += say(" The answer decides whether %s %s.", s.noting(caller.In), action(caller))
 		// A new predicate is mostly an old condition that has been given a name, or part of a new feature.
@@ -191,6 +191,13 @@ func actsOnAnswer(in *effect.Summary) *effect.Effect {
 		}
 	}
 	return found
+}
+
+// answers reports whether a question has a say in what its function returns.
+func answers(in *effect.Summary, q question) bool {
+	return in.First(func(e *effect.Effect) bool {
+		return e.Is(effect.Return, effect.Bind, effect.Jump) && (slices.Contains(in.Sources(e.Node), q) || len(among(map[question]bool{q: true}, e)) > 0)
+	}) != nil
 }
 
 // telling returns the question that points most clearly to a surface, or nil.

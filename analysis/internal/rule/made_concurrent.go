@@ -25,6 +25,10 @@ var madeConcurrent = rule{name: "made-concurrent", compare: func(s *scan) []haza
 			joined := gathered(e) || p.Head.First(func(x *effect.Effect) bool {
 				return x.Index > e.Index && x.Frame() == nil && x.Is(effect.Wait, effect.Receive)
 			}) != nil
+			if joined && e.Loop() != nil && e.Scope.Inner(effect.Detached) != nil && e.Frame().Parent.Inner(effect.Loop) == nil && !gathered(e) {
+				// One thread makes all the calls, in their old order.
+				continue
+			}
 			h := hazard{
 				weight: 56 + stake(p)/2, places: at(e, m.Before), subjects: []string{e.Spelling()},
 				title:  say("Calls of %s can now finish out of order", code(e.Name)),

@@ -9,7 +9,7 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-var releaseWords = phrase.List("close*, release*, end*, finish*, stop, rollback, abort, cancel, discard, put, free, unref, cleanup, destroy, shutdown, commit")
+var releaseWords = phrase.List("close*, release*, end*, finish*, stop, rollback, abort, cancel, discard, put, free, unref, cleanup, destroy, shutdown, commit, unsubscribe, drain")
 
 var resourceLeak = rule{name: "resource-leak", inspect: func(in *effect.Summary) []hazard {
 	if in.Func.File.Language == syntax.Rust {

@@ -46,11 +46,14 @@ var returnBeforeSync = rule{name: "return-before-sync", inspect: flagClearedEarl
 // skipsTheWrite reports whether a new condition goes round the work as well as the sync, with nothing written before it.
 func skipsTheWrite(k *skip, sync *effect.Effect) bool {
 	line := k.check.Cond.Line
-	if local := sync.In.Locals[sync.Subject.Root()]; sync.Is(effect.Sync) && local != nil && local.Declared != nil && local.Declared.Line > line && len(sync.In.Of(effect.Write)) > 0 {
+	if local := sync.In.Locals[sync.Subject.Root()]; sync.Is(effect.Sync) && local != nil && local.Declared != nil && local.Declared.Line > line &&
+		sync.In.First(func(e *effect.Effect) bool { return e.Line() < line && e.Is(effect.Write, effect.Rename) }) == nil {
 		// The file is not even open yet.
 		return true
 	}
-	work := func(e *effect.Effect) bool { return e.IsCall() && !makesDurable(e) && significant(e) && !e.IsDeferred() }
+	work := func(e *effect.Effect) bool {
+		return e.IsCall() && !makesDurable(e) && significant(e) && !e.IsDeferred()
+	}
 	return sync.In.First(func(e *effect.Effect) bool { return work(e) && e.Line() <= line && gravity(e) >= 4 }) == nil &&
 		sync.In.First(func(e *effect.Effect) bool { return work(e) && e.Line() > line && e.Index < sync.Index }) != nil
 }

@@ -24,7 +24,7 @@ var sortRemoved = rule{name: "sort-removed", compare: func(s *scan) []hazard {
 		return e.Name + " " + map[bool]string{true: e.Subject.Last()}[e.Subject.Is(syntax.Call)]
 	}
 	for _, gone := range s.gone(key) {
-		if gone.pair.Head.Any(2, sorts) {
+		if gone.pair.Head.Any(2, sorts) || listIsGone(gone) {
 			continue
 		}
 		head := gone.pair.Head
@@ -37,3 +37,10 @@ var sortRemoved = rule{name: "sort-removed", compare: func(s *scan) []hazard {
 	}
 	return found
 }}
+
+// listIsGone reports whether the local variable that was sorted went with the sort, and was not returned.
+func listIsGone(l loss) bool {
+	name, base := l.effect.Subject.Root(), l.pair.Base
+	return base.Locals[name] != nil && l.pair.Head.Locals[name] == nil &&
+		base.First(func(e *effect.Effect) bool { return e.Node.Is(syntax.Return) && usesName(e.Node, name) }) == nil
+}

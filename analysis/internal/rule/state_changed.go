@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
@@ -60,7 +61,8 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	other, outcome := dependent(last, p.Head)
 	// One more caller of a helper that counts for many changes nothing that its readers had not met.
 	const routine = 5
-	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && (last.Way == effect.Adjust || last.Atomic) && len(last.In.Package.Callers(last.In.Func)) >= routine {
+	// Taking a lock is meant to change what the lock's other methods see.
+	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && named(lockWords, last.In.Func.Owner) && last.In.Func.Owner != p.Head.Func.Owner || len(chain) > 1 && (last.Way == effect.Adjust || last.Atomic) && len(last.In.Package.Callers(last.In.Func)) >= routine {
 		other, outcome = nil, nil
 	}
 	switch caller := holdsWhileCalling(p.Head); {
@@ -95,6 +97,8 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 	}
 	return h
 }
+
+var lockWords = phrase.List("lock, mutex, semaphore")
 
 // failsUnheard reports whether the failure of a call to the outside is only logged.
 func failsUnheard(call *effect.Effect) bool {
