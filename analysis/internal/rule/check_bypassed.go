@@ -14,10 +14,11 @@ var checkBypassed = rule{name: "check-bypassed", compare: func(s *scan) []hazard
 		return !named(leaseWords, q.String()) && !named(leaderWords, q.String()) && !named(tenantWords, q.String()) && !presence(q) && q.Text != "in"
 	}
 	for _, lost := range s.lostChecks(other) {
-		h := lost.hazard(graded(s.PairOf(lost.After.In), 3), say("%s now %s whatever %s says", lost.After.In, doing(lost.After), lost.question))
-		if s.restructured(loss{s.PairOf(lost.After.In), lost.Before}) {
+		p := s.PairOf(lost.After.In)
+		h := lost.hazard(graded(p, 3), say("%s now %s whatever %s says", lost.After.In, doing(lost.After), lost.question))
+		if s.restructured(loss{p, lost.Before}) {
 			// The check may live on in another form.
-			h.weight = faint(s.PairOf(lost.After.In)) + 1
+			h.weight = faint(p) + 1
 		}
 		h.trial = say("call %s in the state that %s used to catch; the outcome must still be right", lost.After.In, lost.question)
 		found = append(found, h)

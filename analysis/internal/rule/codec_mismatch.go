@@ -98,10 +98,14 @@ func handledApart(encoder, decoder *effect.Summary, field string) bool {
 		}
 	}
 	return encoder.First(func(e *effect.Effect) bool {
-		// What is passed to another field's encoder steers it.
-		steers := strings.Contains(e.Subject.String(), encoder.Func.Self+".") && slices.ContainsFunc(e.Args(), func(n *syntax.Node) bool { return n.Last() == field }) && len(e.Args()) > 1
-		return e.IsCall() && named(buildWords, e.Name) && (e.Subject.Last() == field || steers)
+		return e.IsCall() && named(buildWords, e.Name) && (e.Subject.Last() == field || steers(field, e))
 	}) != nil
+}
+
+// steers reports whether a field is one of several arguments to another field's encoder.
+func steers(field string, call *effect.Effect) bool {
+	return len(call.Args()) > 1 && slices.ContainsFunc(call.Args(), func(n *syntax.Node) bool { return n.Last() == field }) &&
+		strings.Contains(call.Subject.String(), call.In.Func.Self+".")
 }
 
 // derived reports whether a type's constructor works a field out, from values that a decoder may give it under other names.

@@ -129,11 +129,6 @@ func (s *scan) decision(p *change.Pair, now, before []question) hazard {
 	return h
 }
 
-// stillCalled reports whether the head still calls the function that a question was put to.
-func stillCalled(p *change.Pair, q question) bool {
-	return q.Is(syntax.Call) && p.Head.First(func(e *effect.Effect) bool { return e.IsCall() && e.Spelling() == q.Kid(0).String() }) != nil
-}
-
 // didBefore reports whether the earlier version of an effect's function had one like it.
 func (s *scan) didBefore(e *effect.Effect) bool {
 	p := s.PairOf(e.In)

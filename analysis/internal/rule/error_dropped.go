@@ -16,7 +16,7 @@ var errorDropped = rule{name: "error-dropped", inspect: uncheckedSaves, compare:
 			if !m.After.IsCall() || !significant(m.After) || m.After.Does(effect.Release) && m.After.OnError() || !stopsOnFailure(m.Before) || !ignoresFailure(m.After) || ignoresFailure(m.Before) {
 				continue
 			}
-			if m.After.Spelling() != m.Before.Spelling() && p.Head.First(func(e *effect.Effect) bool { return e.Spelling() == m.Before.Spelling() && e.IsCall() }) != nil {
+			if m.After.Spelling() != m.Before.Spelling() && stillCalled(p, m.Before.Node) {
 				// It only shares its name with the earlier call, which is still there.
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // loss is an effect that a function had, and that is now nowhere in the change.
@@ -28,6 +29,15 @@ func (s *scan) gone(key func(*effect.Effect) string) []loss {
 		}
 	}
 	return found
+}
+
+// stillCalled reports whether a node of the base is a call that the head makes too, with any arguments.
+func stillCalled(p *change.Pair, old *syntax.Node) bool {
+	if !old.Is(syntax.Call) {
+		return false
+	}
+	callee := old.Kid(0).String()
+	return p.Head.First(func(e *effect.Effect) bool { return e.IsCall() && e.Spelling() == callee }) != nil
 }
 
 // departed returns the keys of the effects that a function has lost. Where another has gained one, it has only moved.

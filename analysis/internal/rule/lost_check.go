@@ -26,13 +26,10 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 			if len(among(s.unasked, m.Before)) == 0 || conditionsOn(m.After) >= conditionsOn(m.Before) || named(conditionalWords, m.After.Node.Last()) {
 				continue
 			}
-			if s.splitOff(m.After) {
-				continue
-			}
 			lost := slices.DeleteFunc(among(s.unasked, m.Before), func(q question) bool {
 				return !about(p.Base, q) || s.OneSided(q) || askedByCallee(p, q)
 			})
-			if len(lost) > 0 && significant(m.After) && len(among(s.asked, m.After)) == 0 && !checksThrough(p, m.After) && !rephrased(p, m.After, lost[0]) {
+			if len(lost) > 0 && significant(m.After) && len(among(s.asked, m.After)) == 0 && !checksThrough(p, m.After) && !rephrased(p, m.After, lost[0]) && !s.splitOff(m.After) {
 				found = append(found, lostCheck{m, lost[0]})
 				break
 			}
@@ -43,8 +40,9 @@ func (s *scan) lostChecks(about func(*effect.Summary, question) bool) []lostChec
 
 // splitOff reports whether a new function does the same as an effect, behind a condition.
 func (s *scan) splitOff(e *effect.Effect) bool {
+	key := change.Key(e)
 	return slices.ContainsFunc(s.Pairs, func(p *change.Pair) bool {
-		return p.Base == nil && p.Head.Package == e.In.Package && p.Head.First(func(x *effect.Effect) bool { return len(x.Checks) > 0 && change.Key(x) == change.Key(e) }) != nil
+		return p.Base == nil && p.Head.Package == e.In.Package && p.Head.First(func(x *effect.Effect) bool { return len(x.Checks) > 0 && change.Key(x) == key }) != nil
 	})
 }
 

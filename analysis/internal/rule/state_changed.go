@@ -59,10 +59,7 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 		return otherChange(p)
 	}
 	other, outcome := dependent(last, p.Head)
-	// One more caller of a helper that counts for many changes nothing that its readers had not met.
-	const routine = 5
-	// Taking a lock is meant to change what the lock's other methods see.
-	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && named(lockWords, last.In.Func.Owner) && last.In.Func.Owner != p.Head.Func.Owner || len(chain) > 1 && (last.Way == effect.Adjust || last.Atomic) && len(last.In.Package.Callers(last.In.Func)) >= routine {
+	if last.Is(effect.Store) && ownCopy(last) || len(chain) > 1 && routineFor(p.Head, last) {
 		other, outcome = nil, nil
 	}
 	switch caller := holdsWhileCalling(p.Head); {
@@ -99,6 +96,15 @@ func (s *scan) newEffect(p *change.Pair, e *effect.Effect) hazard {
 }
 
 var lockWords = phrase.List("lock, mutex, semaphore")
+
+// routineFor reports whether one more caller of a helper changes nothing that the helper's readers had not met:
+// the helper takes a lock, or it counts for many.
+func routineFor(caller *effect.Summary, e *effect.Effect) bool {
+	const many = 5
+	helper := e.In.Func
+	return named(lockWords, helper.Owner) && helper.Owner != caller.Func.Owner ||
+		(e.Way == effect.Adjust || e.Atomic) && len(e.In.Package.Callers(helper)) >= many
+}
 
 // failsUnheard reports whether the failure of a call to the outside is only logged.
 func failsUnheard(call *effect.Effect) bool {
@@ -175,8 +181,11 @@ func reliesOn(use, e *effect.Effect) bool {
 // blindTo reports whether a read only asks something that a store into the collection leaves as it was: whether there is
 // a collection, or how long a slice is.
 func blindTo(read, store *effect.Effect) bool {
+	if store.Way == effect.Replace || store.Way == effect.Adjust || store.Value.Is(syntax.Call) && store.Value.Last() == "append" {
+		return false
+	}
 	q := questionOn(read)
-	if q == nil || store.Way == effect.Replace || store.Way == effect.Adjust || store.Value.Is(syntax.Call) && store.Value.Last() == "append" {
+	if q == nil {
 		return false
 	}
 	if q == read.Node && read.In.Func.File.Language != syntax.Python || q.Kid(0) == read.Node && literal(q.Kid(1)) == "nil" {
