@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -105,7 +106,9 @@ func TestHistoryCountsAMergedBranchOnce(t *testing.T) {
 	require.NoError(t, err)
 	commits, err := repo.History(t.Context(), branch, 5)
 	require.NoError(t, err)
-	assert.Equal(t, []Commit{{f.git("rev-parse", "HEAD"), "merge", first}, {first, "first", ""}}, commits)
+	require.Len(t, commits, 2)
+	assert.Equal(t, []Commit{{f.git("rev-parse", "HEAD"), "merge", first, commits[0].Time}, {first, "first", "", commits[1].Time}}, commits)
+	assert.Equal(t, f.git("log", "-1", "--format=%ct"), strconv.FormatInt(commits[0].Time.Unix(), 10))
 
 	for _, revision := range []string{"nonesuch", "--all", "^main"} {
 		_, err = repo.Resolve(t.Context(), revision)

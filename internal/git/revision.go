@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // ErrNoDefaultBranch marks a repository whose branches have none of the usual names.
@@ -16,6 +17,8 @@ type Commit struct {
 	ID, Subject string
 	// Parent is the first parent, or empty for the first commit and at the edge of a shallow clone.
 	Parent string
+	// Time is when it was committed.
+	Time time.Time
 }
 
 // Resolve returns the full id of the commit that a revision names.
@@ -80,13 +83,14 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 
 // History returns the last n commits that led to a commit, newest first. A merged branch counts as its merge commit.
 func (r *Repo) History(ctx context.Context, commit string, n int) ([]Commit, error) {
-	out, err := r.output(ctx, "log", "-z", "--first-parent", "--encoding=UTF-8", "--format=%H%n%P%n%s",
+	out, err := r.output(ctx, "log", "-z", "--first-parent", "--encoding=UTF-8", "--format=%H%n%P%n%ct%n%s",
 		"--max-count="+strconv.Itoa(n), "--end-of-options", commit, "--")
 	var commits []Commit
 	for _, record := range splitZero(out) {
-		if fields := strings.SplitN(record, "\n", 3); len(fields) == 3 {
+		if fields := strings.SplitN(record, "\n", 4); len(fields) == 4 {
 			parent, _, _ := strings.Cut(fields[1], " ")
-			commits = append(commits, Commit{ID: fields[0], Parent: parent, Subject: fields[2]})
+			seconds, _ := strconv.ParseInt(fields[2], 10, 64)
+			commits = append(commits, Commit{ID: fields[0], Parent: parent, Time: time.Unix(seconds, 0), Subject: fields[3]})
 		}
 	}
 	return commits, err
