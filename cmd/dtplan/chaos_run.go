@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/org/dtplan-action/internal/chaos/live"
+	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -67,7 +69,9 @@ func chaosRunCommand(c *console) *cobra.Command {
 		defer stop()
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-		result, err := runLogged(ctx, c, runner, logPath)
+		secrets := redact.New(os.Environ())
+		secrets.AddCommand(proc.Join(slices.Concat(o.Headers, o.Commands, []string{o.Probe, o.Prometheus, o.Toxiproxy})))
+		result, err := runLogged(ctx, c, runner, secrets, logPath)
 		if result == nil {
 			return err
 		}
@@ -88,7 +92,7 @@ func chaosRunCommand(c *console) *cobra.Command {
 }
 
 // runLogged writes each event as it happens, so that a run that is killed leaves its log.
-func runLogged(ctx context.Context, c *console, runner *live.Runner, path string) (*report.ChaosRun, error) {
+func runLogged(ctx context.Context, c *console, runner *live.Runner, secrets *redact.Secrets, path string) (*report.ChaosRun, error) {
 	header := runner.Header()
 	path = cmp.Or(path, header.Experiment+header.Started.Format("-20060102-150405.000")+".jsonl")
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
@@ -100,9 +104,11 @@ func runLogged(ctx context.Context, c *console, runner *live.Runner, path string
 	unwritten := log.Encode(header)
 	fmt.Fprintln(c.stderr, "The result log is", path)
 	result := runner.Run(ctx, header, func(e report.ChaosEvent) {
+		secrets.Report(&e)
 		unwritten = cmp.Or(unwritten, log.Encode(e))
 		fmt.Fprint(c.stderr, render.ChaosProgress(header.Started, e))
 	})
+	secrets.Report(result)
 	return result, cmp.Or(unwritten, file.Close())
 }
 

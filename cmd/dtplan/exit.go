@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+
+	"github.com/org/dtplan-action/internal/redact"
 )
 
 const (
@@ -37,7 +40,7 @@ func exitStatus(err error, stderr io.Writer) int {
 	exit := exitError{exitInternal, err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "dtplan:", exit.err)
+		fmt.Fprintln(stderr, "dtplan:", redact.New(os.Environ()).Text(exit.err.Error()))
 	}
 	return exit.status
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/junit"
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/all"
@@ -28,7 +29,11 @@ func Read(logs ...Log) (*report.Trace, error) {
 	}
 	trace := report.NewTrace(report.TraceRead)
 	enter(trace, leads)
-	return redacted(trace, nil), nil
+	secrets := new(redact.Secrets)
+	for _, log := range logs {
+		secrets.AddMasks(log.Data)
+	}
+	return redacted(trace, secrets), nil
 }
 
 // ReadJobLog is Read for the log of any job. One that only lints or builds tells of no test, and has no results.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -52,6 +53,8 @@ type Request struct {
 	FetchBase func(context.Context) (objects string, err error)
 	// Amend, if set, may fill in Reset and CommandFor once a test has failed, so that a green run never waits for them.
 	Amend func(*Request)
+	// Secrets, if set, are hidden in the report, and gain those that the trace comes upon.
+	Secrets *redact.Secrets
 	// Runners replaces the built-in list.
 	Runners []runner.Runner
 }

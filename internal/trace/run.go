@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/all"
@@ -36,6 +37,7 @@ type tracer struct {
 // and holds the command's status even beside an error.
 func Run(ctx context.Context, request Request) (*report.Trace, error) {
 	t := &tracer{request: request, now: time.Now, report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
+	t.request.Secrets = cmp.Or(request.Secrets, new(redact.Secrets))
 	t.budget = cmp.Or(request.Budget, DefaultBudget)
 	t.report.Command = proc.Join(request.Command)
 	err := t.run(ctx)
@@ -45,12 +47,20 @@ func Run(ctx context.Context, request Request) (*report.Trace, error) {
 	return t.publishable(), err
 }
 
-func (t *tracer) publishable() *report.Trace {
-	env := slices.Clone(t.request.Env)
+func (t *tracer) publishable() *report.Trace { return redacted(t.report, t.request.Secrets) }
+
+// learnSecrets notes those of the command, of the calls beneath it, and of the logs.
+func (t *tracer) learnSecrets(logs []Log) {
+	secrets := t.request.Secrets
+	secrets.AddEnv(t.request.Env)
+	secrets.AddCommand(t.report.Command)
 	for _, call := range t.calls {
-		env = append(env, call.Env...)
+		secrets.AddEnv(call.Env)
+		secrets.AddCommand(proc.Join(call.Args))
 	}
-	return redacted(t.report, distinct(env))
+	for _, log := range logs {
+		secrets.AddMasks(log.Data)
+	}
 }
 
 func (t *tracer) run(ctx context.Context) (err error) {
@@ -72,6 +82,7 @@ func (t *tracer) run(ctx context.Context) (err error) {
 		}
 		logs = []Log{{"the command's output", output}}
 	}
+	t.learnSecrets(logs)
 	started := t.now()
 	budgeted, cancel := context.WithTimeout(ctx, t.budget)
 	defer cancel()
@@ -168,6 +179,10 @@ func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
 	ran, err := proc.Run(ctx, proc.Command{Args: r.Command, Dir: r.Dir, Env: env, Keep: MaxLog / 2, Spare: true,
 		Stdout: cmp.Or(r.Stdout, io.Discard), Stderr: cmp.Or(r.Stderr, io.Discard)})
 	t.report.ExitStatus, t.calls = ran.Status, calls()
+	if ran.Status == 0 {
+		// A hunt may follow, with the same Secrets.
+		r.Secrets.AddMasks(ran.Output)
+	}
 	if err != nil && ctx.Err() == nil {
 		t.report.ExitStatus = 127
 		return nil, InputError{err}
@@ -245,6 +260,6 @@ func (t *tracer) hunt(ctx context.Context, test string) ([]lead, error) {
 
 func (t *tracer) say(line string) {
 	if t.request.Progress != nil {
-		t.request.Progress(strings.ReplaceAll(line, "`", ""))
+		t.request.Progress(strings.ReplaceAll(t.request.Secrets.Text(line), "`", ""))
 	}
 }
