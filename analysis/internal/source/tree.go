@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"sync"
 
 	"github.com/org/dtplan-action/internal/syntax"
@@ -16,13 +15,6 @@ import (
 
 // MaxFileSize is the largest file that is read.
 const MaxFileSize = 4 << 20
-
-var foreignPath = regexp.MustCompile(`(^|/)(vendor|Godeps|node_modules|third_party|testdata|\.git|\.venv|site-packages)/|\.min\.js$`)
-
-// Foreign reports whether a path holds other people's code, or test data, which no plan is about.
-func Foreign(file string) bool {
-	return foreignPath.MatchString(file)
-}
 
 // Tree is one side of a change. It is safe for concurrent use if its file system is.
 type Tree struct {
@@ -57,6 +49,9 @@ func OpenPair(ctx context.Context, base, head fs.FS, changed []string) (before, 
 	before.twin, before.same = after, func(file string) bool { return !differs[file] }
 	return before, after
 }
+
+// IsBase reports whether the tree is the earlier side of a change.
+func (t *Tree) IsBase() bool { return t.twin != nil }
 
 // Text returns a file as UTF-8 with LF line ends. It is not cached.
 func (t *Tree) Text(file string) ([]byte, error) {
