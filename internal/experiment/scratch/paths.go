@@ -1,0 +1,101 @@
+package scratch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/proc"
+)
+
+// Variable tells code that runs inside the tests which folder it may change: the Copy's Dir.
+const Variable = "DTPLAN_SCRATCH"
+
+// Path turns each path of the checkout in a text, such as an argument, into the copy's.
+func (c *Copy) Path(text string) string { return replacePath(text, c.source.Root, c.Root) }
+
+// Back turns each path of the copy in a text, such as a test's output, into the user's.
+func (c *Copy) Back(text string) string {
+	text = replacePath(text, c.Root, c.source.Root)
+	if c.home != "" {
+		text = replacePath(text, filepath.Join(c.Dir, homeDir), c.home)
+	}
+	return text
+}
+
+// replacePath replaces a folder wherever it is the whole of a path, or its start.
+func replacePath(text, from, to string) string {
+	inName := func(b byte) bool {
+		return b == '-' || b == '_' || b == '.' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, from)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		// A compiler's option, as in -I/path, runs into its path.
+		starts := before == "" || !inName(before[len(before)-1]) || len(before) >= 2 && before[len(before)-2] == '-' && (len(before) == 2 || before[len(before)-3] == ' ')
+		if starts && (after == "" || !inName(after[0])) {
+			out.WriteString(to)
+		} else {
+			out.WriteString(from)
+		}
+		text = after
+	}
+}
+
+// Env returns an environment of the user's as it is for the copy. Toolchains and their caches stay where they are.
+func (c *Copy) Env(env []string) []string {
+	home, temp := filepath.Join(c.Dir, homeDir), filepath.Join(c.Dir, tempDir)
+	var moved []string
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		// These would have git work on the user's repository.
+		if name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE" {
+			continue
+		}
+		if _, own := inside(c.source.Root, value); !own && c.home != "" && c.holds(value) {
+			value = replacePath(value, c.home, home)
+		} else if !slices.Contains(toolVariables, name) {
+			value = c.Path(value)
+		}
+		moved = append(moved, name+"="+value)
+	}
+	// Build caches know a dependency by its path, so a link to these is not enough.
+	for name, dir := range map[string]string{"GOPATH": "go", "CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup"} {
+		if proc.Getenv(env, name) == "" && c.home != "" && !setByGo(c.home, name) {
+			moved = append(moved, name+"="+filepath.Join(c.home, dir))
+		}
+	}
+	if proc.Getenv(env, "USERPROFILE") != "" {
+		moved = append(moved, "USERPROFILE="+home, "TMP="+temp, "TEMP="+temp)
+	}
+	return append(moved, "HOME="+home, "TMPDIR="+temp, "CARGO_TARGET_DIR="+filepath.Join(c.Cache, "target"), Variable+"="+c.Dir)
+}
+
+// holds reports whether the scratch home has its own version of a path in the user's.
+func (c *Copy) holds(path string) bool {
+	name, ok := inside(c.home, path)
+	if !ok || !filepath.IsAbs(path) {
+		return false
+	}
+	at := c.top.children[homeDir]
+	for part := range strings.SplitSeq(name, string(filepath.Separator)) {
+		if part != "." {
+			at = at.children[part]
+		}
+		if at == nil || at.mode&os.ModeSymlink != 0 {
+			return false
+		}
+	}
+	// A program finds its libraries by where it really is.
+	return at.mode.IsDir() && at.children["bin"] == nil && filepath.Base(name) != "bin" || !at.mode.IsDir() && at.mode&0o111 == 0
+}
+
+// setByGo reports whether "go env -w" has set a variable, which one in the environment would override.
+func setByGo(home, name string) bool {
+	settings, _ := os.ReadFile(filepath.Join(home, ".config", "go", "env"))
+	return strings.Contains("\n"+string(settings), "\n"+name+"=")
+}
