@@ -15,6 +15,9 @@ inputs:
     description: The test command. The step runs it, keeps its exit status and traces what fails. With "from", it only says how the tests were run.
   from:
     description: Logs, "go test -json" output or JUnit XML of an earlier step, one path or pattern a line.
+  shell:
+    description: What runs "run", as in a step's own "shell". bash (with -e and pipefail), sh, or either with options, as in "bash -e {0}".
+    default: bash
   budget:
     description: The longest that a trace may take, as in 90s or 3m. With 0, failures are reported at once and traced on /trace.
     default: 3m
@@ -53,6 +56,7 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_RUN: ${{ inputs.run }}
         INPUT_FROM: ${{ inputs.from }}
+        INPUT_SHELL: ${{ inputs.shell }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_LEG: ${{ inputs.leg }}

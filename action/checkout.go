@@ -14,17 +14,50 @@ import (
 
 	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/trace"
 )
 
 // checkout reads commits from the job's clone, and leaves it as it is. Commits that a shallow clone lacks are fetched
 // into a scratch repository that borrows its objects, so only the difference is transferred.
 type checkout struct {
 	*workflow
+	// dir is the top of the clone, if there is one.
 	dir, token string
 
 	// own is the job's clone, and scratch the one in scratchDir. Both are opened when first needed.
 	own, scratch *git.Repo
 	scratchDir   string
+}
+
+// findCheckout returns the top of the job's clone. That may lie below the step's folder, as actions/checkout can be
+// given a path, and beside clones of other repositories.
+func (s *step) findCheckout(ctx context.Context) string {
+	dir, _ := filepath.Abs(s.directory)
+	around := trace.Root(dir)
+	wanted := []string{s.getenv("GITHUB_SHA")}
+	if pr := s.event.PullRequest; pr != nil {
+		wanted = append(wanted, pr.HeadSHA)
+	}
+	isOurs := func(root string) bool {
+		clone := &checkout{dir: root}
+		defer clone.close()
+		head, parents := clone.head(ctx)
+		return head != "" && slices.ContainsFunc(append(parents, head), func(commit string) bool { return slices.Contains(wanted, commit) })
+	}
+	if isOurs(around) {
+		return around
+	}
+	// The deepest path in common use is Go's src/HOST/OWNER/NAME, in a folder of its own.
+	for depth := 1; depth <= 5; depth++ {
+		found, _ := fs.Glob(os.DirFS(dir), strings.Repeat("*/", depth)+".git")
+		for _, marker := range found {
+			root := filepath.Join(dir, filepath.Dir(marker))
+			if isOurs(root) {
+				return root
+			}
+		}
+	}
+	return around
 }
 
 func (c *checkout) close() {
@@ -41,7 +74,7 @@ func (c *checkout) open(ctx context.Context) (*git.Repo, error) {
 		return c.own, nil
 	}
 	var err error
-	c.own, err = git.Open(ctx, c.dir)
+	c.own, err = git.OpenCheckout(ctx, c.dir)
 	return c.own, err
 }
 
@@ -150,7 +183,12 @@ func (c *checkout) git(ctx context.Context, dir string, args ...string) (string,
 		env = append(env, fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=http.%s/.extraheader", n, c.serverURL()),
 			fmt.Sprintf("GIT_CONFIG_VALUE_%d=Authorization: Basic %s", n, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+c.token))))
 	}
-	result, err := proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: dir, Env: env, Limit: 2 * time.Minute})
+	// Named so, a repository is accepted whoever owns it.
+	gitDir := ".git"
+	if dir == c.scratchDir {
+		gitDir = "."
+	}
+	result, err := proc.Run(ctx, proc.Command{Args: append([]string{"git", "--git-dir=" + gitDir}, args...), Dir: dir, Env: env, Limit: 2 * time.Minute})
 	output := strings.TrimSpace(string(result.Output))
 	if err == nil && result.Status != 0 {
 		err = fmt.Errorf("git %s: %s", args[0], output)

@@ -30,6 +30,8 @@ type inputs struct {
 	mode      string
 	token     string
 	run, from string
+	// shell is the program and options that take "-c" and the script.
+	shell []string
 	// budget is 0 to leave the trace until it is asked for.
 	budget    time.Duration
 	directory string
@@ -40,6 +42,9 @@ func readInputs(w *workflow, event github.Event) (inputs, error) {
 	var err error
 	if in.mode, err = chooseMode(strings.ToLower(cmp.Or(w.input("mode"), modeAuto)), in.run != "" || in.from != "", event); err != nil {
 		return in, err
+	}
+	if in.shell, err = github.Shell(cmp.Or(w.input("shell"), "bash")); err != nil {
+		return in, fmt.Errorf("input shell: %w", err)
 	}
 	if budget := w.input("budget"); budget != "" {
 		if in.budget, err = time.ParseDuration(budget); err != nil || in.budget < 0 {
@@ -68,16 +73,22 @@ func chooseMode(mode string, hasTests bool, event github.Event) (string, error) 
 		return modeTrace, nil
 	case mode == modeTrace && event.Name != "issue_comment":
 		return "", errors.New(`mode trace needs "run" (the test command) or "from" (the log or report of a failed step)`)
-	case mode == modeReport && event.Run == nil && event.Name != "issue_comment":
+	case mode == modeReport && event.Name != "workflow_run" && event.Name != "issue_comment":
 		return "", fmt.Errorf(`mode report follows another workflow, so it needs the event workflow_run, not %s; "dtplan init" writes such a workflow`, event.Name)
-	case mode != modePlan && event.Run != nil:
+	case mode != modePlan && event.Name == "workflow_run":
 		return modeReport, nil
 	}
 	return modePlan, nil
 }
 
 // privileged reports whether a pull request can start this event, and get more with it than its own CI run has.
+// A workflow_run that does not say what it follows may follow one.
 func privileged(event github.Event) bool {
-	return event.Name == "pull_request_target" || event.Name == "issue_comment" ||
-		event.Run != nil && (strings.HasPrefix(event.Run.Event, "pull_request") || event.Run.HeadRepo != event.Repo.String())
+	switch event.Name {
+	case "pull_request_target", "issue_comment":
+		return true
+	case "workflow_run":
+		return event.Run == nil || strings.HasPrefix(event.Run.Event, "pull_request") || event.Run.HeadRepo != event.Repo.String()
+	}
+	return false
 }

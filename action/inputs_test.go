@@ -3,7 +3,6 @@ package action
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -61,6 +60,8 @@ func TestAMistakeInTheWorkflowFailsTheStepAndRunsNothing(t *testing.T) {
 		{"pull_request", pull, map[string]string{"mode": "plan", "run": tests}, "runs no tests"},
 		{"pull_request", pull, map[string]string{"budget": "3", "run": tests}, "like 90s or 3m"},
 		{"pull_request", pull, map[string]string{"working-directory": "nowhere", "run": tests}, "is not a folder"},
+		{"pull_request", pull, map[string]string{"shell": "pwsh", "run": tests}, "is not bash, sh"},
+		{"workflow_run", []byte("{"), map[string]string{"run": tests}, "secrets and a write token"},
 		{"pull_request_target", pull, map[string]string{"run": tests}, "secrets and a write token"},
 		{"issue_comment", comment, map[string]string{"run": tests}, "secrets and a write token"},
 		{"workflow_run", run, map[string]string{"run": tests}, "secrets and a write token"},
@@ -92,22 +93,16 @@ func TestLegNames(t *testing.T) {
 
 func FuzzNoTextBecomesACommand(f *testing.F) {
 	for _, seed := range []string{"::error::x", " \t::error::x", "a ##[error]x", "a\r::error::x", "::group::a\r::error::x\n", ":::error::", "\u00a0::error::x", "###[[x", "%0A"} {
-		f.Add(seed, 3)
+		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string, chunk int) {
+	f.Fuzz(func(t *testing.T, text string) {
 		var log bytes.Buffer
-		w := &workflow{stdout: &log}
+		w := newWorkflow(nil, &log)
 		w.log(text)
 		require.Empty(t, obeyed(log.String()))
 
-		relay := w.relay()
-		stream := relay.stream()
-		for part := range slices.Chunk([]byte(text), max(1, chunk%100)) {
-			_, _ = io.Copy(stream, bytes.NewReader(part))
-		}
-		relay.Close()
 		w.annotate(annotation{level: "notice", file: text, title: text, message: text})
-		commands := slices.DeleteFunc(obeyed(log.String()), harmlessCommand.MatchString)
+		commands := obeyed(log.String())
 		require.Len(t, commands, 1)
 		assert.True(t, strings.HasPrefix(commands[0], "::notice "))
 	})

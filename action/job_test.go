@@ -18,7 +18,16 @@ import (
 
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/githubtest"
+	"github.com/org/dtplan-action/internal/sandbox"
 )
+
+// TestMain lets the test binary be the process that parses.
+func TestMain(m *testing.M) {
+	if sandbox.IsChild(os.Getenv) {
+		os.Exit(Main(context.Background(), os.Environ(), os.Stdout))
+	}
+	os.Exit(m.Run())
+}
 
 type files = map[string]string
 
@@ -128,6 +137,8 @@ type job struct {
 	// workspace is empty for a fresh checkout.
 	workspace string
 	ctx       context.Context
+	// onWait runs in place of each pause.
+	onWait func()
 }
 
 type finished struct {
@@ -166,8 +177,13 @@ func (p *project) run(j job) finished {
 	temp := p.t.TempDir()
 	var log bytes.Buffer
 	done := finished{outputs: map[string]string{}}
-	noPauses := github.Options{Wait: func(context.Context, time.Duration) error { return nil }}
-	done.status = run(j.ctx, &workflow{environ: p.environment(j, temp), stdout: &log}, noPauses)
+	noPauses := github.Options{Wait: func(context.Context, time.Duration) error {
+		if j.onWait != nil {
+			j.onWait()
+		}
+		return nil
+	}}
+	done.status = run(j.ctx, newWorkflow(p.environment(j, temp), &log), noPauses)
 	done.log, done.summary = log.String(), read(p.t, filepath.Join(temp, "summary"))
 	for line := range strings.Lines(read(p.t, filepath.Join(temp, "outputs"))) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")

@@ -18,7 +18,7 @@ import (
 // leg says which job this is.
 func (s *step) leg(ctx context.Context) bot.Leg {
 	commit, _ := s.checkout.head(ctx)
-	tests := sha256.Sum256(fmt.Append(nil, []string{s.run, s.from, s.input("working-directory")}))
+	tests := sha256.Sum256(fmt.Append(nil, []string{s.secrets.Text(s.run), s.from, s.input("working-directory")}))
 	return bot.Leg{
 		Workflow: github.WorkflowFile(cmp.Or(s.getenv("GITHUB_WORKFLOW_REF"), s.getenv("GITHUB_WORKFLOW"))),
 		Name:     legName(cmp.Or(s.getenv("GITHUB_JOB"), "tests"), s.input("leg")),

@@ -8,7 +8,6 @@ import (
 	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/config"
-	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/remote"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -16,8 +15,8 @@ import (
 // plan plans the event's own head, and shows the result before it tries to post it.
 func (s *step) plan(ctx context.Context) error {
 	if s.event.Run != nil {
-		_, err := s.planRun(ctx, func(github.PullRequest) bool { return true })
-		return err
+		pulls, err := s.bot.PullRequestsOf(ctx, *s.event.Run)
+		return errors.Join(err, s.planAfresh(ctx, pulls))
 	}
 	if s.event.PullRequest == nil {
 		s.output("quiet", "true")
@@ -50,7 +49,8 @@ func (s *step) push() bot.Push {
 func (s *step) planPush(ctx context.Context, request bot.PlanRequest) (*report.Plan, error) {
 	change, err := s.readChange(ctx, request)
 	if err == nil {
-		return analysis.Plan(ctx, change)
+		plan, _, err := s.parsers.Plan(ctx, change)
+		return plan, err
 	}
 	s.log("Reading the change through the API, as " + err.Error() + ".")
 	if _, err := s.bot.Await(ctx, s.push()); err != nil && !errors.Is(err, bot.ErrSuperseded) {
@@ -115,7 +115,7 @@ func (s *step) planThroughAPI(ctx context.Context, request bot.PlanRequest) (*re
 	if err != nil {
 		return nil, err
 	}
-	plan, err := analysis.Plan(ctx, change.Request(request.Project))
+	plan, _, err := s.parsers.Plan(ctx, change.Request(request.Project))
 	if err := cmp.Or(change.Close(), err); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,6 @@ func (s *step) annotatePlan(plan *report.Plan) {
 // showTrace gives a leg's result to everything that needs no token.
 func (s *step) showTrace(leg bot.Leg, options render.TraceOptions) error {
 	result := leg.Trace
-	s.output("quiet", strconv.FormatBool(len(result.Results) == 0))
 	s.output("verdict", result.Verdict())
 	if len(result.Results) > 0 {
 		s.log(render.TraceText(result, render.Style{}))
@@ -61,7 +60,7 @@ func (s *step) showTrace(leg bot.Leg, options render.TraceOptions) error {
 		s.log("dtplan: " + strings.Join(result.Notes, " "))
 	}
 	if s.mode == modeTrace {
-		s.annotateTrace(result)
+		s.annotateTrace(leg)
 	}
 	encoded, err := leg.Save()
 	if err != nil {
@@ -71,14 +70,17 @@ func (s *step) showTrace(leg bot.Leg, options render.TraceOptions) error {
 }
 
 // annotateTrace marks the line at the root of each failure, or else the line that failed.
-func (s *step) annotateTrace(result *report.Trace) {
-	shown := 0
-	for _, r := range result.Results {
+func (s *step) annotateTrace(leg bot.Leg) {
+	shown, level := 0, "error"
+	if leg.Green {
+		level = "warning"
+	}
+	for _, r := range leg.Trace.Results {
 		if r.SameAs != "" || shown == maxAnnotations {
 			continue
 		}
 		shown++
-		note := annotation{level: "error", title: render.TraceHeadline(r), message: cmp.Or(r.Symptom.Message, render.TraceHeadline(r))}
+		note := annotation{level: level, title: render.TraceHeadline(r), message: cmp.Or(r.Symptom.Message, render.TraceHeadline(r))}
 		if r.Root != nil {
 			note.message = fmt.Sprintf("%s.\nThis line %s.", note.title, strings.ReplaceAll(cmp.Or(r.RootSummary, "is the root"), "`", ""))
 		}
@@ -97,6 +99,7 @@ func (s *step) showPublished(out bot.Outcome) error {
 	if out.Trace == nil || len(out.Trace.Results) == 0 {
 		return nil
 	}
+	s.output("quiet", "false")
 	options := render.TraceOptions{Claimed: bot.Untrusted(out.PullRequest)}
 	return s.showTrace(bot.Leg{Trace: out.Trace, Commit: out.PullRequest.HeadSHA}, options)
 }

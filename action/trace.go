@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -29,6 +30,8 @@ type tracing struct {
 	stopped *report.Trace
 	// refused is why the first attempt to post failed, if trying again is pointless.
 	refused error
+	// partial means that a file of "from" was left out, which may tell of failures.
+	partial bool
 }
 
 func (s *step) trace(ctx context.Context) error {
@@ -37,15 +40,19 @@ func (s *step) trace(ctx context.Context) error {
 	t := &tracing{step: s, subject: s.subject(ctx), leg: s.leg(ctx)}
 	t.settings = sync.OnceValue(func() config.Config { return t.readSettings(ctx) })
 	mustStayRed := t.findRerun(ctx)
+	if t.event.PullRequest != nil {
+		s.log(bot.PullLine(t.target.Number))
+	}
 	request, err := t.request(ctx)
 	if err != nil {
+		s.output("quiet", "false")
 		return err
 	}
 	if mustStayRed {
 		defer func() { s.status = cmp.Or(s.status, 1) }()
 	}
 	result, err := t.runTests(ctx, request)
-	if err == nil && t.rerun != nil && s.status == 0 {
+	if err == nil && t.rerun != nil && s.status == 0 && len(result.Results) == 0 {
 		result, err = t.hunt(ctx, request)
 	}
 	if mustStayRed && s.status == 0 {
@@ -61,7 +68,7 @@ func (s *step) trace(ctx context.Context) error {
 	}
 	posting, cancel := context.WithTimeout(posting, limit)
 	defer cancel()
-	return errors.Join(err, t.conclude(posting, result, err == nil))
+	return errors.Join(err, t.conclude(posting, result, err == nil && !t.partial))
 }
 
 func (t *tracing) readSettings(ctx context.Context) config.Config {
@@ -95,17 +102,21 @@ func (t *tracing) findRerun(ctx context.Context) (mustStayRed bool) {
 
 func (t *tracing) request(ctx context.Context) (trace.Request, error) {
 	request := trace.Request{
-		Dir: t.directory, Env: t.testEnv(), Command: t.testCommand(), Budget: t.budget, Base: t.base,
+		Dir: t.directory, Env: t.testEnv(), Command: t.testCommand(), Budget: t.budget, Base: t.base, Secrets: t.secrets,
 		FetchBase: func(ctx context.Context) (string, error) { return t.checkout.objects(ctx, t.base) },
 		Progress:  func(line string) { t.log("dtplan: " + line) },
 		Amend: func(r *trace.Request) {
 			r.Reset, r.CommandFor = t.settings().Reset, t.settings().TestCommand
 		},
 	}
-	var err error
-	if t.from != "" {
-		request.Logs, err = t.readLogs(ctx)
+	if _, err := t.checkout.open(ctx); err == nil {
+		request.Root = t.checkout.dir
 	}
+	if t.from == "" {
+		return request, nil
+	}
+	logs, whole, err := t.readLogs()
+	request.Logs, t.partial = logs, !whole
 	return request, err
 }
 
@@ -127,7 +138,7 @@ func (t *tracing) runTests(ctx context.Context, request trace.Request) (*report.
 	}
 	if t.wraps() {
 		// Should dtplan crash from here on, the tests must not count as passed.
-		t.status = 1
+		t.status, t.tested = 1, true
 	}
 	result, err := trace.Run(traceCtx, request)
 	t.status = result.ExitStatus
@@ -138,7 +149,7 @@ func (t *tracing) runTests(ctx context.Context, request trace.Request) (*report.
 	case ctx.Err() != nil:
 		t.status = exitInterrupted
 	case err != nil:
-		t.status = runPlainly(ctx, request)
+		t.status = t.runPlainly(ctx)
 	}
 	return result, err
 }
@@ -147,7 +158,9 @@ func (t *tracing) runTests(ctx context.Context, request trace.Request) (*report.
 func (t *tracing) announce(ctx context.Context, early *report.Trace) bool {
 	ctx, cancel := context.WithTimeout(ctx, longestAside)
 	defer cancel()
-	t.log(t.leg.LogLine(t.canRerun(ctx)))
+	if t.leg.Green = t.wraps() && early.ExitStatus == 0 && t.rerun == nil; !t.leg.Green {
+		t.log(t.leg.LogLine(t.canRerun(ctx)))
+	}
 	switch {
 	case t.rerun != nil:
 	case t.settings().TrackingIssues && t.bot.Recognize(ctx, early):
@@ -190,11 +203,13 @@ func (t *tracing) hunt(ctx context.Context, request trace.Request) (*report.Trac
 // conclude shows a result and posts it. whole says that nothing went wrong on the way to it.
 func (t *tracing) conclude(ctx context.Context, result *report.Trace, whole bool) error {
 	result.Command = cmp.Or(t.run, result.Command)
+	t.secrets.Report(result)
 	t.leg.Trace = result
 	failed := len(result.Results) > 0
 	if failed && t.target.Number == 0 {
 		t.bot.Track(ctx, t.settings(), t.policy, 0, &t.leg)
 	}
+	t.output("quiet", strconv.FormatBool(!failed && whole))
 	if err := t.showTrace(t.leg, render.TraceOptions{}); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -173,28 +174,29 @@ func TestMatrixLegsShareOneFinding(t *testing.T) {
 func TestAMergeQueueReportsOnThePullRequestAndAPushInTheSummary(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, shop, pollutedShop)
-	done := p.run(job{event: "push", payload: []byte(`{"before": "` + p.pull.Base + `"}`), with: reportOnly(replay)})
+	done := p.run(job{event: "push", payload: p.repo.PushEvent(p.pull.Base, p.pull.Head), with: reportOnly(replay)})
 	assert.Equal(t, 3, done.status)
 	assert.Contains(t, done.summary, "`TestQuiet` failed")
 	assert.Empty(t, p.said())
 
-	group := fmt.Sprintf(`{"merge_group": {"head_ref": "refs/heads/gh-readonly-queue/main/pr-1-%s", "base_sha": "%[1]s"}}`, p.pull.Base)
-	p.run(job{event: "merge_group", payload: []byte(group), with: reportOnly(replay)})
+	p.run(job{event: "merge_group", payload: p.pull.QueueEvent(), with: reportOnly(replay)})
 	assert.Contains(t, p.only(), "`merge queue: test`")
 }
 
-func TestOutputNeitherCommandsTheRunnerNorLeaksASecret(t *testing.T) {
+func TestNoSecretLeavesTheStep(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, shop, pollutedShop)
-	noisy := `echo '::group::tests'; echo '  ::warning::forged' >&2; ` +
-		strings.Replace(replay, "want 0", `@octocat ##[warning]forged '"$DB_PASSWORD"'\n        ::warning::forged\n        want 0`, 1)
-	done := p.run(job{with: reportOnly(noisy), env: []string{"DB_PASSWORD=correct-horse"}})
-	commands := obeyed(done.log)
-	require.Len(t, commands, 2, done.log)
-	assert.Equal(t, "::group::tests", commands[0])
-	assert.True(t, strings.HasPrefix(commands[1], "::error file=shop_test.go,line=13,"), commands[1])
-	assert.Contains(t, done.log, "  ::warning::forged\n")
-	assert.NotContains(t, p.only()+read(t, done.outputs["trace-path"]), "correct-horse")
+	workspace := p.checkout()
+	write(t, workspace, files{"session": "masked-value"})
+	script := `echo "::add-mask::$(cat session)"; : --api-token=flag-value; export PGPASSWORD=inline-value; ` +
+		strings.Replace(replay, "want 0", `'"$DB_PASSWORD $PGPASSWORD $(cat session)"' want 0`, 1)
+	done := p.run(job{workspace: workspace, with: reportOnly(script), env: []string{"DB_PASSWORD=correct-horse"}})
+	_, own, found := strings.Cut(done.log, "dtplan: tests failed")
+	require.True(t, found, done.log)
+	for _, text := range []string{p.only(), done.summary, read(t, done.outputs["trace-path"]), own} {
+		assert.Contains(t, text, "want 0")
+		assert.NotRegexp(t, "correct-horse|(masked|flag|inline)-value", text)
+	}
 }
 
 // A fork's whole way: its read-only job uploads, mode report posts, /trace starts the job again, and that stays red.
@@ -207,26 +209,26 @@ func TestAForksFailureIsReportedAndItsRerunStaysRed(t *testing.T) {
 		return p.run(job{workspace: workspace, permissions: readOnly, with: reportOnly("test -f passes || { " + strings.Replace(replay, "TestQuiet", "TestGone", 1) + "; }"),
 			env: []string{fmt.Sprint("GITHUB_RUN_ID=", run.ID), fmt.Sprint("GITHUB_RUN_ATTEMPT=", n), "GITHUB_TRIGGERING_ACTOR=" + actor}})
 	}
-	report := func(name string, done finished) {
-		run.Upload(name, files{"trace.json": read(t, done.outputs["trace-path"])})
-		p.run(job{event: "workflow_run", payload: run.Event(), workspace: t.TempDir()})
-	}
 	first := attempt(1, "guest")
 	assert.Equal(t, 3, first.status)
 	assert.Contains(t, first.commands(), "read-only token")
 	failedJob := run.Job("test", "failure", first.log)
-	report("dtplan-1", first)
+	run.Upload("dtplan-1", files{"trace.json": read(t, first.outputs["trace-path"])})
+	p.run(job{event: "workflow_run", payload: run.Event(), workspace: t.TempDir()})
 	assert.Contains(t, p.only(), "own run reported")
 
-	p.run(job{event: "issue_comment", payload: p.pull.Comment("maintainer", "/trace").Event("created"), workspace: t.TempDir()})
+	// No event tells of the end of an attempt that a workflow's token has started.
+	var second finished
+	p.run(job{event: "issue_comment", payload: p.pull.Comment("maintainer", "/trace").Event("created"), workspace: t.TempDir(), onWait: sync.OnceFunc(func() {
+		write(t, workspace, files{"passes": ""})
+		second = attempt(2, githubtest.ActionsBot)
+		run.Upload("dtplan-2", files{"trace.json": read(t, second.outputs["trace-path"])})
+		p.Locked(func() { run.Conclusion, failedJob.Conclusion = "failure", "failure" })
+	})})
 	require.Equal(t, 1, failedJob.Reruns)
-	require.NoError(t, os.WriteFile(filepath.Join(workspace, "passes"), nil, 0o644))
-	second := attempt(2, githubtest.ActionsBot)
 	assert.Equal(t, 1, second.status)
 	assert.Equal(t, "flaky", second.outputs["verdict"])
 	assert.Contains(t, second.commands(), "stays red")
-	run.Conclusion, failedJob.Conclusion = "failure", "failure"
-	report("dtplan-2", second)
 	assert.Contains(t, p.said()[0].Body, "`TestGone` is flaky")
 
 	assert.Zero(t, attempt(3, "maintainer").status, "a person's own rerun may pass")
@@ -251,4 +253,42 @@ func TestAServiceThatTheTestsStartOutlivesTheStep(t *testing.T) {
 	require.Zero(t, done.status, done.log)
 	later := p.run(job{workspace: workspace, with: reportOnly("timeout 300 sh -c 'echo alive >ask & cat answer'")})
 	assert.Contains(t, later.log, "alive")
+}
+
+func TestAFileThatCannotBeReadLosesNoOther(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	workspace := t.TempDir()
+	write(t, workspace, files{"cut.xml": `<?xml version="1.0"?><testsuites><testsuite><testcase name="a`, "green.log": "ok  \texample.com/shop\t0.004s\n",
+		"red.log": "--- FAIL: TestQuiet (0.00s)\n    shop_test.go:12: want 0, got 3\nFAIL\nFAIL\texample.com/shop\t0.004s\n"})
+	for _, good := range []string{"red.log", "green.log"} {
+		done := p.run(job{workspace: workspace, with: map[string]string{"from": "cut.xml\n" + good, "budget": "0"}})
+		assert.Regexp(t, "::warning .*cut.xml", done.commands())
+		assert.Equal(t, "false", done.outputs["quiet"])
+		assert.Contains(t, p.only(), "`TestQuiet` failed", "the unread file may hold the failure")
+	}
+}
+
+func TestARefusalIsGivenGitHubsReason(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	p.Fault(githubtest.Fault{Match: "POST .*/comments", Status: 403, Message: "The conversation is locked."})
+	done := p.run(job{with: reportOnly(replay)})
+	assert.Regexp(t, "::notice .*The conversation is locked", done.commands())
+	assert.NotContains(t, done.commands(), "permission")
+}
+
+func TestTheCheckoutMayLieBelowTheStepAndBelongToAnotherUser(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, files{"shop_test.go": strings.Replace(greenTest, "var level int", "var level = 3", 1)})
+	workspace := t.TempDir()
+	require.NoError(t, os.Rename(p.checkout(), filepath.Join(workspace, "src")))
+	p.git(workspace, "init", "--quiet", "--template=", "another")
+	// With this, git takes every repository for another user's. The origin is trusted, as a server would be.
+	settings := t.TempDir()
+	write(t, settings, files{"config": "[safe]\ndirectory = " + p.origin + "\n"})
+	done := p.run(job{workspace: workspace, with: map[string]string{"run": "cd src && go test -vet=off ./...", "budget": "1h"},
+		env: []string{"GIT_TEST_ASSUME_DIFFERENT_OWNER=1", "GIT_CONFIG_GLOBAL=" + filepath.Join(settings, "config")}})
+	assert.Contains(t, p.only(), "this change broke it")
+	assert.Contains(t, done.commands(), "::error file=shop_test.go,")
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
 )
 
@@ -22,8 +23,16 @@ import (
 type workflow struct {
 	environ []string
 	stdout  io.Writer
+	// secrets are hidden in all that the step says or saves. A trace adds those that it comes upon.
+	secrets *redact.Secrets
 
 	mu sync.Mutex
+}
+
+func newWorkflow(environ []string, stdout io.Writer) *workflow {
+	w := &workflow{environ: environ, stdout: stdout, secrets: redact.New(environ)}
+	w.secrets.AddCommand(w.input("run"))
+	return w
 }
 
 func (w *workflow) getenv(name string) string { return proc.Getenv(w.environ, name) }
@@ -48,7 +57,7 @@ var commandStart = regexp.MustCompile(`(?m)^[\s\p{Z}]*::|##\[`)
 
 // log prints text, which may quote anybody, so that the runner takes none of it for a command.
 func (w *workflow) log(text string) {
-	w.print(commandStart.ReplaceAllStringFunc(strings.TrimRight(render.LogText(text), "\n"), func(start string) string {
+	w.print(commandStart.ReplaceAllStringFunc(strings.TrimRight(render.LogText(w.secrets.Text(text)), "\n"), func(start string) string {
 		return start[:len(start)-1] + " " + start[len(start)-1:]
 	}))
 }
@@ -76,6 +85,7 @@ var (
 )
 
 func (w *workflow) annotate(a annotation) {
+	a.title, a.message = w.secrets.Text(a.title), w.secrets.Text(a.message)
 	properties := "title=" + propertyEscapes.Replace(render.Clip(render.LogText(cmp.Or(a.title, "dtplan")), 250))
 	if a.file != "" {
 		properties = fmt.Sprintf("file=%s,line=%d,%s", propertyEscapes.Replace(render.LogText(a.file)), max(a.line, 1), properties)

@@ -14,9 +14,9 @@ import (
 
 	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/app/internal/observe"
-	"github.com/org/dtplan-action/app/internal/sandbox"
 	"github.com/org/dtplan-action/app/internal/settings"
 	"github.com/org/dtplan-action/app/internal/store"
+	"github.com/org/dtplan-action/internal/sandbox"
 )
 
 const (

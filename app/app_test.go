@@ -52,6 +52,10 @@ func openAndPush(t *testing.T, s *replica) {
 		return githubtest.Object{"check_run": githubtest.Object{"name": checks[0].Name, "external_id": checks[0].ExternalID}}
 	}))
 	assert.Len(t, s.repo.Checks(pull.Head), 2, "the Re-run button gets a new check run")
+	s.send("check_suite", s.repo.Event("rerequested", func() githubtest.Object {
+		return githubtest.Object{"check_suite": githubtest.Object{"head_sha": pull.Head, "pull_requests": []int{}}}
+	}))
+	assert.Len(t, s.repo.Checks(pull.Head), 3, "and so does the button for all checks")
 
 	pull.Push(s.repo.Commit(pull.Head, files{"hub/hub.go": safeHub + "// Mended.\n"}))
 	s.send("pull_request", pull.Event("synchronize"))

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/org/dtplan-action/app/internal/queue"
 	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -27,9 +29,59 @@ func checkRunTask(d delivery) (queue.Task, bool) {
 	if json.Unmarshal(d.payload, &event) != nil || event.Check.Name != checkName {
 		return queue.Task{}, false
 	}
-	_, err := fmt.Sscanf(event.Check.ID, "%d/", &o.Number)
-	o.Again = d.guid
-	return o.pack(d.Installation, kindPlan, o.Repository, o.Number, "again"), err == nil && o.Number > 0
+	o.Number, o.Again = numberIn(event.Check.ID), d.guid
+	return o.pack(d.Installation, kindPlan, o.Repository, o.Number, "again"), o.Number > 0
+}
+
+// numberIn returns the pull request of a check run's id, or 0.
+func numberIn(id string) (number int) {
+	if _, err := fmt.Sscanf(id, "%d/", &number); err != nil {
+		return 0
+	}
+	return number
+}
+
+// checkSuiteTask answers "Re-run all checks", the only such button that a neutral check run is sure to have.
+func checkSuiteTask(d delivery) (queue.Task, bool) {
+	var event struct {
+		Suite struct {
+			Head  string `json:"head_sha"`
+			Pulls []struct {
+				Number int
+				Base   struct{ Repo struct{ ID int64 } }
+			} `json:"pull_requests"`
+		} `json:"check_suite"`
+	}
+	err := json.Unmarshal(d.payload, &event)
+	o := d.order()
+	o.Head, o.Again = event.Suite.Head, d.guid
+	for _, pull := range event.Suite.Pulls {
+		// The list also has pull requests that forks have opened from this branch, into themselves.
+		if cmp.Or(pull.Base.Repo.ID, d.RepoID) == d.RepoID {
+			o.Numbers = append(o.Numbers, pull.Number)
+		}
+	}
+	return o.pack(d.Installation, kindSuite, o.Repository, o.Head), err == nil && o.Head != ""
+}
+
+// planSuite has each pull request of a check suite planned again.
+func (v *visit) planSuite(ctx context.Context) error {
+	ids, err := v.bot.GitHub.CheckIDs(ctx, v.bot.Repo, v.app.Load().ID, v.Head, checkName)
+	if err != nil {
+		return err
+	}
+	numbers := slices.Clone(v.Numbers)
+	for _, id := range ids {
+		numbers = append(numbers, numberIn(id))
+	}
+	slices.Sort(numbers)
+	for _, number := range slices.Compact(slices.DeleteFunc(numbers, func(n int) bool { return n <= 0 })) {
+		next := order{Repository: v.Repository, Repo: v.Repo, URL: v.URL, Number: number, Again: v.Again}
+		if err := v.queue.Add(ctx, next.pack(v.task.Installation, kindPlan, v.Repository, number, "again")); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // check adds a check run to the head, unless the same one is there.
@@ -70,5 +122,5 @@ func planCheck(plan *report.Plan, links render.Links) github.Check {
 }
 
 func unplannedCheck(why error) github.Check {
-	return github.Check{Title: "Not planned", Summary: render.Answer("This commit was not planned: " + report.Code(why.Error()) + ".")}
+	return github.Check{Title: "Not planned", Summary: render.Answer("This commit was not planned: " + report.Code(new(redact.Secrets).Text(why.Error())) + ".")}
 }

@@ -32,6 +32,7 @@ type subscription struct {
 var subscriptions = map[string]subscription{
 	"pull_request":              {[]string{"opened", "reopened", "synchronize", "ready_for_review", "edited"}, pullRequestTask},
 	"check_run":                 {[]string{"rerequested"}, checkRunTask},
+	"check_suite":               {[]string{"rerequested"}, checkSuiteTask},
 	"issue_comment":             {[]string{"created"}, commandTask},
 	"workflow_job":              {[]string{"completed"}, jobTask},
 	"workflow_run":              {[]string{"completed"}, runTask},

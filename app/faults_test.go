@@ -1,6 +1,7 @@
 package app
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -110,8 +111,9 @@ func TestWhatOnlyLooksLikeACommandCostsNothing(t *testing.T) {
 	for _, event := range events {
 		assert.Equal(t, http.StatusOK, server.deliver("issue_comment", event))
 	}
+	assert.Empty(t, w.github.Requests("/repos/"))
 	server.send("workflow_run", pull.Run("success").Event())
-	assert.Empty(t, w.github.Requests("/repos/"), "nor does a run that passes")
+	assert.Len(t, w.github.Requests("/repos/"), 1, "a run that passes costs a look for its reports")
 }
 
 func TestALongAndHostileLogStaysShortAndText(t *testing.T) {
@@ -164,6 +166,23 @@ func TestAnOutageOfGitHubDelaysWorkAndLosesNone(t *testing.T) {
 	up.Store(true)
 	server.settle()
 	w.only(pull, "plan")
+}
+
+func TestAServerThatCannotStoreIsNotReady(t *testing.T) {
+	w := smallWorld(t)
+	server := w.start()
+	db, err := sql.Open("sqlite3", "file:"+w.database+"?_busy_timeout=60000")
+	require.NoError(t, err)
+	defer db.Close()
+	readiness := func(statement string) int {
+		_, err := db.Exec(statement)
+		require.NoError(t, err)
+		status, _ := server.get("/readyz")
+		return status
+	}
+	assert.Equal(t, http.StatusServiceUnavailable, readiness(`CREATE TRIGGER no_room BEFORE INSERT ON dtplan_delivery BEGIN SELECT RAISE(ABORT, 'no room'); END`))
+	assert.Equal(t, http.StatusServiceUnavailable, server.deliver("pull_request", openRisky(w.repo, githubtest.Pull{}).Event("opened")))
+	assert.Equal(t, http.StatusOK, readiness(`DROP TRIGGER no_room`))
 }
 
 func TestDeliveriesMissedWhileDownAreFetchedAtTheStart(t *testing.T) {

@@ -10,14 +10,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/org/dtplan-action/app/internal/identity"
 	"github.com/org/dtplan-action/app/internal/observe"
 	"github.com/org/dtplan-action/app/internal/queue"
-	"github.com/org/dtplan-action/app/internal/sandbox"
 	"github.com/org/dtplan-action/app/internal/settings"
 	"github.com/org/dtplan-action/app/internal/setup"
 	"github.com/org/dtplan-action/app/internal/store"
 	"github.com/org/dtplan-action/internal/remote"
+	"github.com/org/dtplan-action/internal/sandbox"
 )
 
 const (
@@ -40,6 +42,7 @@ type server struct {
 	sandbox   *sandbox.Sandbox
 	cache     *remote.Cache
 	logSlots  chan struct{}
+	probes    singleflight.Group
 
 	// setup is nil if the server had its credentials from the start, and app is until it has them.
 	setup *setup.Flow
@@ -106,15 +109,28 @@ const notRegistered = "the App is not registered yet; open /setup"
 
 // serveReadiness says whether a delivery would be stored. GitHub being down does not stop that.
 func (s *server) serveReadiness(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
-	defer cancel()
 	if s.app.Load() == nil {
 		http.Error(w, notRegistered, http.StatusServiceUnavailable)
-	} else if _, err := s.store.Value(ctx, caughtUpValue); err != nil {
+	} else if err := s.probe(r.Context()); err != nil {
 		s.log.Error("not ready", "error", err)
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		http.Error(w, "the database takes no deliveries", http.StatusServiceUnavailable)
 	} else {
 		fmt.Fprintln(w, "ready")
+	}
+}
+
+// probe tries a write. Callers that come together share one, so that they cannot crowd out deliveries.
+func (s *server) probe(ctx context.Context) error {
+	const patience = 5 * time.Second
+	select {
+	case result := <-s.probes.DoChan("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		defer cancel()
+		return nil, s.queue.Probe(ctx)
+	}):
+		return result.Err
+	case <-time.After(patience):
+		return fmt.Errorf("a write took longer than %s", patience)
 	}
 }
 

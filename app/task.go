@@ -9,16 +9,17 @@ import (
 
 	"github.com/org/dtplan-action/app/internal/identity"
 	"github.com/org/dtplan-action/app/internal/queue"
-	"github.com/org/dtplan-action/app/internal/sandbox"
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/remote"
+	"github.com/org/dtplan-action/internal/sandbox"
 )
 
 // The kinds of task. They are stored, so they stay.
 const (
 	kindPlan    = "plan"
+	kindSuite   = "suite"
 	kindCommand = "command"
 	kindJob     = "job"
 	kindRun     = "run"
@@ -36,6 +37,8 @@ type order struct {
 	Number     int    `json:"number,omitempty"`
 	Head       string `json:"head,omitempty"`
 	Before     string `json:"before,omitempty"`
+	// Numbers are the pull requests that a check suite names.
+	Numbers []int `json:"numbers,omitempty"`
 	// Again names a request to plan a head that has been planned.
 	Again   string `json:"again,omitempty"`
 	Comment int64  `json:"comment,omitempty"`
@@ -74,6 +77,7 @@ func chore(kind string) queue.Task { return order{}.pack(0, kind) }
 var (
 	repositoryTasks = map[string]func(*visit, context.Context) error{
 		kindPlan: (*visit).plan, kindCommand: (*visit).command, kindJob: (*visit).jobFailed, kindRun: (*visit).runCompleted,
+		kindSuite: (*visit).planSuite,
 	}
 	appTasks = map[string]func(*server, context.Context, order) error{
 		kindForget: (*server).forget, kindCatchUp: (*server).catchUp, kindMissed: (*server).fetchMissed, kindExpire: (*server).expire,

@@ -7,12 +7,12 @@ import (
 	"log/slog"
 
 	"github.com/org/dtplan-action/app/internal/queue"
-	"github.com/org/dtplan-action/app/internal/sandbox"
 	"github.com/org/dtplan-action/app/internal/store"
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/remote"
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/sandbox"
 )
 
 // visit is one run of a task in a repository.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/dtplan-action/app/internal/queue"
@@ -26,12 +27,12 @@ func runTask(d delivery) (queue.Task, bool) {
 	}
 	o := d.order()
 	o.Run, o.Attempt = d.Run.ID, d.Run.Attempt
-	events := []string{"pull_request", "merge_group", "push", "schedule"}
+	events := []string{"pull_request", "pull_request_target", "merge_group", "push", "schedule"}
 	if d.Run.Conclusion == "success" {
-		if events = events[:2]; d.Run.Event == "pull_request" {
+		if events = events[:3]; d.Run.Event != "merge_group" {
 			o.Branch = d.Run.HeadBranch
 		}
-	} else if !github.Failed(d.Run.Conclusion) {
+	} else if !github.Unsuccessful(d.Run.Conclusion) {
 		return queue.Task{}, false
 	}
 	return o.pack(d.Installation, kindRun, o.Repository, o.Run, o.Attempt), slices.Contains(events, d.Run.Event)
@@ -65,33 +66,42 @@ func (v *visit) runCompleted(ctx context.Context) error {
 
 // forward finds the pull request, which these events do not reliably name, and puts the task in line with its other work.
 func (v *visit) forward(ctx context.Context) error {
-	// Most runs pass on branches that never failed, and those must cost no request.
-	if v.Branch != "" {
-		if red, err := v.memory.Note(ctx, redNote(v.Branch)); err != nil || red == "" {
-			return err
-		}
+	if news, err := v.mayBeNews(ctx); err != nil || !news {
+		return err
 	}
 	run, err := v.bot.GitHub.Run(ctx, v.bot.Repo, v.Run)
 	if err != nil {
 		return err
 	}
 	// This comes before the head is compared: a later push that passes then either sees the note, or has outdated this run.
-	if v.Branch == "" && run.Event == "pull_request" {
+	if strings.HasPrefix(run.Event, "pull_request") {
 		if err := v.noteRed(ctx, run.HeadBranch); err != nil {
 			return err
 		}
 	}
-	pr, err := v.bot.PullRequestOf(ctx, run)
+	pulls, err := v.bot.PullRequestsOf(ctx, run)
 	switch {
 	case err != nil:
-	case pr.Number != 0:
+	case len(pulls) > 0:
 		next := v.order
-		next.Number = pr.Number
+		next.Number = pulls[0].Number
 		err = v.queue.Add(ctx, next.pack(v.task.Installation, v.task.Kind, v.Repository, v.Run, v.Attempt, v.Job, "pull"))
 	case v.task.Kind == kindRun:
-		_, err = v.bot.ReportRun(ctx, pr, run)
+		_, err = v.bot.ReportRun(ctx, nil, run)
 	}
 	return err
+}
+
+// mayBeNews spends one request on what most runs are: a pass on a branch that never failed. Such a run matters only if
+// it has uploaded a report, of a test that passed on a retry.
+func (v *visit) mayBeNews(ctx context.Context) (bool, error) {
+	if v.Branch == "" {
+		return true, nil
+	}
+	if red, err := v.memory.Note(ctx, redNote(v.Branch)); err != nil || red != "" {
+		return true, err
+	}
+	return v.bot.HasReports(ctx, v.Run)
 }
 
 func (v *visit) noteRed(ctx context.Context, branch string) error {

@@ -37,36 +37,49 @@ var errAllowance = fmt.Errorf("%w: a run may have %d reports, with %s and %d res
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 
+// HasReports reports whether a run has uploaded anything for dtplan.
+func (b *Bot) HasReports(ctx context.Context, run int64) (bool, error) {
+	artifacts, err := b.artifacts(ctx, run)
+	return len(artifacts) > 0, err
+}
+
+func (b *Bot) artifacts(ctx context.Context, run int64) ([]github.Artifact, error) {
+	artifacts, err := b.GitHub.Artifacts(ctx, b.Repo, run)
+	return slices.DeleteFunc(artifacts, func(a github.Artifact) bool { return a.Expired || !strings.HasPrefix(a.Name, artifactPrefix) }), err
+}
+
 // uploadedLegs reads the reports that a run uploaded. Which run and head a leg belongs to comes from origin, since a report says
 // whatever the run's code wanted it to. One that is not valid is left out.
-func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) ([]Leg, error) {
-	artifacts, err := b.GitHub.Artifacts(ctx, b.Repo, origin.Run)
-	if err != nil {
-		return nil, err
-	}
-	artifacts = slices.DeleteFunc(artifacts, func(a github.Artifact) bool { return a.Expired || !strings.HasPrefix(a.Name, artifactPrefix) })
-	var legs []Leg
+// Beside an error, it returns the rest.
+func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) (legs []Leg, unread error) {
+	artifacts, unread := b.artifacts(ctx, origin.Run)
 	left := runAllowance
 	for _, artifact := range artifacts[:min(len(artifacts), maxArtifacts)] {
 		packed, err := b.GitHub.ArtifactZip(ctx, b.Repo, artifact.ID, maxArtifactSize)
-		if err != nil && !github.IsNotFound(err) && !errors.Is(err, textfile.ErrTooLarge) {
-			return nil, err
+		if _, limited := errors.AsType[*github.RateLimitError](err); limited || ctx.Err() != nil {
+			return legs, err
+		} else if err != nil && !github.IsNotFound(err) && !errors.Is(err, textfile.ErrTooLarge) {
+			unread = err
+			continue
 		}
 		var reports []savedTrace
 		if err == nil {
 			reports, err = unpackReports(packed, &left)
 		}
 		if err != nil {
-			b.warn("artifact %q was left out: %v", render.Clip(artifact.Name, maxName), err)
+			b.warn("artifact %q was left out, in whole or in part: %v", render.Clip(artifact.Name, maxName), err)
 		}
 		// Each further download would only use up the rate limit.
 		if errors.Is(err, errAllowance) {
 			break
 		}
 		for _, saved := range reports {
+			// The job may have had a release that hid less.
+			b.secrets().Report(&saved.Trace)
 			leg := origin
 			leg.Name, leg.Step = render.Clip(cmp.Or(saved.Job.Name, artifact.Name), maxName), render.Clip(saved.Job.Step, maxName)
 			leg.Attempt, leg.Trace = min(cmp.Or(max(saved.Job.Attempt, 0), origin.Attempt), origin.Attempt), &saved.Trace
+			leg.Green = saved.Job.Green
 			// A claim must not lead its reader to code other than the pull request's.
 			if !origin.Claimed && commitID.MatchString(saved.Job.Commit) {
 				leg.Commit = saved.Job.Commit
@@ -74,10 +87,11 @@ func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) ([]Leg, error) {
 			legs = append(legs, leg)
 		}
 	}
-	return legs, nil
+	return legs, unread
 }
 
 // unpackReports reads an artifact in memory, and charges what it unpacks to left. Nothing of it touches the disk.
+// A file that is no valid report gives an error beside the others.
 func unpackReports(packed []byte, left *allowance) ([]savedTrace, error) {
 	const mostFiles = 100
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
@@ -88,23 +102,23 @@ func unpackReports(packed []byte, left *allowance) ([]savedTrace, error) {
 		return nil, fmt.Errorf("it holds %d files, over the limit of %d", len(archive.File), mostFiles)
 	}
 	var reports []savedTrace
+	var invalid error
 	for _, file := range archive.File {
 		if path.Ext(file.Name) != ".json" || !file.Mode().IsRegular() {
 			continue
 		}
 		// The zip reader fails a file that outgrows its stated size.
 		if file.UncompressedSize64 > maxReportSize {
-			return nil, fmt.Errorf("%w: a report may have %s", textfile.ErrTooLarge, textfile.Size(maxReportSize))
+			invalid = fmt.Errorf("%w: a report may have %s", textfile.ErrTooLarge, textfile.Size(maxReportSize))
+			continue
 		}
 		left.bytes, left.reports = left.bytes-int64(file.UncompressedSize64), left.reports-1
 		if min(left.bytes, left.reports) < 0 {
 			return nil, errAllowance
 		}
 		saved, err := readReport(file)
-		if err != nil {
-			return nil, err
-		}
 		if saved == nil {
+			invalid = cmp.Or(invalid, err)
 			continue
 		}
 		if left.results -= int64(len(saved.Results)); left.results < 0 {
@@ -112,7 +126,7 @@ func unpackReports(packed []byte, left *allowance) ([]savedTrace, error) {
 		}
 		reports = append(reports, *saved)
 	}
-	return reports, nil
+	return reports, invalid
 }
 
 func readReport(file *zip.File) (*savedTrace, error) {

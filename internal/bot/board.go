@@ -50,7 +50,7 @@ func later(old, leg Leg) Leg {
 		return old
 	case !leg.failed() && old.Attempt < leg.Attempt:
 		return passedAgain(old, leg.Attempt)
-	case !leg.failed() || old.Attempt == leg.Attempt && leg.Trace.Status == report.TraceRead && traced(old.Trace):
+	case !leg.failed() || old.Attempt == leg.Attempt && leg.Trace.Status == report.TraceRead && traced(old.Trace) && !old.Green:
 		return old
 	}
 	return leg
@@ -84,12 +84,12 @@ func markFlaky(r *report.TraceResult) {
 }
 
 // finish takes in the end of a whole run, which stands for legs that could not report: those that only use dtplan
-// after a failure, and those that no longer exist.
-func (b *board) finish(run Leg, passed bool) {
+// after a failure, and those that no longer exist. passed reports whether the run has done a leg's tests with success.
+func (b *board) finish(run Leg, passed func(Leg) bool) {
 	ours := func(old Leg) bool { return old.Workflow == run.Workflow && old.Queue == run.Queue }
-	b.Legs = slices.DeleteFunc(b.Legs, func(old Leg) bool { return ours(old) && (old.Head != run.Head || old.Run < run.Run) })
+	b.Legs = slices.DeleteFunc(b.Legs, func(old Leg) bool { return ours(old) && old.Run < run.Run && passed(old) })
 	for i, old := range b.Legs {
-		if passed && ours(old) && old.Run == run.Run && old.Attempt < run.Attempt {
+		if ours(old) && old.Run == run.Run && old.Attempt < run.Attempt && !old.Green && passed(old) {
 			b.Legs[i] = passedAgain(old, run.Attempt)
 		}
 	}

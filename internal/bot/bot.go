@@ -4,13 +4,16 @@
 package bot
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/filetree"
 	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -26,6 +29,8 @@ type Bot struct {
 
 	// The rest is optional.
 
+	// Secrets are hidden in every report, beside what has the form of a credential, which always is.
+	Secrets *redact.Secrets
 	// Tree gives a commit's files where that takes no request, and otherwise nil.
 	Tree func(ctx context.Context, commit string) fs.FS
 	// Recall sees the failures of each job before they are published, and may fill in their History.
@@ -46,6 +51,23 @@ type PlanRequest struct {
 	Base, Head string
 	// Project asks for all of Head. The settings are still the merge base's.
 	Project bool
+}
+
+func (b *Bot) secrets() *redact.Secrets { return cmp.Or(b.Secrets, new(redact.Secrets)) }
+
+// hidden returns an error whose text is fit for a comment.
+func (b *Bot) hidden(err error) error {
+	if text := b.secrets().Text(err.Error()); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}
+
+// plan is the one way to Planner, so that no plan is seen with its secrets.
+func (b *Bot) plan(ctx context.Context, pr github.PullRequest, project bool) (*report.Plan, error) {
+	plan, err := b.Planner(ctx, planRequest(pr, project))
+	b.secrets().Report(plan)
+	return plan, err
 }
 
 func (b *Bot) warn(format string, args ...any) {

@@ -10,13 +10,14 @@ import (
 // chaosCommand only designs an experiment. No comment ever starts one.
 func chaosCommand(ctx context.Context, b *Bot, ask *request) (err error) {
 	if chaos.WantsPlan(ask.arguments) {
-		if ask.Plan, err = b.Planner(ctx, planRequest(ask.PullRequest, false)); err != nil {
+		if ask.Plan, err = b.plan(ctx, ask.PullRequest, false); err != nil {
 			return err
 		}
 	}
 	experiment, err := chaos.FromComment(ask.arguments, ask.Plan)
 	if err != nil {
-		return b.answer(ctx, ask, render.ExperimentRefusal(err))
+		return b.answer(ctx, ask, render.ExperimentRefusal(b.hidden(err)))
 	}
+	b.secrets().Report(experiment)
 	return b.answer(ctx, ask, render.ExperimentComment(experiment))
 }

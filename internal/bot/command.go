@@ -75,9 +75,9 @@ func (b *Bot) Command(ctx context.Context, number int, comment github.Comment) (
 	ask.comment, ask.PullRequest.Number = comment, number
 	err := b.obey(ctx, ask)
 	if fault, ok := errors.AsType[*config.Error](err); ok {
-		err = b.answer(ctx, ask, render.Answer("The settings on the base branch need mending first: "+report.Code(fault.Error())))
+		err = b.answer(ctx, ask, render.Answer("The settings on the base branch need mending first: "+report.Code(b.hidden(fault).Error())))
 	} else if err != nil && ctx.Err() == nil && (b.WillRetry == nil || !b.WillRetry(err)) {
-		_, answerErr := b.say(ctx, ask.sticky("failure"), render.CommandFailed(ask.name, err, b.RestURL))
+		_, answerErr := b.say(ctx, ask.sticky("failure"), render.CommandFailed(ask.name, b.hidden(err), b.RestURL))
 		err = errors.Join(err, answerErr)
 	} else if err == nil {
 		err = b.retract(ctx, ask.sticky("failure"))

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/textfile"
 	"github.com/org/dtplan-action/internal/trace"
 )
@@ -40,12 +42,20 @@ func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob
 		return log, nil
 	})
 	if github.IsNotFound(err) || errors.Is(err, textfile.ErrTooLarge) {
-		b.warn("the log of job %q was left out: %v", job.Name, err)
+		// A job that was cancelled before it started has none.
+		if job.Conclusion != "cancelled" || !github.IsNotFound(err) {
+			b.warn("the log of job %q was left out: %v", job.Name, err)
+		}
 		return logged, nil
 	} else if err != nil {
 		return logged, err
 	}
+	if job.Conclusion == "cancelled" {
+		// A test that was ended from outside has not failed.
+		found.Results = slices.DeleteFunc(found.Results, func(r report.TraceResult) bool { return r.Symptom.Kind == runner.KindExit })
+	}
 	found.Results = found.Results[:min(len(found.Results), maxResults)]
+	b.secrets().Report(found)
 	logged.Trace = found
 	if err := b.locate(ctx, whole.Commit, found.Results); err != nil {
 		b.warn("the failures of job %q are not linked to their files: %v", job.Name, err)

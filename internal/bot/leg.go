@@ -26,6 +26,8 @@ type Leg struct {
 	Attempt int    `json:"attempt"`
 	// Claimed means that the pull request could have forged the report. It must not be remembered.
 	Claimed bool `json:"claimed,omitempty"`
+	// Green means that its test command succeeded, so that any failure in Trace is one that a retry hid.
+	Green bool `json:"green,omitempty"`
 	// Trace has no results if the leg passed.
 	Trace *report.Trace `json:"trace"`
 	// Tracked links failures to their tracking issues.

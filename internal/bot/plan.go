@@ -21,6 +21,8 @@ type Outcome struct {
 	CommentURL string
 	// Skipped says why nothing was done, as a sentence.
 	Skipped string
+	// Awaited is the attempt whose result a command has promised, if there is one.
+	Awaited *Awaited
 }
 
 // planState is what a plan comment remembers.
@@ -50,7 +52,7 @@ func (b *Bot) Prepare(ctx context.Context, pr github.PullRequest) (Outcome, conf
 	case pr.Draft && !settings.Drafts:
 		out.Skipped = "A draft is planned on `/plan`, or with `drafts: true` in `" + config.Path + "`."
 	default:
-		out.Plan, err = b.Planner(ctx, planRequest(pr, false))
+		out.Plan, err = b.plan(ctx, pr, false)
 	}
 	return out, settings, err
 }
@@ -103,7 +105,7 @@ func planCommand(ctx context.Context, b *Bot, ask *request) error {
 	}
 	// The answer may come after that of a later push, and must not replace it.
 	for {
-		plan, err := b.Planner(ctx, planRequest(ask.PullRequest, project))
+		plan, err := b.plan(ctx, ask.PullRequest, project)
 		if err != nil {
 			return err
 		}

@@ -2,8 +2,8 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/github"
@@ -17,25 +17,6 @@ const (
 )
 
 const noPullRequest = "The run did not test the present head of an open pull request."
-
-// PullRequestOf finds the open pull request whose present head a run tested. Its number is 0 if there is none.
-// It goes by what GitHub says of the run, never by what the run says.
-func (b *Bot) PullRequestOf(ctx context.Context, run github.Run) (github.PullRequest, error) {
-	if number := Queued(run.HeadBranch); run.Event == "merge_group" && number != 0 {
-		return b.Await(ctx, Push{Number: number})
-	}
-	owner, _, _ := strings.Cut(run.HeadRepo, "/")
-	if run.Event != "pull_request" || owner == "" {
-		return github.PullRequest{}, nil
-	}
-	pulls, err := b.GitHub.PullRequestsFrom(ctx, b.Repo, owner, run.HeadBranch)
-	for _, pr := range pulls {
-		if pr.HeadSHA == run.HeadSHA && pr.HeadRepo == run.HeadRepo {
-			return pr, nil
-		}
-	}
-	return github.PullRequest{}, err
-}
 
 // origin is what GitHub vouches for of any leg of a run.
 func origin(pr github.PullRequest, run github.Run) Leg {
@@ -51,107 +32,136 @@ func (b *Bot) JobFailed(ctx context.Context, job github.Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	pr, err := b.PullRequestOf(ctx, run)
-	if err != nil || pr.Number == 0 || run.Attempt > job.Attempt {
+	pulls, err := b.PullRequestsOf(ctx, run)
+	if err != nil || len(pulls) == 0 || run.Attempt > job.Attempt {
 		return Outcome{Skipped: noPullRequest}, err
 	}
-	settings, err := b.Settings(ctx, pr.BaseSHA)
-	if err != nil {
-		return Outcome{PullRequest: pr}, err
+	return b.forEach(ctx, pulls, func(pr github.PullRequest, settings config.Config) (Outcome, error) {
+		logged, err := b.readJob(ctx, origin(pr, run), job)
+		if err != nil || !logged.failed() {
+			return Outcome{PullRequest: pr, Skipped: "The job's log shows no failed test."}, err
+		}
+		return b.publishLegs(ctx, pr, settings, []Leg{logged.Leg}, nil)
+	})
+}
+
+// forEach does some work for each pull request, under its own settings, and returns the last outcome.
+func (b *Bot) forEach(ctx context.Context, pulls []github.PullRequest, work func(github.PullRequest, config.Config) (Outcome, error)) (out Outcome, failures error) {
+	for _, pr := range pulls {
+		settings, err := b.Settings(ctx, pr.BaseSHA)
+		if out = (Outcome{PullRequest: pr}); err == nil {
+			out, err = work(pr, settings)
+		}
+		failures = errors.Join(failures, err)
 	}
-	logged, err := b.readJob(ctx, origin(pr, run), job)
-	if err != nil || !logged.failed() {
-		return Outcome{PullRequest: pr, Skipped: "The job's log shows no failed test."}, err
-	}
-	return b.publishLegs(ctx, pr, settings, []Leg{logged.Leg}, nil)
+	return out, failures
 }
 
 // RunCompleted publishes what a finished run found, from its reports or else its logs, or that it passed.
 func (b *Bot) RunCompleted(ctx context.Context, run github.Run) (Outcome, error) {
-	pr, err := b.PullRequestOf(ctx, run)
+	pulls, err := b.PullRequestsOf(ctx, run)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return b.ReportRun(ctx, pr, run)
+	return b.ReportRun(ctx, pulls, run)
 }
 
-// ReportRun is RunCompleted for a caller that has asked PullRequestOf already.
-func (b *Bot) ReportRun(ctx context.Context, pr github.PullRequest, run github.Run) (Outcome, error) {
+// ReportRun is RunCompleted for a caller that has asked PullRequestsOf already.
+func (b *Bot) ReportRun(ctx context.Context, pulls []github.PullRequest, run github.Run) (Outcome, error) {
 	switch {
-	case pr.Number == 0:
+	case len(pulls) == 0:
 		return Outcome{Skipped: noPullRequest}, b.trackBranchRun(ctx, run)
-	case run.Conclusion != "success" && !github.Failed(run.Conclusion):
-		return Outcome{PullRequest: pr, Skipped: "The run neither passed nor failed."}, nil
+	case run.Conclusion != "success" && !github.Unsuccessful(run.Conclusion):
+		return Outcome{PullRequest: pulls[0], Skipped: "The run neither passed nor failed."}, nil
+	case len(pulls) > 1 && run.Conclusion == "success":
+		if passed, err := b.passedForAll(ctx, pulls, run); !passed {
+			return Outcome{PullRequest: pulls[0], Skipped: "Several pull requests have this head, and it is not known which of them has passed."}, err
+		}
 	}
-	settings, err := b.Settings(ctx, pr.BaseSHA)
-	if err != nil {
-		return Outcome{PullRequest: pr}, err
-	}
-	out, logs, err := b.publishRun(ctx, pr, settings, run, b.StartTraces && run.Attempt == 1)
-	if err != nil || !b.StartTraces || run.Attempt > 1 || out.CommentURL == "" {
+	// An attempt looks for its request on its own pull request, so that must be known.
+	start := b.StartTraces && run.Attempt == 1 && len(pulls) == 1 && github.Failed(run.Conclusion)
+	return b.forEach(ctx, pulls, func(pr github.PullRequest, settings config.Config) (Outcome, error) {
+		out, logs, err := b.publishRun(ctx, pr, settings, run, start)
+		if err != nil || !start || out.CommentURL == "" {
+			return out, err
+		}
+		unknown := func(l loggedJob) bool {
+			return l.rerun && l.failed() && !l.traced && (!settings.TrackingIssues || !b.Recognize(ctx, new(*l.Trace)))
+		}
+		if i := slices.IndexFunc(logs, unknown); i >= 0 {
+			_, err = b.startTrace(ctx, sticky{number: pr.Number, kind: "rerun"}, run, logs[i], "")
+		}
 		return out, err
-	}
-	unknown := func(l loggedJob) bool {
-		return l.rerun && l.failed() && !l.traced && (!settings.TrackingIssues || !b.Recognize(ctx, new(*l.Trace)))
-	}
-	if i := slices.IndexFunc(logs, unknown); i >= 0 {
-		_, err = b.startTrace(ctx, sticky{number: pr.Number, kind: "rerun"}, run, logs[i], "")
-	}
-	return out, err
+	})
 }
 
-// publishRun reads the logs of failed jobs only where reports are missing, unless the caller needs them.
+// publishRun reads the logs of failed jobs only where reports are missing, unless the caller needs them. What could
+// be read is published even beside an error.
 func (b *Bot) publishRun(ctx context.Context, pr github.PullRequest, settings config.Config, run github.Run, needLogs bool) (Outcome, []loggedJob, error) {
 	whole := origin(pr, run)
-	var legs []Leg
+	// A green run has reports too, of tests that passed only on a retry.
+	legs, unread := b.uploadedLegs(ctx, whole)
+	ended := &endedRun{bot: b, Leg: whole, earlier: map[int64][]github.Job{}}
 	var logs []loggedJob
-	if run.Conclusion != "success" {
-		var err error
-		if legs, logs, err = b.readRun(ctx, whole, needLogs); err != nil {
-			return Outcome{PullRequest: pr}, nil, err
+	if run.Conclusion == "success" {
+		legs = slices.DeleteFunc(legs, func(l Leg) bool { return l.Attempt < run.Attempt })
+	} else {
+		jobs, err := ended.jobs(ctx)
+		if err == nil {
+			legs, logs, err = b.readLogs(ctx, whole, jobs, legs, needLogs)
 		}
+		unread = errors.Join(unread, err)
+	}
+	// A run that failed before its tests says nothing of them.
+	telling := run.Conclusion == "success" && unread == nil || slices.ContainsFunc(legs, Leg.failed)
+	if unread != nil && !telling {
+		return Outcome{PullRequest: pr}, nil, unread
 	}
 	out, err := b.publishLegs(ctx, pr, settings, legs, func(state *board) {
-		// A run that failed before its tests says nothing of them.
-		if run.Conclusion == "success" || run.Completed && slices.ContainsFunc(legs, Leg.failed) {
-			state.finish(whole, run.Conclusion == "success")
+		if telling && run.Completed {
+			state.finish(whole, func(old Leg) bool { return ended.passed(ctx, old) })
 		}
 	})
-	return out, logs, err
+	return out, logs, errors.Join(err, unread, ended.err)
 }
 
-func (b *Bot) readRun(ctx context.Context, whole Leg, needLogs bool) (legs []Leg, logs []loggedJob, err error) {
-	uploaded, err := b.uploadedLegs(ctx, whole)
-	if err != nil {
-		return nil, nil, err
+// readLogs adds, to the legs that a run uploaded, those that only its logs tell of.
+func (b *Bot) readLogs(ctx context.Context, whole Leg, jobs []github.Job, uploaded []Leg, all bool) (legs []Leg, logs []loggedJob, unread error) {
+	reportOf := func(name string, attempt int) int {
+		return slices.IndexFunc(uploaded, func(l Leg) bool { return l.failed() && !l.Green && l.Name == name && l.Attempt >= attempt })
 	}
-	jobs, err := b.GitHub.Jobs(ctx, b.Repo, whole.Run)
-	if err != nil {
-		return nil, nil, err
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j github.Job) bool {
+		return !github.Unsuccessful(j.Conclusion) || !all && reportOf(j.Name, j.Attempt) >= 0
+	})
+	// When one leg of a matrix fails, the others are cancelled. They must not crowd it out.
+	var failed, cancelled []github.Job
+	for _, job := range jobs {
+		if github.Failed(job.Conclusion) {
+			failed = append(failed, job)
+		} else {
+			cancelled = append(cancelled, job)
+		}
 	}
-	jobs = slices.DeleteFunc(jobs, func(j github.Job) bool { return !github.Failed(j.Conclusion) })
-	reported := slices.DeleteFunc(slices.Clone(uploaded), func(l Leg) bool { return !l.failed() })
-	if len(reported) >= len(jobs) && !needLogs {
-		return uploaded, nil, nil
-	}
-	for _, job := range jobs[:min(len(jobs), maxJobLogs)] {
+	legs = slices.Clone(uploaded)
+	for _, job := range append(failed, cancelled...)[:min(len(jobs), maxJobLogs)] {
 		logged, err := b.readJob(ctx, whole, job)
 		if err != nil {
-			return nil, nil, err
+			unread = errors.Join(unread, err)
+			continue
 		}
-		if i := slices.IndexFunc(reported, func(l Leg) bool { return l.Name == logged.Name && l.Attempt >= logged.Attempt }); i >= 0 {
-			logged.traced = traced(reported[i].Trace)
+		if i := reportOf(logged.Name, logged.Attempt); i >= 0 {
+			logged.traced = traced(uploaded[i].Trace)
 		} else if logged.failed() {
 			legs = append(legs, logged.Leg)
 		}
 		logs = append(logs, logged)
 	}
-	return append(uploaded, legs...), logs, nil
+	return legs, logs, unread
 }
 
 // trackBranchRun files the flakes that a run on one of the repository's own branches has proven.
 func (b *Bot) trackBranchRun(ctx context.Context, run github.Run) error {
-	if !github.Failed(run.Conclusion) || run.HeadRepo != b.Repo.String() || run.Event != "push" && run.Event != "schedule" {
+	if !github.Unsuccessful(run.Conclusion) || run.HeadRepo != b.Repo.String() || run.Event != "push" && run.Event != "schedule" {
 		return nil
 	}
 	settings, err := b.Settings(ctx, run.HeadSHA)

@@ -29,6 +29,7 @@ type savedTrace struct {
 		Attempt int    `json:"attempt"`
 		// Commit is what the job tested: for a pull request, the merge commit.
 		Commit string `json:"commit"`
+		Green  bool   `json:"green,omitempty"`
 	} `json:"job"`
 }
 
@@ -36,6 +37,7 @@ type savedTrace struct {
 func (l Leg) Save() ([]byte, error) {
 	saved := savedTrace{Trace: *l.Trace}
 	saved.Job.Name, saved.Job.Step, saved.Job.Attempt, saved.Job.Commit = l.Name, l.Step, l.Attempt, l.Commit
+	saved.Job.Green = l.Green
 	return report.Marshal(&saved)
 }
 

@@ -17,6 +17,7 @@ func (b *Bot) PublishLeg(ctx context.Context, push Push, settings config.Config,
 	} else if err != nil {
 		return Outcome{}, err
 	}
+	b.secrets().Report(leg.Trace)
 	leg.Head, leg.Claimed = pr.HeadSHA, Untrusted(pr)
 	return b.publishLegs(ctx, pr, settings, []Leg{leg}, nil)
 }
@@ -27,8 +28,8 @@ func (b *Bot) HasTrace(ctx context.Context, number int) (bool, error) {
 	return slices.ContainsFunc(comments, func(c github.Comment) bool { return hasMarker(c.Body, "trace") }), err
 }
 
-// publishLegs records legs, after whatever first does to the board.
-func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings config.Config, legs []Leg, first func(*board)) (Outcome, error) {
+// publishLegs records legs, and lets then, unless it is nil, amend the board.
+func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings config.Config, legs []Leg, then func(*board)) (Outcome, error) {
 	out := Outcome{PullRequest: pr}
 	// Each leg that is tracked costs requests, and a fork chooses how many legs there are.
 	const mostTracked = 20
@@ -52,11 +53,11 @@ func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings c
 		state := readState[board](old)
 		state.Legs = slices.DeleteFunc(state.Legs, func(l Leg) bool { return l.Trace == nil })
 		had := len(state.Legs)
-		if first != nil {
-			first(&state)
-		}
 		for _, leg := range legs {
 			state.record(leg)
+		}
+		if then != nil {
+			then(&state)
 		}
 		if had+len(state.Legs) == 0 || old == "" && settings.Comment == config.WhenAsked {
 			return ""

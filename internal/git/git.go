@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -19,6 +20,8 @@ type Repo struct {
 	// Root is the top of the work tree, or empty in a bare repository.
 	Root string
 	dir  string
+	// named holds the options that name the repository, where git is not left to find it.
+	named []string
 
 	mu      sync.Mutex
 	objects *objectReader
@@ -51,6 +54,20 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return r, nil
 }
 
+// OpenCheckout opens the work tree whose top is root, whoever owns it. In a container job that is another user than
+// the one who runs git. Git objects to that only in a repository that it comes upon by itself.
+func OpenCheckout(ctx context.Context, root string) (*Repo, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{Root: root, dir: root, named: []string{"--git-dir=.git", "--work-tree=."}}
+	if _, err := r.output(ctx, "rev-parse", "--git-dir"); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
 // Close ends the process behind the repository's trees.
 func (r *Repo) Close() error {
 	r.mu.Lock()
@@ -65,7 +82,7 @@ func (r *Repo) Close() error {
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	safe := []string{"-C", r.dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
-	cmd := exec.CommandContext(ctx, "git", append(safe, args...)...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(safe, r.named, args)...)
 	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
 	return cmd
 }

@@ -115,3 +115,18 @@ func TestHistoryCountsAMergedBranchOnce(t *testing.T) {
 		assert.ErrorContains(t, err, "no commit is named")
 	}
 }
+
+func TestOnlyACheckoutThatIsNamedMayBeAnotherUsers(t *testing.T) {
+	f := newRepo(t)
+	head := f.commit("first")
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+	_, err := Open(t.Context(), f.dir)
+	require.Error(t, err)
+	repo, err := OpenCheckout(t.Context(), f.dir)
+	require.NoError(t, err)
+	defer repo.Close()
+	got, err := repo.Resolve(t.Context(), "HEAD")
+	require.NoError(t, err)
+	assert.Equal(t, head, got)
+}

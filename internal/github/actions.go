@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"path"
 	"strings"
@@ -25,6 +24,10 @@ type Run struct {
 	// HeadRepo is "owner/name".
 	HeadRepo, HeadBranch, HeadSHA string
 	URL                           string
+	// Title is that of the pull request, unless the workflow has a "run-name".
+	Title string
+	// Pulls are the open pull requests of its head, whichever of them started it. A fork's run has none.
+	Pulls []int
 }
 
 // WorkflowFile returns "ci.yml" for ".github/workflows/ci.yml", with or without a repository before it or "@REF" after it.
@@ -33,46 +36,20 @@ func WorkflowFile(reference string) string {
 	return path.Base(file)
 }
 
-// workflowRun adds the field that this version of go-github lacks.
-type workflowRun struct {
-	gh.WorkflowRun
-	Path string `json:"path"`
-}
-
-func run(r *workflowRun) Run {
-	return Run{
-		ID: r.GetID(), Attempt: max(1, r.GetRunAttempt()), Workflow: WorkflowFile(r.Path), Event: r.GetEvent(),
-		Completed: r.GetStatus() == "completed", Conclusion: r.GetConclusion(),
-		HeadRepo: r.GetHeadRepository().GetFullName(), HeadBranch: r.GetHeadBranch(), HeadSHA: r.GetHeadSHA(), URL: r.GetHTMLURL(),
-	}
-}
-
 // Run reads one workflow run.
 func (c *Client) Run(ctx context.Context, repo Repo, id int64) (Run, error) {
-	var found workflowRun
+	var found wireRun
 	_, err := c.get(ctx, fmt.Sprintf("repos/%s/actions/runs/%d", repo, id), &found)
-	return run(&found), err
+	return found.plain(), err
 }
 
 // Runs lists the workflow runs of a commit, newest first.
 func (c *Client) Runs(ctx context.Context, repo Repo, headSHA string) ([]Run, error) {
-	all, err := pages(func(page gh.ListOptions) ([]*workflowRun, *gh.Response, error) {
-		var list struct {
-			Runs []*workflowRun `json:"workflow_runs"`
-		}
-		response, err := c.get(ctx, fmt.Sprintf("repos/%s/actions/runs?head_sha=%s&page=%d&per_page=%d",
-			repo, url.QueryEscape(headSHA), page.Page, page.PerPage), &list)
-		return list.Runs, response, err
-	})
-	return convert(all, run), err
-}
-
-func (c *Client) get(ctx context.Context, address string, into any) (*gh.Response, error) {
-	request, err := c.api.NewRequest(http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
+	type page struct {
+		Runs []wireRun `json:"workflow_runs"`
 	}
-	return c.api.Do(ctx, request, into)
+	return list(ctx, c, fmt.Sprintf("repos/%s/actions/runs", repo), url.Values{"head_sha": {headSHA}},
+		func(p page) []Run { return convert(p.Runs, wireRun.plain) })
 }
 
 // Job is one job, or one matrix leg, of a run.
@@ -80,25 +57,25 @@ type Job struct {
 	ID, RunID        int64
 	Attempt          int
 	Name, Conclusion string
+	Steps            []Step
 }
 
-func job(j *gh.WorkflowJob) Job {
-	return Job{
-		ID: j.GetID(), RunID: j.GetRunID(), Attempt: max(1, int(j.GetRunAttempt())),
-		Name: j.GetName(), Conclusion: j.GetConclusion(),
-	}
-}
+// Step is one step of a job.
+type Step struct{ Name, Conclusion string }
 
 // Jobs lists the jobs of a run's latest attempt.
 func (c *Client) Jobs(ctx context.Context, repo Repo, runID int64) ([]Job, error) {
-	all, err := pages(func(page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
-		list, response, err := c.api.Actions.ListWorkflowJobs(ctx, repo.Owner, repo.Name, runID, &gh.ListWorkflowJobsOptions{ListOptions: page})
-		if err != nil {
-			return nil, nil, err
-		}
-		return list.Jobs, response, nil
-	})
-	return convert(all, job), err
+	return c.jobs(ctx, repo, runID, "latest")
+}
+
+// JobsOfAllAttempts lists a job once for each attempt of its run.
+func (c *Client) JobsOfAllAttempts(ctx context.Context, repo Repo, runID int64) ([]Job, error) {
+	return c.jobs(ctx, repo, runID, "all")
+}
+
+func (c *Client) jobs(ctx context.Context, repo Repo, runID int64, filter string) ([]Job, error) {
+	return list(ctx, c, fmt.Sprintf("repos/%s/actions/runs/%d/jobs", repo, runID), url.Values{"filter": {filter}},
+		func(p struct{ Jobs []wireJob }) []Job { return convert(p.Jobs, wireJob.plain) })
 }
 
 // JobLog downloads a finished job's log, refusing more than limit bytes.
@@ -140,3 +117,7 @@ func (c *Client) ArtifactZip(ctx context.Context, repo Repo, id, limit int64) ([
 
 // Failed reports whether a job or a run with this conclusion is red.
 func Failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
+
+// Unsuccessful reports whether a job or a run with this conclusion may hold failed tests. A job that runs into its
+// "timeout-minutes" ends as cancelled.
+func Unsuccessful(conclusion string) bool { return Failed(conclusion) || conclusion == "cancelled" }

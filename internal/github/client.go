@@ -115,6 +115,26 @@ func pages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, e
 	}
 }
 
+// get decodes the answer to a request into a type of our own.
+func (c *Client) get(ctx context.Context, address string, into any) (*gh.Response, error) {
+	request, err := c.api.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c.api.Do(ctx, request, into)
+}
+
+// list is get for every page of a list, which items picks out of each.
+func list[Page, T any](ctx context.Context, c *Client, path string, query url.Values, items func(Page) []T) ([]T, error) {
+	return pages(func(options gh.ListOptions) ([]T, *gh.Response, error) {
+		query.Set("page", fmt.Sprint(options.Page))
+		query.Set("per_page", fmt.Sprint(options.PerPage))
+		var page Page
+		response, err := c.get(ctx, path+"?"+query.Encode(), &page)
+		return items(page), response, err
+	})
+}
+
 func convert[From, To any](items []From, to func(From) To) []To {
 	out := make([]To, len(items))
 	for i, item := range items {

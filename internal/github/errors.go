@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -28,8 +29,18 @@ func Status(err error) int {
 	return 0
 }
 
-// IsForbidden reports whether the token lacks a permission.
+// IsForbidden reports whether GitHub will not do what was asked for this token.
 func IsForbidden(err error) bool { return Status(err) == http.StatusForbidden }
+
+// OtherReason returns GitHub's words where it forbids a request for some reason other than the token's permissions,
+// such as a locked conversation or an archived repository. Otherwise it returns "".
+func OtherReason(err error) string {
+	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
+	if !ok || !IsForbidden(err) || strings.HasPrefix(refusal.Message, "Resource not accessible") {
+		return ""
+	}
+	return refusal.Message
+}
 
 // IsNotFound reports whether the thing asked for is unknown, hidden from this token, or gone.
 func IsNotFound(err error) bool {

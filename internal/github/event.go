@@ -3,8 +3,6 @@ package github
 import (
 	"encoding/json"
 	"fmt"
-
-	gh "github.com/google/go-github/v62/github"
 )
 
 // Event is what dtplan needs of a webhook delivery or a workflow's event. Parts that the event lacks are zero.
@@ -34,45 +32,75 @@ type MergeGroup struct {
 	BaseSHA string `json:"base_sha"`
 }
 
-// ParseEvent reads the payload of an event.
+// ParseEvent reads the payload of an event. The event's name decides which parts are read, since one key means
+// different things in different events: a deployment has a "workflow_run" too, and its review a "comment" that is text.
 func ParseEvent(name string, payload []byte) (Event, error) {
-	var raw struct {
+	var common struct {
 		Action, Before string
-		Number         int
-		Repository     *gh.Repository
+		Repository     wireRepo
 		Installation   struct{ ID int64 }
-		PullRequest    *gh.PullRequest `json:"pull_request"`
-		Issue          *gh.Issue
-		Comment        *gh.IssueComment
-		Run            *workflowRun    `json:"workflow_run"`
-		Job            *gh.WorkflowJob `json:"workflow_job"`
-		MergeGroup     *MergeGroup     `json:"merge_group"`
 	}
-	if err := json.Unmarshal(payload, &raw); err != nil {
-		return Event{}, fmt.Errorf("the %s event is not what GitHub sends: %w", name, err)
-	}
+	err := json.Unmarshal(payload, &common)
 	event := Event{
-		Name: name, Action: raw.Action, Before: raw.Before, Installation: raw.Installation.ID, MergeGroup: raw.MergeGroup,
-		RepoID: raw.Repository.GetID(), RepoURL: raw.Repository.GetHTMLURL(),
+		Name: name, Action: common.Action, Before: common.Before, Installation: common.Installation.ID,
+		RepoID: common.Repository.ID, RepoURL: common.Repository.URL,
 	}
 	// Some events, such as "installation", have no repository.
-	event.Repo, _ = ParseRepo(raw.Repository.GetFullName())
-	if raw.PullRequest != nil {
-		event.PullRequest = new(pullRequest(raw.PullRequest))
-		event.PullRequest.Number = max(event.PullRequest.Number, raw.Number)
-		event.Number = event.PullRequest.Number
+	event.Repo, _ = ParseRepo(common.Repository.FullName)
+	if err == nil {
+		err = event.readSubject(payload)
 	}
-	if raw.Issue != nil && raw.Issue.IsPullRequest() {
-		event.Number = raw.Issue.GetNumber()
-	}
-	if raw.Comment != nil {
-		event.Comment = new(comment(raw.Comment))
-	}
-	if raw.Run != nil {
-		event.Run = new(run(raw.Run))
-	}
-	if raw.Job != nil {
-		event.Job = new(job(raw.Job))
+	if err != nil {
+		return Event{Name: name}, fmt.Errorf("the %s event is not what GitHub sends: %w", name, err)
 	}
 	return event, nil
+}
+
+func (e *Event) readSubject(payload []byte) (err error) {
+	switch e.Name {
+	case "pull_request", "pull_request_target", "pull_request_review", "pull_request_review_comment":
+		var raw struct {
+			Number int
+			Pull   *wirePull `json:"pull_request"`
+		}
+		if err = json.Unmarshal(payload, &raw); raw.Pull != nil {
+			raw.Pull.Number = max(raw.Pull.Number, raw.Number)
+			e.Number, e.PullRequest = raw.Pull.Number, new(raw.Pull.plain())
+		}
+	case "issue_comment":
+		var raw struct {
+			Issue struct {
+				Number int
+				Pull   *struct{} `json:"pull_request"`
+			}
+			Comment *wireComment
+		}
+		if err = json.Unmarshal(payload, &raw); raw.Comment != nil {
+			e.Comment = new(raw.Comment.plain())
+		}
+		if raw.Issue.Pull != nil {
+			e.Number = raw.Issue.Number
+		}
+	case "workflow_run":
+		var raw struct {
+			Run *wireRun `json:"workflow_run"`
+		}
+		if err = json.Unmarshal(payload, &raw); raw.Run != nil {
+			e.Run = new(raw.Run.plain())
+		}
+	case "workflow_job":
+		var raw struct {
+			Job *wireJob `json:"workflow_job"`
+		}
+		if err = json.Unmarshal(payload, &raw); raw.Job != nil {
+			e.Job = new(raw.Job.plain())
+		}
+	case "merge_group":
+		var raw struct {
+			Group *MergeGroup `json:"merge_group"`
+		}
+		err = json.Unmarshal(payload, &raw)
+		e.MergeGroup = raw.Group
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 
 	gh "github.com/google/go-github/v62/github"
@@ -11,6 +12,7 @@ import (
 type PullRequest struct {
 	Number      int
 	Open, Draft bool
+	Title       string
 	Author      string
 	URL         string
 	// HeadRepo is "owner/name", and empty once a fork is deleted.
@@ -22,30 +24,17 @@ type PullRequest struct {
 	Fork bool
 }
 
-func pullRequest(pr *gh.PullRequest) PullRequest {
-	head, base := pr.GetHead(), pr.GetBase()
-	return PullRequest{
-		Number: pr.GetNumber(), Open: pr.GetState() != "closed", Draft: pr.GetDraft(),
-		Author: pr.GetUser().GetLogin(), URL: pr.GetHTMLURL(),
-		HeadRepo: head.GetRepo().GetFullName(), HeadRef: head.GetRef(), HeadSHA: head.GetSHA(),
-		BaseRef: base.GetRef(), BaseSHA: base.GetSHA(),
-		Fork: head.GetRepo().GetFullName() != base.GetRepo().GetFullName(),
-	}
-}
-
 // PullRequest reads a pull request's present state.
 func (c *Client) PullRequest(ctx context.Context, repo Repo, number int) (PullRequest, error) {
-	pr, _, err := c.api.PullRequests.Get(ctx, repo.Owner, repo.Name, number)
-	return pullRequest(pr), err
+	var found wirePull
+	_, err := c.get(ctx, fmt.Sprintf("repos/%s/pulls/%d", repo, number), &found)
+	return found.plain(), err
 }
 
 // PullRequestsFrom lists the open pull requests whose head is a branch of owner's repository.
 func (c *Client) PullRequestsFrom(ctx context.Context, repo Repo, owner, branch string) ([]PullRequest, error) {
-	all, err := pages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		return c.api.PullRequests.List(ctx, repo.Owner, repo.Name,
-			&gh.PullRequestListOptions{State: "open", Head: owner + ":" + branch, ListOptions: page})
-	})
-	return convert(all, pullRequest), err
+	return list(ctx, c, fmt.Sprintf("repos/%s/pulls", repo), url.Values{"state": {"open"}, "head": {owner + ":" + branch}},
+		func(page []wirePull) []PullRequest { return convert(page, wirePull.plain) })
 }
 
 // ChangedFile is one file of a pull request.

@@ -21,6 +21,8 @@ type Run struct {
 	HeadRepo, HeadBranch, Head string
 	// Conclusion is empty while it runs.
 	Conclusion string
+	// Title is the pull request's.
+	Title string
 
 	repo      *Repo
 	jobs      []*Job
@@ -35,6 +37,8 @@ type Job struct {
 	Conclusion, Log string
 	// Reruns counts the requests to start it again.
 	Reruns int
+	// Steps maps the name of a step to its conclusion.
+	Steps map[string]string
 
 	run *Run
 }
@@ -53,7 +57,7 @@ func (p *Pull) Run(conclusion string) *Run {
 	defer p.repo.server.mu.Unlock()
 	run := &Run{
 		ID: p.repo.server.nextID(), Attempt: 1, Workflow: "ci.yml", Trigger: "pull_request", repo: p.repo,
-		HeadRepo: p.HeadRepo, HeadBranch: p.HeadRef, Head: p.Head, Conclusion: conclusion,
+		HeadRepo: p.HeadRepo, HeadBranch: p.HeadRef, Head: p.Head, Conclusion: conclusion, Title: p.Title,
 	}
 	p.repo.runs = append(p.repo.runs, run)
 	return run
@@ -98,22 +102,39 @@ func status(conclusion string) string {
 	return "completed"
 }
 
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
 func (r *Run) view() Object {
+	// These are all the open pull requests of the branch, whichever started the run. A fork's run has none.
+	pulls := []Object{}
+	for _, number := range slices.Sorted(maps.Keys(r.repo.Pulls)) {
+		if p := r.repo.Pulls[number]; !p.Closed && p.HeadRef == r.HeadBranch && p.HeadRepo == r.HeadRepo && r.HeadRepo == r.repo.FullName {
+			pulls = append(pulls, Object{"number": number})
+		}
+	}
 	return Object{
-		"id": r.ID, "run_attempt": r.Attempt, "event": r.Trigger, "status": status(r.Conclusion), "conclusion": r.Conclusion,
+		"id": r.ID, "run_attempt": r.Attempt, "event": r.Trigger, "status": status(r.Conclusion), "conclusion": orNull(r.Conclusion),
 		"head_repository": r.repo.view(r.HeadRepo), "head_branch": r.HeadBranch, "head_sha": r.Head,
 		"html_url": fmt.Sprintf("%s/actions/runs/%d", r.repo.WebURL(), r.ID),
 		// With "run-name" in the workflow, the name differs from run to run.
 		"name": fmt.Sprint("Run ", r.ID), "path": ".github/workflows/" + r.Workflow,
-		// GitHub leaves this empty for forks, so nothing may rely on it.
-		"pull_requests": []Object{},
+		"display_title": r.Title, "pull_requests": pulls,
 	}
 }
 
 func (j *Job) view() Object {
+	steps := []Object{}
+	for _, name := range slices.Sorted(maps.Keys(j.Steps)) {
+		steps = append(steps, Object{"name": name, "status": "completed", "conclusion": j.Steps[name]})
+	}
 	return Object{
-		"id": j.ID, "run_id": j.run.ID, "run_attempt": j.run.Attempt, "name": j.Name,
-		"status": status(j.Conclusion), "conclusion": j.Conclusion, "head_sha": j.run.Head, "head_branch": j.run.HeadBranch,
+		"id": j.ID, "run_id": j.run.ID, "run_attempt": j.run.Attempt, "name": j.Name, "steps": steps,
+		"status": status(j.Conclusion), "conclusion": orNull(j.Conclusion), "head_sha": j.run.Head, "head_branch": j.run.HeadBranch,
 		"html_url": fmt.Sprintf("%s/job/%d", j.run.view()["html_url"], j.ID),
 	}
 }

@@ -12,18 +12,20 @@ import (
 // Pull is a pull request.
 type Pull struct {
 	Number        int
-	Author        string
+	Author, Title string
 	Draft, Closed bool
 	// HeadRepo is "owner/name"; a fork's differs from the repository's.
 	HeadRepo, HeadRef, Head string
 	// Base is what base.sha says, which may lag behind main.
 	Base string
+	// BaseRef is main unless it is set.
+	BaseRef string
 
 	repo   *Repo
 	before string
 }
 
-// Open opens a pull request against main. Only Head must be set.
+// Open opens a pull request. Only Head must be set.
 func (r *Repo) Open(p Pull) *Pull {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
@@ -53,10 +55,10 @@ func (p *Pull) Event(action string) []byte {
 
 func (p *Pull) view() Object {
 	return Object{
-		"number": p.Number, "state": state(p.Closed), "draft": p.Draft, "user": user(p.Author),
+		"number": p.Number, "state": state(p.Closed), "draft": p.Draft, "title": p.Title, "body": nil, "user": user(p.Author),
 		"html_url": fmt.Sprintf("%s/pull/%d", p.repo.WebURL(), p.Number),
 		"head":     Object{"sha": p.Head, "ref": p.HeadRef, "repo": p.repo.view(p.HeadRepo)},
-		"base":     Object{"sha": p.Base, "ref": "main", "repo": p.repo.view(p.repo.FullName)},
+		"base":     Object{"sha": p.Base, "ref": cmp.Or(p.BaseRef, "main"), "repo": p.repo.view(p.repo.FullName)},
 	}
 }
 

@@ -119,18 +119,47 @@ func (r *Repo) view(fullName string) Object {
 		id += 1_000_000
 	}
 	owner, name, _ := strings.Cut(fullName, "/")
-	return Object{
-		"id": id, "full_name": fullName, "name": name, "owner": user(owner),
-		"html_url": "https://github.test/" + fullName, "default_branch": "main",
+	view := Object{
+		"id": id, "full_name": fullName, "name": name, "owner": user(owner), "fork": fullName != r.FullName,
+		"html_url": "https://github.test/" + fullName, "default_branch": "main", "description": nil, "license": nil,
+		"created_at": "2026-01-02T03:04:05Z", "pushed_at": "2026-01-02T03:04:05Z",
 	}
+	// The repository is an organisation's, and its forks are people's.
+	if fullName == r.FullName {
+		view["owner"] = Object{"login": owner, "type": "Organization"}
+		view["custom_properties"] = Object{"tier": "gold", "regions": []string{"eu", "us"}, "cost-center": nil}
+	}
+	return view
 }
 
-// Event completes a payload with the repository and the installation. fields runs while the server is locked.
+// PushEvent is the payload of a push to main. It spells the repository as no other event does.
+func (r *Repo) PushEvent(before, after string) []byte {
+	return r.Event("", func() Object {
+		repository := r.view(r.FullName)
+		owner, _, _ := strings.Cut(r.FullName, "/")
+		maps.Copy(repository, Object{"organization": owner, "created_at": 1767323045, "pushed_at": 1767323045})
+		return Object{"ref": "refs/heads/main", "before": before, "after": after, "base_ref": nil, "repository": repository}
+	})
+}
+
+// QueueEvent is the payload of the merge_group event that tries the pull request.
+func (p *Pull) QueueEvent() []byte {
+	return p.repo.Event("checks_requested", func() Object {
+		return Object{"merge_group": Object{"head_sha": p.Head, "base_sha": p.Base, "base_ref": "refs/heads/main",
+			"head_ref": fmt.Sprintf("refs/heads/gh-readonly-queue/main/pr-%d-%s", p.Number, p.Base)}}
+	})
+}
+
+// Event completes a payload with the repository, its organisation and the installation. fields runs while the server is locked.
 func (r *Repo) Event(action string, fields func() Object) []byte {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
-	payload := fields()
-	payload["action"], payload["repository"] = action, r.view(r.FullName)
+	owner, _, _ := strings.Cut(r.FullName, "/")
+	payload := Object{"repository": r.view(r.FullName), "organization": Object{"login": owner, "description": nil}, "sender": user("author")}
+	maps.Copy(payload, fields())
+	if action != "" {
+		payload["action"] = action
+	}
 	if r.Installation != 0 {
 		payload["installation"] = Object{"id": r.Installation}
 	}

@@ -59,6 +59,12 @@ func TraceStarted(job, commit, runURL string) string {
 		code(job), runURL, code(planCommit(commit)))
 }
 
+// TraceNotAwaited takes back the promise of TraceStarted.
+func TraceNotAwaited(runURL string) string {
+	return fmt.Sprintf("The job had not ended when dtplan had to stop waiting for it. Its trace will be in [the run's summary](%s), "+
+		"and `/trace` then brings it here.\n", runURL)
+}
+
 // TraceByHand says why CI does not trace a test, and how to do it oneself.
 func TraceByHand(why, test string) string {
 	what, command := "a failure", "dtplan trace -- YOUR TEST COMMAND"

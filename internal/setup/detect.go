@@ -184,12 +184,14 @@ func nodeJob(f folder) testJob {
 	uses := func(name string) bool {
 		return cmp.Or(manifest.DevDependencies[name], manifest.Dependencies[name]) != "" || strings.Contains(manifest.Scripts["test"], name)
 	}
+	// Node.js comes without it from version 25 on.
+	const corepack = "npm install --global corepack && corepack enable"
 	manager, exec := "npm", "npx"
 	switch {
 	case f.has("pnpm-lock.yaml"):
-		manager, exec, job.Install = "pnpm", "pnpm exec", []string{"corepack enable", "pnpm install --frozen-lockfile"}
+		manager, exec, job.Install = "pnpm", "pnpm exec", []string{corepack, "pnpm install --frozen-lockfile"}
 	case f.has("yarn.lock"):
-		manager, exec, job.Install = "yarn", "yarn", []string{"corepack enable", "yarn install --frozen-lockfile"}
+		manager, exec, job.Install = "yarn", "yarn", []string{corepack, "yarn install --frozen-lockfile"}
 	case f.has("package-lock.json"):
 		job.Install = []string{"npm ci"}
 	default:

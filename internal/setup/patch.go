@@ -11,8 +11,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+const notWrapped = "is not wrapped here"
+
 // patch returns the diff that makes a workflow's test steps use the Action. It edits lines, so comments and layout stay.
-func (w *workflow) patch(app bool) (diff string, notes []string) {
+func (w *workflow) patch(app bool, pins pins) (diff string, notes []string) {
+	if len(w.tests) > 0 && !w.checksChanges() {
+		return "", []string{w.leftWhole()}
+	}
 	lines := strings.SplitAfter(w.text, "\n")
 	var edits []edit
 	taken := map[string]bool{}
@@ -25,20 +30,38 @@ func (w *workflow) patch(app bool) (diff string, notes []string) {
 		}
 		id := cmp.Or(child(test.step, "id").Value, unusedID("dtplan", func(id string) bool { return taken[test.jobID+"/"+id] }))
 		taken[test.jobID+"/"+id] = true
-		change, obstacle := w.rewrite(lines, test, id)
+		change, obstacle := w.rewrite(lines, test, id, pins)
 		if obstacle != "" {
-			notes = append(notes, fmt.Sprintf("%s:%d: this test step is not in the patch, as %s.", w.path, test.step.Line, obstacle))
+			notes = append(notes, fmt.Sprintf("%s:%d: job %s %s, as %s.", w.path, test.step.Line, test.jobID, notWrapped, obstacle))
 			continue
 		}
 		edits = append(edits, change)
-		if advice := w.advice(test, app); advice != "" && !slices.Contains(notes, advice) {
-			notes = append(notes, advice)
+		notes = append(notes, w.advice(test, app))
+		if w.setting(test, "shell") == "" && w.shellInput(test) != "" {
+			notes = append(notes, `Keep the patch's "shell" inputs: a plain step runs without pipefail, which the Action's default shell has.`)
 		}
 	}
 	for _, change := range slices.Backward(edits) {
 		lines = slices.Replace(lines, change.start, change.end, change.text)
 	}
 	return udiff.Unified("a/"+w.path, "b/"+w.path, w.text, strings.Join(lines, "")), notes
+}
+
+func (w *workflow) leftWhole() string {
+	var jobs []string
+	for _, test := range w.tests {
+		if !usesAction(test.step) {
+			jobs = append(jobs, test.jobID)
+		}
+	}
+	why := "it runs neither for pull requests nor on a push to a branch"
+	switch {
+	case len(jobs) == 0:
+		return ""
+	case w.runsOn("workflow_call") && len(w.calls) == 0:
+		why = "no workflow of this repository calls it, so its events are not known"
+	}
+	return fmt.Sprintf("%s is left alone, as %s. Its test jobs: %s.", w.path, why, strings.Join(slices.Compact(jobs), ", "))
 }
 
 // edit replaces the lines from start up to end, counted from 0.
@@ -55,16 +78,29 @@ func (w *workflow) advice(test testStep, app bool) string {
 	const least = "permissions: {contents: read, pull-requests: read}"
 	pulls := child(granted, "pull-requests").Value
 	switch {
-	case !w.runsOnPullRequests() && !w.runsOn("workflow_call"):
+	case len(w.pullRequestRuns()) == 0:
 		return w.path + " does not run on pull_request, so its traces go to the job summary only."
+	case granted.IsZero() && len(w.calls) > 0:
+		return w.path + " runs tests with the permissions that " + w.callers() + " gives it; " + least + " is all that dtplan needs there."
 	case granted.IsZero():
 		return w.path + " runs tests with the repository's default permissions; " + least + " is all that dtplan needs there."
 	case app && (pulls == "write" || granted.Value == "write-all"):
 		return w.path + " may comment, so the Action and the App would both do so; give it " + least + "."
+	case pulls == "" && granted.Kind == yaml.MappingNode && len(w.calls) > 0:
+		return w.path + ": /trace needs the permission pull-requests: read in a private repository. Grant it to the calling job in " + w.callers() +
+			" first, and then here: a workflow that asks for more than its caller has does not start."
 	case pulls == "" && granted.Kind == yaml.MappingNode:
 		return w.path + ": add the permission pull-requests: read, which /trace needs in a private repository."
 	}
 	return ""
+}
+
+func (w *workflow) callers() string {
+	var paths []string
+	for _, caller := range w.withCallers()[1:] {
+		paths = append(paths, caller.path)
+	}
+	return strings.Join(paths, " and ")
 }
 
 // setting returns what a step has for "shell" or "working-directory", itself or by default.
@@ -72,39 +108,9 @@ func (w *workflow) setting(test testStep, key string) string {
 	return cmp.Or(child(test.step, key).Value, child(test.job, "defaults", "run", key).Value, child(w.root, "defaults", "run", key).Value)
 }
 
-var (
-	// Such lines mean the same to PowerShell and to bash.
-	portable  = regexp.MustCompile(`^(?:[\w\n ./:=,@+-]|\$\{\{[^}\n]*\}\})*$`)
-	stepStart = regexp.MustCompile(`^ *- +$`)
-)
+var stepStart = regexp.MustCompile(`^ *- +$`)
 
-const followInstead = `; save its output, and follow it with the Action's input "from"`
-
-// obstacle says why a step would not work the same through the Action, or returns "".
-func (w *workflow) obstacle(test testStep) string {
-	script, shell := child(test.step, "run").Value, w.setting(test, "shell")
-	switch {
-	case w.runsOn("pull_request_target", "issue_comment", "workflow_run"):
-		return "a pull request can start its workflow with secrets and a write token, where dtplan runs no tests"
-	case shell != "" && shell != "bash" && shell != "sh":
-		return "the Action runs bash, not " + shell + followInstead
-	case shell == "" && !portable.MatchString(script) && (mentions(child(test.job, "runs-on"), "windows") || mentions(child(test.job, "strategy"), "windows")):
-		return "on Windows it runs in PowerShell, and the Action runs bash" + followInstead
-	case mentions(child(test.job, "container"), "alpine"):
-		return "the Action needs bash, which its container may lack"
-	case strings.Contains(script, "GITHUB_OUTPUT"):
-		return "its outputs would be lost" + followInstead
-	case test.step.Kind != yaml.MappingNode || test.step.Style == yaml.FlowStyle || test.step.Anchor != "" || child(test.job, "steps").Anchor != "" || test.job.Anchor != "":
-		return "it is written on one line, or shared through an anchor"
-	}
-	return ""
-}
-
-func mentions(node *yaml.Node, word string) bool {
-	return strings.Contains(strings.ToLower(node.Value), word) || slices.ContainsFunc(node.Content, func(n *yaml.Node) bool { return mentions(n, word) })
-}
-
-func (w *workflow) rewrite(lines []string, test testStep, id string) (change edit, obstacle string) {
+func (w *workflow) rewrite(lines []string, test testStep, id string, pins pins) (change edit, obstacle string) {
 	if obstacle = w.obstacle(test); obstacle != "" {
 		return change, obstacle
 	}
@@ -115,8 +121,8 @@ func (w *workflow) rewrite(lines []string, test testStep, id string) (change edi
 		return change, unusual
 	}
 	dash, indent := lines[start][:column], strings.Repeat(" ", column)
-	body := w.wrapped(test, id, entries(lines, test.step))
-	text := indented(body, dash, indent) + indented(w.uploadStep(test, id), dash, indent)
+	body := w.wrapped(test, id, pins, entries(lines, test.step))
+	text := indented(body, dash, indent) + pins.apply(indented(w.uploadStep(test, id), dash, indent))
 	if !readsAs(text, child(test.step, "run").Value) {
 		return change, unusual
 	}
@@ -157,7 +163,7 @@ func entries(lines []string, step *yaml.Node) map[string][]string {
 	return byKey
 }
 
-func (w *workflow) wrapped(test testStep, id string, byKey map[string][]string) (body []string) {
+func (w *workflow) wrapped(test testStep, id string, pins pins, byKey map[string][]string) (body []string) {
 	for _, key := range keys(test.step) {
 		switch key {
 		case "shell", "working-directory":
@@ -165,7 +171,7 @@ func (w *workflow) wrapped(test testStep, id string, byKey map[string][]string) 
 			if byKey["id"] == nil {
 				body = append(body, "id: "+id)
 			}
-			body = append(body, "uses: "+actionRef, "with:")
+			body = append(body, pins.apply("uses: "+actionRef), "with:")
 			inputs := append(w.inputs(test), byKey["run"]...)
 			body = append(body, strings.Split(strings.TrimSuffix(indented(inputs, "  ", "  "), "\n"), "\n")...)
 		default:
@@ -182,6 +188,9 @@ func (w *workflow) inputs(test testStep) (lines []string) {
 		lines = append(lines, `leg: "[${{ toJSON(inputs) }}, ${{ toJSON(matrix) }}]"`)
 	} else if called {
 		lines = append(lines, "leg: ${{ toJSON(inputs) }}")
+	}
+	if shell := w.shellInput(test); shell != "" {
+		lines = append(lines, "shell: "+shell)
 	}
 	if dir := w.setting(test, "working-directory"); dir != "" {
 		lines = append(lines, "working-directory: "+scalar(dir))
@@ -204,7 +213,8 @@ func (w *workflow) uploadStep(test testStep, id string) []string {
 	}
 	return []string{
 		"uses: " + uploadRef,
-		"if: failure() && steps." + id + ".outputs.trace-path",
+		"if: always() && steps." + id + ".outputs.verdict",
+		"continue-on-error: true",
 		"with:",
 		"  name: " + name + "-${{ github.run_attempt }}",
 		"  path: ${{ steps." + id + ".outputs.trace-path }}",

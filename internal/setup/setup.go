@@ -34,6 +34,8 @@ type Proposal struct {
 	Patch string
 	// Notes holds sentences on what is left to the user.
 	Notes []string
+
+	pins pins
 }
 
 // File is a workflow to write.
@@ -53,6 +55,7 @@ func Propose(tree fs.FS, app bool) (Proposal, error) {
 	var jobs []testJob
 	p.Languages, jobs = detect(tree, settings)
 	existing := p.readWorkflows(tree)
+	p.pins = findPins(existing)
 	watched := p.patchTests(existing, app)
 	switch {
 	case slices.ContainsFunc(existing, func(w *workflow) bool { return len(w.tests) > 0 }):
@@ -65,28 +68,38 @@ func Propose(tree fs.FS, app bool) (Proposal, error) {
 	default:
 		p.note("No tests of %s were found, so nothing is traced.", traceable)
 	}
-	if app {
-		return p, nil
+	if !app {
+		p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName})
+		p.add(reportFile, "report.yml", "posts for forks and read-only jobs, and answers commands, once it is on the default branch",
+			map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Issues": settings.TrackingIssues})
+		p.checkWatched(existing, watched)
 	}
-	p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName})
-	p.add(reportFile, "report.yml", "posts for forks and read-only jobs, and answers commands, once it is on the default branch",
-		map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Issues": settings.TrackingIssues})
-	p.checkWatched(existing, watched)
+	p.checkPins()
 	return p, nil
 }
 
 func (p *Proposal) note(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); note != "" && !slices.Contains(p.Notes, note) {
+		p.Notes = append(p.Notes, note)
+	}
 }
 
 // patchTests fills in the patch, and returns the names of the workflows whose results are to be posted.
 func (p *Proposal) patchTests(existing []*workflow, app bool) (watched []string) {
 	for _, w := range existing {
-		if w.runsOnPullRequests() && (len(w.tests) > 0 || w.callsTestsOf(existing)) && !slices.Contains(watched, w.name) {
-			watched = append(watched, w.name)
+		for _, top := range w.pullRequestRuns() {
+			if len(w.tests) > 0 && !slices.Contains(watched, top.name) {
+				watched = append(watched, top.name)
+			}
 		}
-		patch, notes := w.patch(app)
-		p.Patch, p.Notes = p.Patch+patch, append(p.Notes, notes...)
+		patch, notes := w.patch(app, p.pins)
+		p.Patch += patch
+		for _, note := range notes {
+			p.note("%s", note)
+		}
+	}
+	if slices.ContainsFunc(p.Notes, func(note string) bool { return strings.Contains(note, notWrapped) }) && len(watched) > 0 {
+		p.note("When a job that is not wrapped fails on a pull request, its failed tests are still read from its log and posted, without a cause.")
 	}
 	return watched
 }
@@ -117,7 +130,7 @@ func (p *Proposal) add(path, name, purpose string, data map[string]any) {
 	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
 		panic(err)
 	}
-	p.Files = append(p.Files, File{Path: path, Text: text.String(), Purpose: purpose})
+	p.Files = append(p.Files, File{Path: path, Text: p.pins.apply(text.String()), Purpose: purpose})
 }
 
 var plainScalar = regexp.MustCompile(`^[A-Za-z][\w./-]*(?: [\w./=-]+)*$`)

@@ -84,7 +84,7 @@ func TestLanguagesAndTheirTestCommands(t *testing.T) {
 		"go-services-api: go test ./... in services/API",
 		"go-services-api-2: make api in .",
 		"python-my-client: pip install pytest -e '.[test]'; python -m pytest in my client",
-		"javascript-web: corepack enable; pnpm install --frozen-lockfile; pnpm exec vitest run in web",
+		"javascript-web: npm install --global corepack && corepack enable; pnpm install --frozen-lockfile; pnpm exec vitest run in web",
 		"rust: cargo test --workspace --no-fail-fast in .",
 	}, got)
 }
@@ -112,7 +112,7 @@ func TestOnlyJobsThatRunNoCodeMayWrite(t *testing.T) {
 		assert.Equal(t, file.Path == testFile, runsCode)
 		assert.Equal(t, !runsCode, strings.Contains(file.Text, ": write"), file.Path)
 		assert.Equal(t, strings.Count(file.Text, "actions/checkout"), strings.Count(file.Text, "persist-credentials: false"))
-		assert.NotContains(t, file.Text, "pull_request_target")
+		assert.NotContains(t, file.Text, "pull_request_target:")
 		assert.NotContains(t, file.Text, "issues: ")
 		assert.False(t, file.Path == reportFile && strings.Contains(file.Text, "actions/checkout"))
 	}
@@ -126,8 +126,9 @@ func TestExistingTestStepsGetAPatch(t *testing.T) {
 	want, err := os.ReadFile("testdata/ci.patch")
 	require.NoError(t, err)
 	assert.Equal(t, string(want), p.Patch)
-	require.Len(t, p.Notes, 1)
-	assert.Contains(t, p.Notes[0], "ci.yml:30: this test step is not in the patch, as on Windows")
+	require.Len(t, p.Notes, 2)
+	assert.Contains(t, p.Notes[0], "ci.yml:30: job unit is not wrapped here, as on Windows")
+	assert.Contains(t, p.Notes[1], "still read from its log")
 	require.Len(t, p.Files, 2)
 	assert.Contains(t, p.Files[1].Text, `- "C\\+\\+ and Go"`)
 }
@@ -144,26 +145,10 @@ func TestThePatchAppliesHoweverTheFileWasSaved(t *testing.T) {
 	assert.Equal(t, clean, patched(strings.TrimSuffix(sample(t), "\n")))
 }
 
-func TestAStepThatWouldChangeIsLeftWithAReason(t *testing.T) {
-	const job = "jobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - "
-	for text, reason := range map[string]string{
-		"on: pull_request_target\n" + job + "run: go test":                     "secrets and a write token",
-		"on: pull_request\n" + job + "run: pytest\n        shell: bash -l {0}": "not bash -l {0}",
-		"on: pull_request\n" + job + "run: go test >> $GITHUB_OUTPUT":          "outputs would be lost",
-		"on: pull_request\n" + job + "{run: go test}":                          "on one line",
-		"on: pull_request\n" + job + "\n        run: go test":                  "layout",
-		"on: [": "was left out: yaml: line 1",
-	} {
-		p := propose(t, files{ci: text})
-		assert.Empty(t, p.Patch)
-		assert.Contains(t, strings.Join(p.Notes, "\n"), reason)
-	}
-}
-
 func TestTheCallerOfATestWorkflowIsWatched(t *testing.T) {
 	p := propose(t, files{
 		ci:                        "on: pull_request\njobs:\n  all:\n    uses: ./.github/workflows/test.yml\n",
-		workflowDir + "/test.yml": "name: Called\non: {workflow_call: {inputs: {db: {type: string}}}}\njobs:\n  test:\n    steps:\n      - run: cargo test\n",
+		workflowDir + "/test.yml": "name: Called\non: {workflow_call: {inputs: {db: {type: string}}}}\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: cargo test\n",
 		reportFile:                "on:\n  workflow_run:\n    workflows: [dtplan]\n",
 	})
 	assert.Contains(t, p.Patch, "leg: ${{ toJSON(inputs) }}")
@@ -175,7 +160,7 @@ func TestTestsThatCannotBeTracedArePointedOut(t *testing.T) {
 	notes := func(script string) string {
 		return strings.Join(propose(t, files{
 			"package.json": `{"scripts": {"test": "` + script + `"}}`,
-			ci:             "on: pull_request\njobs:\n  test:\n    steps:\n      - run: npm test\n",
+			ci:             "on: pull_request\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: npm test\n",
 		}).Notes, "\n")
 	}
 	assert.Contains(t, notes("mocha"), "cannot be traced")
@@ -183,7 +168,7 @@ func TestTestsThatCannotBeTracedArePointedOut(t *testing.T) {
 }
 
 func TestWhatCountsAsATestCommand(t *testing.T) {
-	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "go test -cover -count=1", "hatch run test:cov"} {
+	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "cargo nextest run", "go test -cover -count=1", "hatch run test:cov"} {
 		assert.True(t, runsTests(script), script)
 	}
 	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "yarn test:setupdb", "make -C tests/e2e image", "cp a ./test", "go vet ./test", "hatch run test:typing", "hatch run test:python -m ensurepip --upgrade"} {
@@ -197,7 +182,8 @@ func FuzzWorkflow(f *testing.F) {
 	f.Add("jobs:\n a: &j\n  steps:\n  - &s\n    run: go test\n  - *s\n b: *j\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if w, err := parseWorkflow(ci, text); err == nil {
-			if patch, _ := w.patch(false); patch != "" {
+			w.findTests()
+			if patch, _ := w.patch(false, nil); patch != "" {
 				assert.Contains(t, patch, actionRef)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,13 +19,14 @@ type workflow struct {
 	// text is the file byte for byte, which a patch must match.
 	text  string
 	root  *yaml.Node
+	calls []call
 	tests []testStep
 }
 
-// testStep is a step that runs tests, through the Action or not.
-type testStep struct {
-	jobID     string
-	job, step *yaml.Node
+// call is a job of another workflow that uses this one.
+type call struct {
+	from *workflow
+	job  *yaml.Node
 }
 
 func (p *Proposal) readWorkflows(tree fs.FS) (all []*workflow) {
@@ -42,6 +42,18 @@ func (p *Proposal) readWorkflows(tree fs.FS) (all []*workflow) {
 		} else {
 			all = append(all, w)
 		}
+	}
+	for _, w := range all {
+		for _, from := range all {
+			for _, id := range keys(child(from.root, "jobs")) {
+				if job := child(from.root, "jobs", id); child(job, "uses").Value == "./"+w.path {
+					w.calls = append(w.calls, call{from, job})
+				}
+			}
+		}
+	}
+	for _, w := range all {
+		w.findTests()
 	}
 	return all
 }
@@ -67,50 +79,41 @@ func parseWorkflow(name, text string) (*workflow, error) {
 		w.root = document.Content[0]
 	}
 	w.name = cmp.Or(child(w.root, "name").Value, name)
-	jobs := child(w.root, "jobs")
-	for _, id := range keys(jobs) {
-		job := child(jobs, id)
-		for _, step := range child(job, "steps").Content {
-			if runsTests(child(step, "run").Value) || usesAction(step) {
-				w.tests = append(w.tests, testStep{id, job, step})
-			}
-		}
-	}
 	return w, nil
-}
-
-func usesAction(step *yaml.Node) bool {
-	return strings.Contains(child(step, "uses").Value, "/dtplan-action@") && child(step, "with", "run").Value+child(step, "with", "from").Value != ""
-}
-
-var (
-	commandEnd  = regexp.MustCompile(`\n|&&|\|\|?|;`)
-	testCommand = regexp.MustCompile(`(?:^|\s)(?:go test|gotestsum|pytest|tox|jest|vitest|cargo (?:\+\S+ )?test|(?:npm|yarn|pnpm)(?: run)? test(?::\S+)?)(?:\s|$)|` +
-		`(?:^|\s)(?:make|just|task|hatch)(?: [^\n]*)? (?:\w+[-_])*(?:unit|rich|go)?tests?(?:[-_:/]\w+)*(?:\s|$)|^\s*(?:bash |sh )?\S*/(?:run[-_])?tests?(?:\.sh)?(?:\s|$)`)
-	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:\S*[-_:/])?(?:lint|types|typing|typecheck|mypy|docs|benchmarks?))(?:\s|$)|\btest:(?:setup|prepare|build|pip)|\s-m (?:ensure)?pip\b|go test .*-c\b`)
-	// makeFolder is no target, whatever its name.
-	makeFolder = regexp.MustCompile(`(\bmake\b.*) -C +\S+`)
-)
-
-func runsTests(script string) bool {
-	return slices.ContainsFunc(commandEnd.Split(strings.ReplaceAll(script, "\\\n", " "), -1), func(command string) bool {
-		command = makeFolder.ReplaceAllString(command, "$1")
-		return testCommand.MatchString(command) && !noTestRun.MatchString(command)
-	})
 }
 
 func (w *workflow) runsOn(events ...string) bool {
 	return slices.ContainsFunc(words(child(w.root, "on")), func(event string) bool { return slices.Contains(events, event) })
 }
 
-func (w *workflow) runsOnPullRequests() bool { return w.runsOn("pull_request", "merge_group") }
+// withCallers returns the workflow, and then all that lead to it.
+func (w *workflow) withCallers() []*workflow {
+	all := []*workflow{w}
+	for i := 0; i < len(all); i++ {
+		for _, c := range all[i].calls {
+			if !slices.Contains(all, c.from) {
+				all = append(all, c.from)
+			}
+		}
+	}
+	return all
+}
 
-// callsTestsOf reports whether a job is another of these workflows, one that has tests.
-func (w *workflow) callsTestsOf(all []*workflow) bool {
-	return slices.ContainsFunc(child(w.root, "jobs").Content, func(job *yaml.Node) bool {
-		return slices.ContainsFunc(all, func(called *workflow) bool {
-			return len(called.tests) > 0 && child(job, "uses").Value == "./"+called.path
-		})
+// startedBy returns those of withCallers that one of the events starts.
+func (w *workflow) startedBy(events ...string) []*workflow {
+	return slices.DeleteFunc(w.withCallers(), func(top *workflow) bool { return !top.runsOn(events...) })
+}
+
+// pullRequestRuns returns the workflows under whose names this one runs for a pull request.
+func (w *workflow) pullRequestRuns() []*workflow {
+	return w.startedBy("pull_request", "pull_request_target", "merge_group")
+}
+
+// checksChanges tells continuous integration from a release, or a job that is started by hand or by the clock.
+func (w *workflow) checksChanges() bool {
+	return len(w.pullRequestRuns()) > 0 || slices.ContainsFunc(w.startedBy("push"), func(top *workflow) bool {
+		filters := keys(child(top.root, "on", "push"))
+		return slices.Contains(filters, "branches") || slices.Contains(filters, "branches-ignore") || !slices.Contains(filters, "tags")
 	})
 }
 
@@ -146,4 +149,18 @@ func words(node *yaml.Node) (names []string) {
 		names = append(names, node.Value)
 	}
 	return names
+}
+
+// holds reports whether a key or a value anywhere in a node matches.
+func holds(node *yaml.Node, pattern *regexp.Regexp) bool {
+	seen := map[*yaml.Node]bool{}
+	var search func(*yaml.Node) bool
+	search = func(n *yaml.Node) bool {
+		if n = cmp.Or(n.Alias, n); seen[n] {
+			return false
+		}
+		seen[n] = true
+		return pattern.MatchString(n.Value) || slices.ContainsFunc(n.Content, search)
+	}
+	return search(node)
 }

@@ -23,6 +23,10 @@ func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
 	if args[0] == "read-tree" || args[0] == "checkout-index" {
 		env = append(slices.Clip(env), "GIT_INDEX_FILE="+filepath.Join(t.scratch, "base.index"))
 	}
+	if t.request.Root != "" {
+		// Git minds the owner only of a repository that it comes upon by itself.
+		env = append(slices.Clip(env), "GIT_DIR=.git", "GIT_WORK_TREE=.")
+	}
 	if t.base.objects != "" {
 		env = append(slices.Clip(env), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+t.base.objects)
 	}

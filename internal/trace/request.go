@@ -22,6 +22,8 @@ const MaxLog = 256 << 20
 type Request struct {
 	// Dir is where the command runs, somewhere in the repository. Empty means the working directory.
 	Dir string
+	// Root, if set, is the top of the repository, whoever owns it. It may lie below Dir, for a command that goes there.
+	Root string
 	// Env is the environment of the command. Reruns get it without the GitHub token. Nil means this process's.
 	Env []string
 	// Command runs the tests. With neither Logs nor Test it is run first, its output goes to Stdout and Stderr as it

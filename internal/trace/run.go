@@ -140,8 +140,11 @@ func (t *tracer) prepare() (err error) {
 	if r.Dir, err = filepath.EvalSymlinks(r.Dir); err != nil {
 		return err
 	}
-	t.root = Root(r.Dir)
-	return nil
+	t.root, err = filepath.EvalSymlinks(cmp.Or(r.Root, Root(r.Dir)))
+	if len(r.Command) == 0 && strings.HasPrefix(t.root, r.Dir) {
+		r.Dir = t.root
+	}
+	return err
 }
 
 // Root returns the root of the repository that holds dir, or dir itself outside any.

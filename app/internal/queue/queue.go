@@ -147,19 +147,40 @@ func (q *Queue) addChores(ctx context.Context) error {
 
 // Deliver stores a delivery's id with its task, or neither. It reports false for an id that it has seen.
 func (q *Queue) Deliver(ctx context.Context, guid string, task Task) (fresh bool, err error) {
-	err = q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx,
-			`INSERT INTO dtplan_delivery (guid, received_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, guid, time.Now().UnixMilli())
-		if err != nil {
-			return err
-		}
-		if added, err := result.RowsAffected(); err != nil || added == 0 {
-			return err
-		}
-		fresh = true
-		return q.add(ctx, tx, task)
+	err = q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) (err error) {
+		fresh, err = q.deliver(ctx, tx, guid, task)
+		return err
 	})
 	return fresh && err == nil, err
+}
+
+func (q *Queue) deliver(ctx context.Context, tx *sql.Tx, guid string, task Task) (fresh bool, err error) {
+	result, err := tx.ExecContext(ctx,
+		`INSERT INTO dtplan_delivery (guid, received_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, guid, time.Now().UnixMilli())
+	if err != nil {
+		return false, err
+	}
+	if added, err := result.RowsAffected(); err != nil || added == 0 {
+		return false, err
+	}
+	return true, q.add(ctx, tx, task)
+}
+
+// Probe fails where Deliver would. It stores a delivery, removes it again and commits, since a database that is full or
+// read-only still answers queries, and may take a write that is rolled back.
+func (q *Queue) Probe(ctx context.Context) error {
+	// No delivery's id has a space.
+	const name = "readiness probe"
+	return q.store.Transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if _, err := q.deliver(ctx, tx, name, Task{Name: name, Subject: name}); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM dtplan_task WHERE installation = 0 AND name = $1`, name); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM dtplan_delivery WHERE guid = $1`, name)
+		return err
+	})
 }
 
 // Delivered reports whether a delivery was stored.

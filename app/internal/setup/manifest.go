@@ -3,6 +3,8 @@ package setup
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net"
 	"net/url"
 	"regexp"
 	"strings"
@@ -41,8 +43,16 @@ func (c choices) check() error {
 		return errors.New("give the organization's short name, as in its address on GitHub")
 	case err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") || address.User != nil || strings.ContainsAny(c.Address, "?#"):
 		return errors.New("give the server's address in full, such as https://dtplan.example.com")
+	case isLocal(address.Hostname()):
+		return fmt.Errorf("GitHub cannot reach %s; give the address of the proxy or tunnel in front of this server", address.Hostname())
 	}
 	return nil
+}
+
+// isLocal reports whether a host means, to every machine, that machine itself.
+func isLocal(host string) bool {
+	ip := net.ParseIP(host)
+	return ip.IsLoopback() || ip.IsUnspecified() || strings.HasSuffix("."+strings.ToLower(strings.TrimSuffix(host, ".")), ".localhost")
 }
 
 // target is GitHub's page that takes the manifest.

@@ -81,7 +81,11 @@ func (f *Flow) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case f.done:
 		Closed(w, r)
 	case route == "GET /setup":
-		show(w, http.StatusOK, "form", form{choices: choices{Name: "dtplan", Address: origin(r)}})
+		offered := choices{Name: "dtplan", Address: origin(r)}
+		if offered.check() != nil {
+			offered.Address = ""
+		}
+		show(w, http.StatusOK, "form", form{choices: offered})
 	case route == "POST /setup":
 		f.begin(w, r)
 	case route == "GET "+callbackPath:

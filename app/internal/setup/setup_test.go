@@ -82,6 +82,12 @@ func TestATokenWorksOnceAndIsNotSpentOnATypingError(t *testing.T) {
 	assert.Equal(t, http.StatusOK, r.submit(r.tokens[1], ""))
 }
 
+func TestAnAddressThatGitHubCannotReachIsRefused(t *testing.T) {
+	for _, address := range []string{"http://127.0.0.1:8080", "http://LOCALHOST", "https://app.localhost", "http://[::1]", "http://0.0.0.0"} {
+		assert.ErrorContains(t, choices{Name: "dtplan", Address: address}.check(), "cannot reach")
+	}
+}
+
 func TestOnlyTheBrowserThatBeganCanFinishWithinTheHour(t *testing.T) {
 	r := newRig(t)
 	assert.Equal(t, http.StatusForbidden, r.comeBack(r.code(t), "", ""), "nothing has begun")

@@ -14,7 +14,7 @@ jobs:
   report:
     # The workflow [[.Plan]] posts for itself, except for forks and Dependabot.
     if: >-
-      [[if .Issues]]github.event_name == 'workflow_run'[[else]]contains(fromJSON('["pull_request", "merge_group"]'), github.event.workflow_run.event)[[end]] &&
+      [[if .Issues]]github.event_name == 'workflow_run'[[else]]contains(fromJSON('["pull_request", "pull_request_target", "merge_group"]'), github.event.workflow_run.event)[[end]] &&
       (github.event.workflow_run.name != '[[.Plan]]' ||
       github.event.workflow_run.head_repository.full_name != github.repository ||
       github.event.workflow_run.actor.login == 'dependabot[bot]')
@@ -39,7 +39,7 @@ jobs:
       contains(github.event.comment.body, '/trace') || contains(github.event.comment.body, '/test-trace')) &&
       github.event.comment.user.type != 'Bot'
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 75 # /trace waits for the job that it has started again
     permissions:
       actions: write # /trace starts a failed job again
       contents: read

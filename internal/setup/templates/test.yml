@@ -38,7 +38,8 @@ jobs:
           working-directory: [[scalar .RunIn]]
 [[- end]]
       - uses: [[upload]]
-        if: failure() && steps.dtplan.outputs.trace-path
+        if: always() && steps.dtplan.outputs.verdict
+        continue-on-error: true
         with:
           name: dtplan-[[.ID]]-${{ github.run_attempt }}
           path: ${{ steps.dtplan.outputs.trace-path }}

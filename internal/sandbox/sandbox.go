@@ -116,7 +116,7 @@ func (s *Sandbox) run(ctx context.Context, w work) (_ message, peak int64, err e
 // converse answers the child's questions until its last word. Time spent fetching is not the child's.
 func (s *Sandbox) converse(w work, in io.Writer, out io.Reader, kill func(error)) (message, error) {
 	encoder, decoder := gob.NewEncoder(in), json.NewDecoder(io.LimitReader(out, maxOutput))
-	late := &Failure{Kind: "time", Reason: fmt.Sprintf("parsing took longer than the server's limit of %s", s.time)}
+	late := &Failure{Kind: "time", Reason: fmt.Sprintf("parsing took longer than the limit of %s", s.time)}
 	var next any = w.order
 	for left := s.time; ; {
 		start, timer := time.Now(), time.AfterFunc(left, func() { kill(late) })
@@ -172,7 +172,7 @@ func answer(request analysis.Request, q question) (r reply) {
 func (s *Sandbox) watchMemory(ctx context.Context, pid int, kill func(error)) (peak int64) {
 	for {
 		if peak = max(peak, peakMemory(pid)); peak > s.memory {
-			kill(&Failure{Kind: "memory", Reason: "parsing needed more than the server's limit of " + textfile.Size(s.memory) + " of memory"})
+			kill(&Failure{Kind: "memory", Reason: "parsing needed more than the limit of " + textfile.Size(s.memory) + " of memory"})
 		}
 		select {
 		case <-ctx.Done():
