@@ -1,14 +1,14 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
-	"github.com/org/dtplan-action/analysis/internal/model"
 	"github.com/org/dtplan-action/analysis/internal/rule"
-	"github.com/org/dtplan-action/analysis/internal/scenario"
 	"github.com/org/dtplan-action/analysis/internal/silence"
+	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -32,7 +32,10 @@ func (p *planner) sift(findings []finding.Finding) []finding.Finding {
 	} else {
 		rule.Thin(findings)
 	}
-	scenario.Order(findings)
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
+		return cmp.Or(b.Confidence.Rank()-a.Confidence.Rank(), b.Weight-a.Weight,
+			cmp.Compare(a.Evidence[0].File, b.Evidence[0].File), a.Evidence[0].Line-b.Evidence[0].Line, cmp.Compare(a.Rule, b.Rule))
+	})
 	left := silence.Apply(findings, p.base, p.head, p.plan.Files)
 	p.plan.Ignored, p.plan.Notes = left.Ignored, append(p.plan.Notes, left.Notes...)
 	return left.Findings
@@ -44,7 +47,7 @@ func standing(findings []finding.Finding) {
 	for i := range findings {
 		f := &findings[i]
 		f.Title, f.Detail = timeless.Replace(f.Title), timeless.Replace(f.Detail)
-		if model.Aside(f.Evidence[0].File) {
+		if source.KindOf(f.Evidence[0].File) != source.Product {
 			f.Confidence = report.Low
 		}
 	}

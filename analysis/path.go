@@ -8,24 +8,24 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/analysis/internal/scenario"
 )
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
-// documentPath names the plan after its first finding, and not after a commit or branch, so that it stays put from one
+// documentPath names the plan after its first hypothesis, and not after a commit or branch, so that it stays put from one
 // push to the next and is the same however the change was given.
-func (p *planner) documentPath(findings []finding.Finding) string {
+func (p *planner) documentPath(ranked []scenario.Candidate) string {
 	const longestSlug = 60
 	name := "change"
 	switch {
 	case p.Project:
 		return claim.PlansFolder + "project.md"
-	case len(findings) > 0 && findings[0].Func != nil:
-		name = findings[0].Func.FullName() + " " + findings[0].Rule
-	case len(findings) > 0:
-		name = stemOf(findings[0].Evidence[0].File) + " " + findings[0].Rule
+	case len(ranked) > 0 && ranked[0].Func != nil:
+		name = ranked[0].Func.FullName() + " " + ranked[0].Rule
+	case len(ranked) > 0:
+		name = stemOf(ranked[0].Evidence[0].File) + " " + ranked[0].Rule
 	case len(p.plan.Files) > 0:
 		name += " to " + stemOf(p.plan.Files[0])
 	}

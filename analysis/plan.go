@@ -9,18 +9,16 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
-	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/coverage"
 	"github.com/org/dtplan-action/analysis/internal/hygiene"
 	"github.com/org/dtplan-action/analysis/internal/model"
 	"github.com/org/dtplan-action/analysis/internal/rule"
 	"github.com/org/dtplan-action/analysis/internal/scenario"
 	"github.com/org/dtplan-action/analysis/internal/source"
-	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
-	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // Request is what to plan. Its trees hold regular files only, and must be safe for concurrent use.
@@ -52,6 +50,8 @@ type planner struct {
 	// base is nil for a project.
 	base, head *source.Tree
 	plan       *report.Plan
+	// headFiles lists the head's files when it is first called.
+	headFiles func() []string
 }
 
 // Plan finds the promises that a request puts at stake, and the tests that could prove them false.
@@ -68,6 +68,7 @@ func Plan(ctx context.Context, request Request) (*report.Plan, error) {
 		Kind: "plan", Schema: report.Schema, Scope: report.ScopeChange, MinConfidence: settings.MinConfidence,
 		Base: request.BaseCommit, Head: request.HeadCommit, Notes: slices.Clone(request.Notes),
 	}}
+	p.headFiles = sync.OnceValue(p.listHead)
 	if request.Project {
 		err = p.planProject()
 	} else {
@@ -91,7 +92,8 @@ func (r Request) settingsTree() fs.FS {
 }
 
 func (p *planner) planChange() error {
-	p.base, p.head = source.OpenPair(p.ctx, p.Base, p.Head, slices.AppendSeq(slices.Clone(p.Paths), maps.Keys(p.Unread)))
+	changed := slices.AppendSeq(slices.Clone(p.Paths), maps.Keys(p.Unread))
+	p.base, p.head = source.OpenPair(p.ctx, p.Base, p.Head, changed)
 	p.plan.Files = p.selectChanged()
 	p.plan.Hygiene = hygiene.Check(p.base, p.head, p.plan.Files)
 	result, err := p.check(p.plan.Files)
@@ -103,42 +105,25 @@ func (p *planner) planChange() error {
 		unplanned[skipped.File] = true
 	}
 	p.plan.Files = slices.DeleteFunc(p.plan.Files, func(file string) bool { return unplanned[file] })
-	p.plan.FileCount = len(p.plan.Files)
-	result.Findings = p.sift(result.Findings)
-	var files, sources []string
-	for _, f := range scenario.Judged(result.Findings) {
-		sources = append(sources, f.Evidence[0].File)
-	}
-	for _, f := range result.Functions {
-		sources = append(sources, f.File.Path)
-	}
-	if len(sources) > 0 {
-		files = p.listHead()
-	}
-	tests := p.indexTests(files, slices.Compact(sources))
-	p.assemble(result, scenario.Input{Claims: claim.Open(p.head, files, p.settings.Claims), Tests: tests}, factsOfChange)
-	return nil
-}
+	p.plan.FileCount, p.plan.Unread = len(p.plan.Files), p.notRead(p.plan.Files)
+	p.plan.Systems = model.Systems(p.head, result.Summaries, p.plan.Files)
 
-// indexTests reads the tests near the sources, and those that the change touches.
-func (p *planner) indexTests(files, sources []string) *coverage.Index {
-	near := coverage.Near(slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !syntax.IsTest(file) }), sources)
-	for _, file := range p.plan.Files {
-		if syntax.IsTest(file) {
-			near = append(near, file)
-		}
+	tests := coverage.OfChange(p.base, p.head, slices.Compact(slices.Sorted(slices.Values(changed))), p.headFiles)
+	input := scenario.Input{Systems: model.InUse(p.plan.Systems), Claims: documented(result.Functions)}
+	// Most changes have no finding, and then no document is read that they do not touch.
+	if findings := p.sift(result.Findings); len(findings) > 0 {
+		input.Candidates, input.Omitted = scenario.OfFindings(findings, p.library(), tests, input.Systems)
 	}
-	near = slices.Compact(slices.Sorted(slices.Values(near)))
-	p.each("", len(near), func(i int) { _, _ = p.head.File(near[i]) })
-	tests := coverage.NewIndex(p.head, near)
-	tests.MarkChanged(p.base, p.plan.Files)
-	return tests
+	if !slices.Contains(p.settings.Disable, scenario.NewPromise) {
+		input.Candidates = append(input.Candidates, scenario.OfNewPromises(p.newPromises(result.Functions), tests, input.Systems)...)
+	}
+	p.assemble(result, input, factsOfChange)
+	return nil
 }
 
 func (p *planner) planProject() error {
 	p.plan.Scope, p.plan.Base, p.head = report.ScopeProject, "", source.Open(p.ctx, p.Head)
-	files := p.listHead()
-	sources := p.readProject(files)
+	sources := p.readProject(p.headFiles())
 	p.plan.FileCount = len(sources)
 	var paths []string
 	for _, file := range sources {
@@ -148,17 +133,16 @@ func (p *planner) planProject() error {
 	if err != nil {
 		return err
 	}
-	result.Findings = p.sift(result.Findings)
 	const stage, steps = "Matching claims with tests", 2
 	p.progress(stage, 0, steps)
-	tests := coverage.NewIndex(p.head, paths)
-	p.plan.Inventory = tests.Inventory()
+	tests, library := coverage.OfProject(p.head, paths), p.library()
+	p.plan.Inventory, p.plan.Systems = tests.Inventory(), model.Systems(p.head, result.Summaries, paths)
 	p.progress(stage, 1, steps)
-	files = slices.DeleteFunc(files, func(file string) bool {
-		// What an example promises is no promise of the project.
-		return (!p.wanted(file) || claim.InExample(file)) && !config.MatchAny(p.settings.Claims, file)
-	})
-	p.assemble(result, scenario.Input{Sources: sources, Claims: claim.Open(p.head, files, p.settings.Claims), Tests: tests}, factsOfProject)
+
+	input := scenario.Input{Systems: model.InUse(p.plan.Systems)}
+	input.Candidates, input.Omitted = scenario.OfFindings(p.sift(result.Findings), library, tests, input.Systems)
+	input.Candidates = append(input.Candidates, scenario.OfStatedPromises(statedPromises(library, sources, result.Functions), tests, input.Systems)...)
+	p.assemble(result, input, factsOfProject)
 	p.progress(stage, steps, steps)
 	return nil
 }
@@ -166,18 +150,14 @@ func (p *planner) planProject() error {
 // How many facts each aspect of the system model shows.
 const factsOfChange, factsOfProject = 3, 6
 
+// assemble writes the plan, once every source of hypotheses has added its candidates.
 func (p *planner) assemble(result rule.Result, input scenario.Input, facts int) {
 	p.plan.Skipped = sortSkipped(append(p.plan.Skipped, result.Skipped...))
-	p.plan.Path = p.documentPath(result.Findings)
-	input.Base, input.Head, input.Findings, input.Functions = p.base, p.head, result.Findings, result.Functions
+	p.plan.Path = p.documentPath(scenario.Ranked(input.Candidates))
+	input.Base, input.Head = p.base, p.head
 	scenario.Build(p.plan, input)
-	for _, surface := range catalog.Surfaces() {
-		onIt := func(h report.Hypothesis) bool { return h.Surface == surface.Name }
-		if slices.Contains(result.Surfaces, surface.Name) || slices.ContainsFunc(p.plan.Hypotheses, onIt) {
-			p.plan.Surfaces = append(p.plan.Surfaces, report.Surface{Name: surface.Name})
-		}
-	}
-	if funcs := result.Summaries; len(funcs) > 0 {
-		p.plan.Model, p.plan.MissingClaims = model.Describe(funcs, facts), model.Missing(funcs, p.plan.Claims)
+	p.plan.FunctionCount, p.plan.Surfaces = len(result.Functions), model.Surfaces(result.Summaries, p.plan.Hypotheses)
+	if funcs := result.Summaries; len(funcs) > 0 || len(p.plan.Systems) > 0 {
+		p.plan.Model, p.plan.MissingClaims = model.Describe(funcs, p.plan.Systems, facts), model.Missing(funcs, p.plan.Claims)
 	}
 }

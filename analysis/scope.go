@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,24 @@ var unreadLanguages = map[string]string{
 
 func (p *planner) wanted(file string) bool {
 	return !source.Foreign(file) && !p.settings.Ignores(file) && !strings.HasPrefix(file, claim.PlansFolder)
+}
+
+// otherCode matches the files that can change what a system does, and of which no rule reads a line.
+var otherCode = regexp.MustCompile(`(?i)\.(sh|bash|ps1|pl|groovy|dart|ml|nim|cql|thrift|graphql|tla|tmpl|j2|vue|svelte|pyx|s|h|hpp)$`)
+
+// notRead lists the planned files of which dtplan reads only a part, or nothing.
+func (p *planner) notRead(files []string) []report.Skipped {
+	var unread []report.Skipped
+	for _, name := range files {
+		if syntax.LanguageOf(name) != "" {
+			if file, err := p.head.File(name); err == nil && file.Partial {
+				unread = append(unread, report.Skipped{File: name, Reason: "only part of it could be parsed"})
+			}
+		} else if otherCode.MatchString(name) {
+			unread = append(unread, report.Skipped{File: name, Reason: "dtplan does not read " + path.Ext(name) + " files"})
+		}
+	}
+	return unread
 }
 
 func (p *planner) skip(file, reason string) {

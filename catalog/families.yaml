@@ -1,9 +1,12 @@
-# The kinds of scenario. {function} stands for the code under test, and {peer} for the other half of the pair.
+# The kinds of scenario. {function} stands for the code under test, {peer} for the other half of the pair, and {store} for
+# the project's store or broker. What is in brackets is left out where there is no such name.
 # "trigger" is what a test must do to meet the risk at all: concurrency, fault, or input.
+# "attack" is the kind of chaos experiment that brings about the fault.
 - name: concurrent-callers
   summary: Many callers at once, one of them stalled.
   trigger: concurrency
-  workload: Eight callers use {function} and {peer} at once on a few shared keys, in an order drawn from the seed.
+  attack: latency
+  workload: Eight callers use {function}[ and {peer}] at once on a few shared keys, in an order drawn from the seed.
   faults: A receiver or callback stalls, and callers yield at random points.
   landed: The count of stalls that began while another call was in flight.
   oracle: Every call returns within the tier's time, the race detector stays silent, and some serial order explains the results.
@@ -16,19 +19,21 @@
 - name: crash-recovery
   summary: A crash between two steps of a write, then recovery.
   trigger: fault
+  attack: infrastructure
   workload: Numbered writes go through {function}, and each one that is acknowledged is noted.
-  faults: A crash at a point drawn from the seed, which drops whatever was not synced; then a restart on the same data.
+  faults: The process is killed between two steps of a write, at a point drawn from the seed; then it restarts on the same data.
   landed: The count of crashes, each followed by a new instance reading the old data.
   oracle: After recovery every acknowledged write is there, whole, and nothing is there that was never written.
   oracles: [no-lost-ack, replay-equivalence]
-  observe: The order of writes, syncs and acknowledgements, and what recovery read.
+  observe: The order of writes and acknowledgements, and what recovery read.
   model: log
   checker: --checker no-lost-ack
   techniques: [crash-recovery-test, fault-injection, history-checking]
-  needs: [Storage that can fail a write and forget what was not synced, A way to restart on the same data]
+  needs: [A way to kill the process at a chosen write and restart it on the same data]
 - name: duplicate-delivery
   summary: Messages that arrive twice, late or after a failure.
   trigger: fault
+  attack: error
   workload: Numbered messages go through {function} from several senders.
   faults: Some messages are delivered again, out of turn, or after a failure halfway.
   landed: The count of repeats and failures that reached the code under test.
@@ -42,6 +47,7 @@
 - name: lost-reply
   summary: A call that succeeds while its caller is told that it failed.
   trigger: fault
+  attack: dependency-failure
   workload: Requests with distinct ids go through {function} to a server that counts what it applies.
   faults: The server fails before the work, or does it and drops the reply; once, and then always.
   landed: The server's count of refused calls and dropped replies.
@@ -55,6 +61,7 @@
 - name: lease-expiry
   summary: A holder that pauses past its lease while others compete.
   trigger: fault
+  attack: time-skew
   workload: Several contenders take, renew and use one lease through {function}.
   faults: The holder pauses for longer than the lease, or the clock jumps ahead.
   landed: The count of leases that expired and went to another contender.
@@ -68,7 +75,8 @@
 - name: stale-cache
   summary: Reads around a write, with the cache warm.
   trigger: input
-  workload: Clients read a key, change it through {function}, and read it again through {peer}.
+  attack: latency
+  workload: Clients read a key, change it through {function}, and read it again[ through {peer}].
   faults: Another reader refills the cache in the middle of the write.
   landed: The count of writes that found the key cached.
   oracle: A read that starts after a write has returned sees that write or a later one.
@@ -81,6 +89,7 @@
 - name: two-tenants
   summary: Two tenants with look-alike ids.
   trigger: input
+  attack: none
   workload: Two tenants store marked values under the same ids, then each calls {function}.
   faults: Ids that collide or differ only in case, prefix or separator, with the other tenant's data cached first.
   landed: The count of calls made while the other tenant held the same id.
@@ -94,6 +103,7 @@
 - name: noisy-neighbour
   summary: One caller floods while another asks for little.
   trigger: concurrency
+  attack: resource
   workload: One caller floods {function} while a second makes a call now and then.
   faults: The heavy caller's requests are slow and come in bursts.
   landed: The count of light calls made while the heavy caller had work waiting.
@@ -107,6 +117,7 @@
 - name: mixed-formats
   summary: Old and new versions on the same data.
   trigger: input
+  attack: none
   workload: Records drawn from the seed are written by one version and read by the other, both ways, through {function}.
   faults: The writer's version changes between records, as in a roll-out and a roll-back.
   landed: The count of records that crossed from one version to the other.
@@ -120,6 +131,7 @@
 - name: stop-during-work
   summary: A stop or cancellation while calls are in flight.
   trigger: concurrency
+  attack: infrastructure
   workload: Callers keep {function} busy, and the system is started and stopped around them.
   faults: A stop, a cancellation or a failed start, at a moment drawn from the seed.
   landed: The count of stops that came while a call was in flight.
@@ -133,6 +145,7 @@
 - name: leader-change
   summary: A partition that moves the leadership, under writes.
   trigger: fault
+  attack: network-partition
   workload: Clients read and write a few keys on three or more nodes, which run {function}.
   faults: The leader or another member is cut off, then let back in.
   landed: The count of dropped messages, and a change of leader or of members after each cut.

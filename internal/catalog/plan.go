@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -10,22 +11,73 @@ type Category struct {
 	Name, Summary string
 	// Promises are phrases that make a sentence a claim. Terms do so after a word such as is, and Topics beside one such as never.
 	Promises, Terms, Topics []string
-	// Trigger is what a test of such a claim must do, and Tests holds the phrases of its name.
-	Trigger string
-	Tests   []string
-	// Surface is the one whose stock experiment suits it.
-	Surface string
-	// Gravity ranks gaps, from 1 to 5.
+	// Together holds further ways to make a claim. Each needs one phrase from every one of its lists.
+	Together [][][]string
+	// Pitfalls names the ways in which such a claim fails, the most usual first.
+	Pitfalls []string
+	// Gravity ranks claims, from 1 to 5.
 	Gravity int
 }
 
 // Pitfall is a known way in which stateful systems fail.
 type Pitfall struct {
-	Name, Summary, Provoke string
-	// Promises are phrases of the claims that it breaks, and Tests those of the tests that are aimed at it.
-	Promises, Tests []string
-	// Trigger, if set, outranks that of a finding's family.
-	Trigger string
+	Name, Surface, Summary, Provoke string
+	// When ends the sentence "The promise must hold when".
+	When string
+	// Promises are phrases of the claims that it breaks, Tests those of the tests that are aimed at it, and Keepers those
+	// of the functions that guard against it.
+	Promises, Tests, Keepers []string
+	// Brings names the pitfalls that threaten every claim that this one does.
+	Brings []string
+	// Comments marks a pitfall that ordinary tests miss, so that a new promise with no test of it is worth a comment.
+	Comments bool
+	// Family is the nearest kind of scenario, and Variant picks its skeleton for a promise.
+	Family, Variant string
+	// Experiment holds what differs from the family's.
+	Experiment `yaml:",inline"`
+}
+
+// Outline is the variant of a rule or a pitfall that no stock skeleton tests.
+const Outline = "outline"
+
+// Experiment is how a scenario is carried out. {function}, {peer} and {store} stand for the names at hand.
+type Experiment struct {
+	// Trigger is what a test must do to meet the risk at all.
+	Trigger                                   string
+	Workload, Faults, Landed, Oracle, Observe string
+	// Attack is the kind of chaos experiment that brings about the fault, or "none".
+	Attack string
+	// Model is what a history is checked against, and Checker holds flags of dtplan check.
+	Model, Checker string
+	Needs          []string
+}
+
+// ExperimentFor returns a family's experiment, with what a pitfall of that family does otherwise.
+func ExperimentFor(family, pitfall string) Experiment {
+	usual, p := FamilyNamed(family).Experiment, PitfallNamed(pitfall)
+	if p.Family != family {
+		return usual
+	}
+	e := Experiment{
+		Trigger: cmp.Or(p.Trigger, usual.Trigger), Workload: cmp.Or(p.Workload, usual.Workload), Faults: cmp.Or(p.Faults, usual.Faults),
+		Landed: cmp.Or(p.Landed, usual.Landed), Oracle: cmp.Or(p.Oracle, usual.Oracle), Observe: cmp.Or(p.Observe, usual.Observe),
+		Attack: cmp.Or(p.Attack, usual.Attack), Model: cmp.Or(p.Model, usual.Model), Checker: cmp.Or(p.Checker, usual.Checker), Needs: p.Needs,
+	}
+	if e.Needs == nil {
+		e.Needs = usual.Needs
+	}
+	return e
+}
+
+// System is a store or a broker that code can depend on.
+type System struct {
+	Name string
+	// Kind is database, key-value store, broker, coordination service or object store.
+	Kind string
+	// Clients holds the names under which manifests and imports know its client libraries.
+	Clients []string
+	// Embedded marks one that runs inside the process.
+	Embedded bool
 }
 
 // Technique is a way of testing.
@@ -54,11 +106,9 @@ const (
 
 // Family is a kind of scenario.
 type Family struct {
-	Name, Summary, Trigger                    string
-	Workload, Faults, Landed, Oracle, Observe string
-	// Checker holds flags of dtplan check.
-	Model, Checker             string
-	Oracles, Techniques, Needs []string
+	Name, Summary       string
+	Experiment          `yaml:",inline"`
+	Oracles, Techniques []string
 }
 
 // The lists, as written.
@@ -69,6 +119,7 @@ var (
 	Oracles    = sync.OnceValue(func() []Oracle { return load[Oracle]("oracles.yaml") })
 	Causes     = sync.OnceValue(func() []Cause { return load[Cause]("causes.yaml") })
 	Families   = sync.OnceValue(func() []Family { return load[Family]("families.yaml") })
+	Systems    = sync.OnceValue(func() []System { return load[System]("systems.yaml") })
 )
 
 // CategoryNamed returns a category, or the zero value.

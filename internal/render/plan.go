@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -49,8 +48,30 @@ func (v planView) cited(text string, evidence []report.Evidence) string {
 			return citationMark
 		})
 	}
+	return linked(strings.Join(parts, "`"), places)
+}
+
+// pieces renders a sentence with a link for each place that it cites.
+func (v planView) pieces(pieces []report.Piece) string {
+	var (
+		marked strings.Builder
+		places []string
+	)
+	for _, piece := range pieces {
+		if e := piece.Place; e != nil {
+			marked.WriteString(citationMark)
+			places = append(places, v.lineOf(e.File, e.Line, e.Base))
+		} else {
+			marked.WriteString(strings.ReplaceAll(piece.Text, citationMark, ""))
+		}
+	}
+	return linked(marked.String(), places)
+}
+
+// linked escapes a sentence as a whole, and then puts the places where its marks are.
+func linked(marked string, places []string) string {
 	var out strings.Builder
-	for i, part := range strings.Split(prose(strings.Join(parts, "`")), citationMark) {
+	for i, part := range strings.Split(prose(marked), citationMark) {
 		if i > 0 {
 			out.WriteString(apart(out.String(), places[i-1]))
 		}
@@ -73,6 +94,9 @@ func citationOf(e report.Evidence) string {
 
 // detail is what the change did, always with a link to the first place to look at.
 func (v planView) detail(h report.Hypothesis) string {
+	if len(h.DetailPieces) > 0 {
+		return v.pieces(h.DetailPieces)
+	}
 	text := h.Detail
 	if len(h.Evidence) > 0 && !slices.Contains(planCitation.FindAllString(text, -1), citationOf(h.Evidence[0])) {
 		first := h.Evidence[0]
@@ -81,17 +105,12 @@ func (v planView) detail(h report.Hypothesis) string {
 	return v.cited(text, h.Evidence)
 }
 
-// stake returns the claim that a hypothesis puts first. A rule for all surfaces has only the stock promise of the
-// surface that the code seems to be on, which is too loose a fit to be shown beside the finding.
+// stake returns the claim that a hypothesis puts first.
 func (v planView) stake(h report.Hypothesis) (report.Claim, bool) {
 	if len(h.Claims) == 0 {
 		return report.Claim{}, false
 	}
-	claim, found := v.claim(h.Claims[0])
-	if claim.Inferred && catalog.RuleNamed(h.Rule).Surface == "" {
-		return report.Claim{}, false
-	}
-	return claim, found
+	return v.claim(h.Claims[0])
 }
 
 func (v planView) claim(id string) (report.Claim, bool) {

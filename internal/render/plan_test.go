@@ -70,14 +70,6 @@ func TestARepeatedFindingIsOnlyNamed(t *testing.T) {
 	assert.Contains(t, view, "Likewise H2 in `Hub.Fan` (`hub/fan.go:7`).")
 }
 
-func TestAGuessedPromiseStaysOutOfView(t *testing.T) {
-	plan := savedPlan(t)
-	plan.Claims[0].Inferred = true
-	assert.Contains(t, PlanComment(plan, Links{}), "At stake (inferred)")
-	plan.Hypotheses[0].Rule = "decision-changed"
-	assert.NotContains(t, PlanComment(plan, Links{}), "At stake")
-}
-
 // spoil appends text to every string of v, and gives each empty list an item first.
 func spoil(v reflect.Value, text string) {
 	switch v.Kind() {

@@ -1,5 +1,7 @@
 package report
 
+import "strings"
+
 // The scopes of a plan.
 const (
 	ScopeChange  = "change"
@@ -23,13 +25,17 @@ type Plan struct {
 	// Files lists the changed files that were planned. A project's plan only counts its files.
 	Files     []string `json:"files"`
 	FileCount int      `json:"file_count"`
+	// FunctionCount counts the functions whose behaviour changed, or all of a project's.
+	FunctionCount int `json:"function_count"`
 	// Notes says how the input limits the plan.
 	Notes         []string       `json:"notes"`
 	Surfaces      []Surface      `json:"surfaces"`
 	Claims        []Claim        `json:"claims"`
 	MissingClaims []MissingClaim `json:"missing_claims"`
 	Model         []Aspect       `json:"model"`
-	Tests         []ExistingTest `json:"tests"`
+	// Systems lists the stores and brokers that the code depends on.
+	Systems []System       `json:"systems"`
+	Tests   []ExistingTest `json:"tests"`
 	// Inventory counts a project's tests by folder.
 	Inventory  []TestGroup  `json:"inventory"`
 	Hypotheses []Hypothesis `json:"hypotheses"`
@@ -42,7 +48,9 @@ type Plan struct {
 	Adequacy    Adequacy      `json:"adequacy"`
 	Ignored     []Ignored     `json:"ignored"`
 	Hygiene     []Hygiene     `json:"hygiene"`
-	Skipped     []Skipped     `json:"skipped"`
+	// Skipped lists the files that could not be read, and Unread the planned ones of which some code was not.
+	Skipped []Skipped `json:"skipped"`
+	Unread  []Skipped `json:"unread"`
 }
 
 // Risks returns the hypotheses that are worth a comment, best first.
@@ -63,6 +71,24 @@ func (p *Plan) Risks() []Hypothesis {
 // Surface is a kind of behaviour that the change touches.
 type Surface struct {
 	Name string `json:"name"`
+	// Functions holds the first few of the changed functions on it, and FunctionCount counts them all.
+	Functions     []Evidence `json:"functions"`
+	FunctionCount int        `json:"function_count"`
+}
+
+// System is a store or a broker.
+type System struct {
+	// Name is the product's, such as PostgreSQL.
+	Name string `json:"name"`
+	// Kind is database, key-value store, broker, coordination service or object store.
+	Kind string `json:"kind"`
+	// Embedded marks one that runs inside the process.
+	Embedded bool `json:"embedded"`
+	// Client is the library through which it is used.
+	Client string `json:"client"`
+	// Imported means that the planned code imports the client. Otherwise only a manifest names it.
+	Imported bool  `json:"imported"`
+	Source   Place `json:"source"`
 }
 
 // Claim is a promise that the project makes.
@@ -74,6 +100,8 @@ type Claim struct {
 	// Origin is "document", "comment", "test" or, for an inferred claim, "code".
 	Origin string `json:"origin"`
 	Source Place  `json:"source"`
+	// Added marks a promise that the change adds.
+	Added bool `json:"added"`
 }
 
 // MissingClaim is something that the code relies on and no document promises.
@@ -113,13 +141,21 @@ func (c Confidence) Rank() int {
 
 // Hypothesis is one way in which a claim could fail.
 type Hypothesis struct {
-	ID         string     `json:"id"`
-	Rule       string     `json:"rule"`
+	ID string `json:"id"`
+	// Key is the same for the same hypothesis from one push to the next, where ID is only its rank.
+	Key string `json:"key"`
+	// Origin says who proposed it.
+	Origin string `json:"origin"`
+	Rule   string `json:"rule"`
+	// Form names the case of the rule, if it has several.
+	Form       string     `json:"form"`
 	Surface    string     `json:"surface"`
 	Confidence Confidence `json:"confidence"`
 	Title      string     `json:"title"`
 	// Detail says what the change did. It cites evidence as basename:line.
 	Detail string `json:"detail"`
+	// DetailPieces is Detail again, with each citation apart.
+	DetailPieces []Piece `json:"detail_pieces"`
 	// Trial says what a test should do and see.
 	Trial    string     `json:"trial"`
 	Pitfall  string     `json:"pitfall"`
@@ -128,6 +164,25 @@ type Hypothesis struct {
 	Coverage Coverage   `json:"coverage"`
 	// Also holds the lesser findings in the same function. Their evidence follows the leading finding's.
 	Also []Related `json:"also"`
+}
+
+// OriginRule is the origin of a hypothesis that dtplan made without a model.
+const OriginRule = "rule"
+
+// Piece is part of a sentence.
+type Piece struct {
+	Text string `json:"text"`
+	// Place is set where the text cites a line.
+	Place *Evidence `json:"place,omitempty"`
+}
+
+// Joined returns the sentence that pieces make.
+func Joined(pieces []Piece) string {
+	var text strings.Builder
+	for _, piece := range pieces {
+		text.WriteString(piece.Text)
+	}
+	return text.String()
 }
 
 // Related is a finding that was merged into a hypothesis.

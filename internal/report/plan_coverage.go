@@ -5,40 +5,41 @@ const (
 	Covered       = "covered"
 	PartlyCovered = "partial"
 	Uncovered     = "none"
+	// Unknown also stands for a test's kind or oracle, where its text does not show that.
+	Unknown = "unknown"
 )
 
 // The kinds of gap in coverage, from the widest.
 const (
-	GapNoTest     = "no test"
-	GapShallow    = "shallow"
-	GapWeakOracle = "weak oracle"
-	GapNoFault    = "no fault variant"
-	GapNoScale    = "no scale variant"
+	GapNoTest  = "no test"
+	GapNoFault = "no fault variant"
+	GapNoScale = "no scale variant"
 )
 
 // Coverage says what the existing tests do about a hypothesis.
 type Coverage struct {
 	Status string `json:"status"`
-	// Gap is empty when the status is covered.
+	// Gap is empty unless one is certain.
 	Gap string `json:"gap"`
-	// Text says the same in a sentence.
+	// Text says in a sentence what is certain, or is empty.
 	Text string `json:"text"`
 	// Tests holds ids of the plan's tests.
 	Tests []string `json:"tests"`
 }
 
-// ExistingTest is a test of the project that reaches code in the plan.
+// ExistingTest is a test of the project that calls code in the plan.
 type ExistingTest struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
 	Source Place  `json:"source"`
-	// Kind is unit, integration, property or fuzz.
+	// Kind is integration, property, fuzz or unknown.
 	Kind    string   `json:"kind"`
 	Reaches []string `json:"reaches"`
 	// Oracle says how the test judges the result.
-	Oracle     string `json:"oracle"`
-	Concurrent bool   `json:"concurrent"`
-	Faults     bool   `json:"faults"`
+	Oracle string `json:"oracle"`
+	// Concurrent and Faults are true where the test's text shows as much.
+	Concurrent bool `json:"concurrent"`
+	Faults     bool `json:"faults"`
 	// Changed marks a test that the change adds or edits.
 	Changed bool `json:"changed"`
 }
@@ -53,7 +54,7 @@ type TestGroup struct {
 	Unchecked int `json:"unchecked"`
 }
 
-// MatrixCell is the coverage of one claim against one hypothesis, or against none in a project's plan.
+// MatrixCell is the coverage of one claim against one hypothesis.
 type MatrixCell struct {
 	Claim      string   `json:"claim"`
 	Hypothesis string   `json:"hypothesis"`

@@ -24,7 +24,9 @@ type Scenario struct {
 	Faults        string `json:"faults"`
 	Oracle        string `json:"oracle"`
 	Observability string `json:"observability"`
-	Tiers         []Tier `json:"tiers"`
+	// Attack is the kind of chaos experiment that brings about the fault, or empty if none does.
+	Attack string `json:"attack"`
+	Tiers  []Tier `json:"tiers"`
 	// Model is section 7.M, for claims that a recorded history can refute.
 	Model *ScenarioModel `json:"model,omitempty"`
 	// Boundary is section 7.M.S, for boundary and fairness claims.

@@ -12,12 +12,21 @@ import (
 type category struct {
 	name                    string
 	promises, terms, topics phrase.Set
+	together                [][]phrase.Set
 }
 
 var categories = sync.OnceValue(func() []category {
 	var all []category
 	for _, c := range catalog.Categories() {
-		all = append(all, category{c.Name, phrase.NewSet(c.Promises...), phrase.NewSet(c.Terms...), phrase.NewSet(c.Topics...)})
+		one := category{name: c.Name, promises: phrase.NewSet(c.Promises...), terms: phrase.NewSet(c.Terms...), topics: phrase.NewSet(c.Topics...)}
+		for _, lists := range c.Together {
+			var sets []phrase.Set
+			for _, list := range lists {
+				sets = append(sets, phrase.NewSet(list...))
+			}
+			one.together = append(one.together, sets)
+		}
+		all = append(all, one)
 	}
 	return all
 })
@@ -27,6 +36,9 @@ var anyPhrase = sync.OnceValue(func() phrase.Set {
 	var all []string
 	for _, c := range catalog.Categories() {
 		all = slices.Concat(all, c.Promises, c.Terms, c.Topics)
+		for _, lists := range c.Together {
+			all = append(all, lists[0]...)
+		}
 	}
 	return phrase.NewSet(all...)
 })
@@ -46,15 +58,18 @@ var (
 
 // categoryOf returns the kind of promise that words make, or "".
 func categoryOf(words []string) string {
-	if !anyPhrase().In(words) {
-		return ""
-	}
 	weak, firm, said := weakModal.Find(words), firmModal.Find(words), predicate.Find(words)
 	best, most := "", 0
 	for _, c := range categories() {
 		score := 3 * len(c.promises.Find(words))
+		for _, sets := range c.together {
+			if !slices.ContainsFunc(sets, func(set phrase.Set) bool { return !set.In(words) }) {
+				score += 4
+			}
+		}
 		for _, term := range c.terms.Find(words) {
-			if term == 0 || near(said, term, 3, 0) || near(firm, term, 6, 0) {
+			// A comment may open with one, as in "Idempotent for any key". Two words alone only name a thing.
+			if term == 0 && len(words) > fewestWords || near(said, term, 3, 0) || near(firm, term, 6, 0) {
 				score += 3
 			}
 		}

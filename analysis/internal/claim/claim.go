@@ -28,15 +28,22 @@ type Claim struct {
 
 	// prose is words without those of names in code.
 	words, prose []string
-	// heading is the title above a document's sentence.
-	heading string
+	// field is the field of Type that the comment documents, or empty.
+	field string
+	// heading and paragraph are what stands around the sentence.
+	heading, paragraph string
 	// scope is the folder whose code it may be about.
 	scope string
 }
 
+// Quoted is the claim as a plan lists it, without an id.
+func (c Claim) Quoted() report.Claim {
+	return report.Claim{Category: c.Category, Text: c.Text, Origin: c.Origin, Source: c.Source}
+}
+
 const (
 	fewestWords  = 3
-	longestClaim = 320
+	longestClaim = 400
 )
 
 var (
@@ -65,17 +72,23 @@ func read(sentence string) (Claim, bool) {
 	if len(sentence) > longestClaim || strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, ":") {
 		return Claim{}, false
 	}
+	// Most sentences are dismissed here, before any regular expression runs.
+	words := phrase.Words(sentence)
+	if !anyPhrase().In(words) {
+		return Claim{}, false
+	}
 	prose := phrase.Words(codeWord.ReplaceAllString(sentence, " code "))
 	name := categoryOf(prose)
 	if name == "" || len(prose) < fewestWords || denial.In(prose) || aside.In(prose) || isOrder(prose) || fragment.MatchString(sentence) {
 		return Claim{}, false
 	}
-	return Claim{Text: sentence, Category: name, words: phrase.Words(sentence), prose: prose}, true
+	return Claim{Text: sentence, Category: name, words: words, prose: prose}, true
 }
 
 // isOrder tells "Never run two at once" from "Never blocks" and "Stop waits for all workers".
 func isOrder(words []string) bool {
-	if len(words) < 2 || !order.In(words[:1]) {
+	// "Use `Limit` to cap the jobs that run at once" says what the code does.
+	if len(words) < 2 || !order.In(words[:1]) || slices.Equal(words[:min(3, len(words))], []string{"use", "code", "to"}) {
 		return false
 	}
 	return !slices.ContainsFunc(words[1:min(3, len(words))], func(word string) bool {

@@ -183,20 +183,3 @@ func FuzzDocument(f *testing.F) {
 		}
 	})
 }
-
-func TestAGuessedRiskNeedsMoreThanANearbyClaim(t *testing.T) {
-	library, tree := open(t, map[string]string{"README.md": "A slow consumer never blocks the others.", "hub.go": `package hub
-// Hub never blocks on a broadcast.
-type Hub struct{}
-// Serve never blocks while it replays.
-func (h *Hub) Serve() { h.replay(); h.version() }
-func (h *Hub) replay() {}
-func (h *Hub) version() {}`})
-	atStake := func(name string, guessed bool) []string {
-		subject := Subject{File: "hub.go", Func: function(t, tree, "hub.go", name), Callers: []*syntax.Func{function(t, tree, "hub.go", "Hub.Serve")}, Guessed: guessed}
-		return slices.Collect(maps.Keys(quoted(library.AtStake(library.Around("hub.go"), subject, catalog.Risk{Pitfall: "deadlock", Categories: []string{"liveness"}}))))
-	}
-	assert.Len(t, atStake("Hub.version", false), 3)
-	assert.Empty(t, atStake("Hub.version", true))
-	assert.Equal(t, []string{"Serve never blocks while it replays."}, atStake("Hub.replay", true))
-}

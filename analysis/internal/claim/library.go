@@ -56,12 +56,19 @@ func Open(tree *source.Tree, files, extra []string) *Library {
 		}
 	}
 	// Of two documents that say the same, the one that people read first is quoted.
-	slices.SortStableFunc(l.documents, func(a, b document) int { return isReadme(b.file) - isReadme(a.file) })
+	slices.SortStableFunc(l.documents, func(a, b document) int { return readingOrder(a.file) - readingOrder(b.file) })
 	return l
 }
 
-func isReadme(file string) int {
-	return map[bool]int{true: 1}[strings.HasPrefix(strings.ToLower(path.Base(file)), "readme")]
+func isReadme(file string) bool {
+	return strings.HasPrefix(strings.ToLower(path.Base(file)), "readme")
+}
+
+func readingOrder(document string) int {
+	if isReadme(document) {
+		return 0
+	}
+	return 1
 }
 
 // Documents returns the claims of every document.

@@ -56,15 +56,8 @@ type Subject struct {
 	File string
 	// Func is nil outside any function. Peer is the other half of the finding, if there is one.
 	Func, Peer *syntax.Func
-	// Callers holds the functions that call Func directly.
-	Callers []*syntax.Func
 	// Names holds the locks, fields and calls at the heart of the finding.
 	Names []string
-	// Tests holds the tests that call Func.
-	Tests []*syntax.Func
-	// Guessed means that the kind of risk comes from the code's surroundings, and not from a hazard that it shows.
-	// Standing near the code is then not enough for a claim.
-	Guessed bool
 }
 
 // Linker decides which claims are about which code.
@@ -77,7 +70,7 @@ type Linker struct {
 
 // AtStake returns the claims that are about the subject and that the risk would break, the surest first.
 func (l Linker) AtStake(claims []Claim, subject Subject, risk catalog.Risk) []Claim {
-	topic := phrase.NewSet(catalog.PitfallNamed(risk.Pitfall).Promises...)
+	topic := phrasesOf()[risk.Pitfall].promises
 	var found []Claim
 	scores := map[string]int{}
 	for _, c := range claims {
@@ -87,7 +80,7 @@ func (l Linker) AtStake(claims []Claim, subject Subject, risk catalog.Risk) []Cl
 			continue
 		}
 		if about := l.about(c, subject, topic); about > unrelated && scores[c.Text] == 0 {
-			scores[c.Text] = 4*about + min(hits, 3) + map[string]int{InDocument: 2, InComment: 1, InTest: -4}[c.Origin]
+			scores[c.Text] = 4*about + min(hits, 3) + map[string]int{InDocument: 2, InComment: 1}[c.Origin]
 			found = append(found, c)
 		}
 	}
@@ -95,17 +88,9 @@ func (l Linker) AtStake(claims []Claim, subject Subject, risk catalog.Risk) []Cl
 	return found
 }
 
-// Names reports whether a claim documents or names a function, whatever it promises.
-func (l Linker) Names(c Claim, f *syntax.Func) bool {
-	return l.about(c, Subject{File: f.File.Path, Func: f}, phrase.Set{}) == byName
-}
-
 func (l Linker) about(c Claim, s Subject, topic phrase.Set) int {
 	switch {
 	case c.Origin == InTest:
-		if slices.Contains(s.Tests, c.Func) && s.Func != nil && spells(c.words, s.Func.Name) {
-			return byNeighbour
-		}
 	case c.Func != nil:
 		return aboutFunction(c, s)
 	case c.Type != nil:
@@ -118,16 +103,23 @@ func (l Linker) about(c Claim, s Subject, topic phrase.Set) int {
 
 func aboutFunction(c Claim, s Subject) int {
 	switch {
+	case s.Func == nil:
 	case c.Func == s.Func:
 		return byName
-	case c.Func == s.Peer:
+	case c.Func == s.Peer, !s.Func.Exported && c.Func.Owner == s.Func.Owner && uses(c.Func, s.Func.Name):
 		return byNeighbour
-	case slices.Contains(s.Callers, c.Func) && !s.Func.Exported && len(s.Callers) <= 3:
-		if !s.Guessed || sharedWords(c, s.Func.Name, phrase.Set{}) > 0 {
-			return byNeighbour
-		}
 	}
 	return unrelated
+}
+
+// uses reports whether a function's body holds a name.
+func uses(f *syntax.Func, name string) bool {
+	for n := range f.Body.All() {
+		if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Field) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l Linker) aboutType(c Claim, s Subject) int {
@@ -137,7 +129,7 @@ func (l Linker) aboutType(c Claim, s Subject) int {
 	switch named, other := l.mentions(c.Text, s); {
 	case named == byName:
 		return byName
-	case other, s.Guessed && sharedWords(c, s.Func.Name, phrase.Set{}) == 0:
+	case other, c.field != "" && !uses(s.Func, c.field):
 		return unrelated
 	}
 	return byNeighbour
@@ -163,7 +155,7 @@ func (l Linker) aboutProse(c Claim, s Subject, topic phrase.Set) int {
 	switch shared := sharedWords(c, own+" "+around, topic); {
 	case shared >= 2 && sharedWords(c, own, topic) > 0, shared >= 1 && small:
 		return byWords
-	case small && !s.Guessed && !l.namesAnother(c, s):
+	case small && !l.namesAnother(c, s):
 		return byScope
 	}
 	return unrelated
@@ -184,7 +176,7 @@ func (l Linker) mentions(text string, s Subject) (named int, other bool) {
 		switch {
 		case is(s.Func):
 			named = byName
-		case is(s.Peer), slices.ContainsFunc(s.Callers, is) && !s.Func.Exported:
+		case is(s.Peer):
 			named = max(named, byNeighbour)
 		case s.Func != nil && s.Func.Owner == name:
 			// A type is often named after what the whole project is about.
@@ -226,9 +218,4 @@ func sharedWords(c Claim, names string, topic phrase.Set) int {
 		}
 	}
 	return len(shared)
-}
-
-// spells reports whether words hold those of a name, in order.
-func spells(words []string, name string) bool {
-	return phrase.NewSet(strings.Join(phrase.Words(name), " ")).In(words)
 }

@@ -1,155 +1,115 @@
 package claim
 
 import (
-	"path"
+	"bytes"
 	"regexp"
 	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
-// sentence is a sentence of a document or comment, with its markup removed.
+// sentence is a sentence of a document or comment. Of its markup, only the backticks around code are left.
 type sentence struct {
-	text, heading string
-	line          int
+	text, paragraph, heading string
+	line                     int
+	// beforeCode marks the last sentence before a code block, which may end in a colon and still be whole.
+	beforeCode bool
 }
 
-var (
-	headingMark  = regexp.MustCompile(`^#{1,6}\s+`)
-	itemMark     = regexp.MustCompile(`^([-*+•]|\d{1,3}[.)])\s+(\[[ xX]\]\s+)?`)
-	link         = regexp.MustCompile(`!?\[([^\[\]]*)\](\([^()]*(\([^()]*\))?[^()]*\)|\[[^\[\]]*\])`)
-	docLink      = regexp.MustCompile(`\[(\*?[\w.]+)\]|\{@(?:link|code) #?([^{}]*)\}`)
-	rstRole      = regexp.MustCompile(":[a-z:]+:`~?([^`<]*?)( <[^`>]*>)?`")
-	rstLink      = regexp.MustCompile("`([^`<]*?) <[^`>]*>`_+")
-	htmlTag      = regexp.MustCompile(`</?(?i:a|b|i|p|em|strong|br|li|ul|ol|img|div|span|sub|sup|td|tr|th|h\d|details|summary)\b[^<>]*>`)
-	emphasis     = regexp.MustCompile(`(^|[\s(])[*_]{1,3}([^\s*_](?:[^*]*?[^\s*_])?)[*_]{1,3}($|[\s.,;:!?)])`)
-	abbreviation = regexp.MustCompile(`(?i)\b(e\.g|i\.e|etc|vs|cf|approx)\.$`)
-	markup       = strings.NewReplacer("``", "`", "<code>", "`", "</code>", "`", "**", "", "[`", "`", "`]", "`")
-)
+var markdown = goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
 
-// proseReader walks Markdown, reStructuredText, plain text or a comment line by line. The three differ little in what
-// matters here: where a paragraph ends, and what is code.
-type proseReader struct {
-	restructured bool
-	sentences    []sentence
-	heading      string
-	// paragraph holds the lines since first.
-	paragraph []string
-	first     int
-	// until is the text that ends a fenced block or an HTML comment.
-	until string
-	// codeIndent is the indent that lines of an indented block exceed, or -1.
-	codeIndent int
-	inList     bool
-}
-
-func sentencesOf(file, text string, firstLine int) []sentence {
-	r := &proseReader{restructured: strings.EqualFold(path.Ext(file), ".rst"), codeIndent: -1}
-	if strings.HasPrefix(text, "---\n") {
-		r.until, text = "---", text[len("---"):]
-	}
-	number := firstLine
-	for line := range strings.SplitSeq(text, "\n") {
-		r.add(line, number)
-		number++
-	}
-	r.flush()
-	return r.sentences
-}
-
-func (r *proseReader) add(raw string, number int) {
-	line := strings.TrimSpace(raw)
-	indent := len(strings.ReplaceAll(raw[:strings.Index(raw, line)], "\t", "    "))
-	switch {
-	case r.until != "":
-		if strings.HasPrefix(line, r.until) || r.until == "-->" && strings.Contains(line, r.until) {
-			r.until = ""
+// sentencesOf reads Markdown that starts on a line of its file. Code blocks and HTML blocks hold no sentences.
+func sentencesOf(document string, line int) []sentence {
+	source := []byte(document)
+	var (
+		found   []sentence
+		heading string
+		counted int
+	)
+	// The function returns no error.
+	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch kind := n.Kind(); {
+		case !entering:
+		case kind == ast.KindHeading:
+			heading = oneLine(inline(n, source))
+			return ast.WalkSkipChildren, nil
+		case kind == ast.KindParagraph, kind == ast.KindTextBlock, kind == tables.KindTableCell:
+			if n.Lines().Len() == 0 {
+				break
+			}
+			if start := n.Lines().At(0).Start; start > counted {
+				line, counted = line+bytes.Count(source[counted:start], []byte("\n")), start
+			}
+			_, fenced := n.NextSibling().(*ast.FencedCodeBlock)
+			found = append(found, split(inline(n, source), sentence{heading: heading, line: line, beforeCode: fenced})...)
+			return ast.WalkSkipChildren, nil
 		}
-	case line == "":
-		r.flush()
-	case r.codeIndent >= 0 && indent > r.codeIndent:
-	default:
-		r.codeIndent = -1
-		r.addText(strings.TrimLeft(line, "> "), indent, number)
-	}
+		return ast.WalkContinue, nil
+	})
+	return found
 }
 
-func (r *proseReader) addText(line string, indent, number int) {
-	switch {
-	case isUnderline(line) && (len(r.paragraph) == 1 && line[0] != '`' || r.restructured || line[0] != '`' && line[0] != '~'):
-		if len(r.paragraph) == 1 {
-			r.heading, r.paragraph = r.paragraph[0], nil
+// inline returns the text of a block, with its line breaks.
+func inline(block ast.Node, source []byte) string {
+	var out strings.Builder
+	// The function returns no error.
+	_ = ast.Walk(block, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch n := n.(type) {
+		case *ast.CodeSpan:
+			out.WriteByte('`')
+		case *ast.Image:
+			return ast.WalkSkipChildren, nil
+		case *ast.Text:
+			if !entering {
+				break
+			}
+			value := n.Segment.Value(source)
+			if !n.IsRaw() {
+				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
+			}
+			out.Write(value)
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				out.WriteByte('\n')
+			}
 		}
-		r.flush()
-	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
-		r.flush()
-		r.until = line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
-	case strings.HasPrefix(line, "<!--"):
-		r.flush()
-		if !strings.Contains(line, "-->") {
-			r.until = "-->"
-		}
-	case strings.HasPrefix(line, ".. "):
-		r.flush()
-		if !strings.HasPrefix(line, ".. note::") && !strings.HasPrefix(line, ".. important::") {
-			r.codeIndent = indent
-		}
-	case line == "" || line[0] == '@' || strings.HasPrefix(line, ">>>") || strings.HasPrefix(line, ":param"):
-		r.flush()
-	case line[0] == '#' && headingMark.MatchString(line):
-		r.flush()
-		r.heading = strings.Trim(line, "# ")
-	case line[0] == '|':
-		for cell := range strings.SplitSeq(line, "|") {
-			r.flush()
-			r.extend(strings.TrimSpace(cell), number)
-		}
-		r.flush()
-	case strings.ContainsAny(line[:1], "-*+0123456789") && itemMark.MatchString(line) || strings.HasPrefix(line, "• "):
-		r.flush()
-		r.inList = true
-		r.extend(itemMark.ReplaceAllString(line, ""), number)
-	case indent >= 4 && len(r.paragraph) == 0 && !r.inList && !r.restructured:
-	default:
-		r.inList = r.inList && (indent > 0 || len(r.paragraph) > 0)
-		r.extend(line, number)
-		if strings.HasSuffix(line, "::") {
-			r.flush()
-			r.codeIndent = indent
-		}
-	}
+		return ast.WalkContinue, nil
+	})
+	return out.String()
 }
 
-func isUnderline(line string) bool {
-	return len(line) >= 3 && strings.ContainsAny(line[:1], "=-~^\"*+#`") && strings.Trim(line, line[:1]) == ""
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// split cuts a paragraph into sentences. like holds the paragraph's heading and first line.
+func split(paragraph string, like sentence) []sentence {
+	var found []sentence
+	like.paragraph = paragraph
+	for rest := paragraph; rest != ""; {
+		end := sentenceEnd(rest)
+		s, next := like, strings.TrimLeft(rest[end:], " \n")
+		s.text, s.beforeCode = oneLine(rest[:end]), like.beforeCode && next == ""
+		found = append(found, s)
+		like.line += strings.Count(rest[:len(rest)-len(next)], "\n")
+		rest = next
+	}
+	return found
 }
 
-func (r *proseReader) extend(line string, number int) {
-	if len(r.paragraph) == 0 {
-		r.first = number
-	}
-	r.paragraph = append(r.paragraph, line)
-}
-
-func (r *proseReader) flush() {
-	text, line := strings.Join(r.paragraph, "\n"), r.first
-	r.paragraph = r.paragraph[:0]
-	for text != "" {
-		end := sentenceEnd(text)
-		r.sentences = append(r.sentences, sentence{strings.ReplaceAll(text[:end], "\n", " "), r.heading, line})
-		rest := strings.TrimLeft(text[end:], " \n")
-		line += strings.Count(text[:len(text)-len(rest)], "\n")
-		text = rest
-	}
-}
+var abbreviation = regexp.MustCompile(`(?i)\b(e\.g|i\.e|etc|vs|cf|approx)\.$`)
 
 func sentenceEnd(text string) int {
 	inCode := false
 	for i := range len(text) {
 		switch c := text[i]; {
-		case c == '`' && (i == 0 || text[i-1] != '`'):
+		case c == '`':
 			inCode = !inCode
 		case !inCode && (c == '.' || c == '!' || c == '?'):
 			end := i + 1
-			for end < len(text) && end < i+4 && strings.IndexByte(`*_")`, text[end]) >= 0 {
+			for end < len(text) && end < i+3 && (text[end] == '"' || text[end] == ')') {
 				end++
 			}
 			if end == len(text) || (text[end] == ' ' || text[end] == '\n') && !abbreviation.MatchString(text[max(0, i-8):i+1]) {
@@ -158,18 +118,4 @@ func sentenceEnd(text string) int {
 		}
 	}
 	return len(text)
-}
-
-// plain removes markup, and keeps backticks around code.
-func plain(text string) string {
-	if strings.ContainsAny(text, "[{") {
-		text = docLink.ReplaceAllString(link.ReplaceAllString(text, "$1"), "`$1$2`")
-	}
-	if strings.ContainsAny(text, "`<") {
-		text = htmlTag.ReplaceAllString(rstLink.ReplaceAllString(rstRole.ReplaceAllString(text, "`$1`"), "$1"), "")
-	}
-	if text = markup.Replace(text); strings.ContainsAny(text, "*_") && !strings.Contains(text, "`") {
-		text = emphasis.ReplaceAllString(text, "$1$2$3")
-	}
-	return strings.Join(strings.Fields(text), " ")
 }

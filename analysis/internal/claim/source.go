@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -16,13 +17,12 @@ import (
 const PlansFolder = "docs/testing-plans/"
 
 var (
-	docsFolder    = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|design|designs|adrs?|rfcs?|specs?|architecture|guides?|website|manual)/`)
-	exampleFolder = regexp.MustCompile(`(?i)(^|/)examples?/`)
+	docsFolder = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|design|designs|adrs?|rfcs?|specs?|architecture|guides?|website|manual)/`)
 	// What such a sentence is about stands before it. Only a README, or a comment on a function or type, supplies that by itself.
 	leansBack = regexp.MustCompile(`(?i)^(it|they|that|otherwise|(this|these) (is|are|means|ensures|prevents|guarantees|makes|allows|way))\b`)
 	// These tell of the past, of process or of other software.
 	noPromises = regexp.MustCompile(`(?i)(^|/)(\.|(change|release|history|news|contribut|code.of.conduct|licen[cs]e|notice|authors|maintainers|governance|security|todo|roadmap|` +
-		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|postmortem|tests?/|tools?/|hack/|contrib/|scripts?/|bench|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
+		`requirements|constraints|cmakelists|agents|claude|adopters|blog|posts?/|postmortem|contrib/|bench|versioned|i18n|migrat|upgrading|whats.?new)[^/]*)`)
 )
 
 // IsDocument reports whether, by its path, a file is a README or a page of the project's documentation.
@@ -37,13 +37,14 @@ func IsDocument(file string) bool {
 	default:
 		return false
 	}
-	// An example's README speaks for that example alone, unless it is part of the documentation.
-	shown := exampleFolder.MatchString(file) && (docsFolder.MatchString(file) || !strings.HasPrefix(name, "readme"))
-	return !shown && !noPromises.MatchString(file) && !strings.HasPrefix(file, PlansFolder)
+	return !noPromises.MatchString(file) && !strings.HasPrefix(file, PlansFolder) && !besideTheProduct(file)
 }
 
-// InExample reports whether a file is part of an example.
-func InExample(file string) bool { return exampleFolder.MatchString(file) }
+// besideTheProduct reports whether a document belongs to examples, tools or tests. The folder of the documentation
+// itself does not make it so.
+func besideTheProduct(document string) bool {
+	return source.KindOf(docsFolder.ReplaceAllString(path.Dir(document)+"/", "/")) != source.Product
+}
 
 // Scope is the folder whose code a document may be about: the one that holds it, or its docs folder.
 func Scope(document string) string {
@@ -60,20 +61,46 @@ func Within(folder, file string) bool {
 
 // FromDocument returns the claims of a document about the code under scope.
 func FromDocument(file, scope string, text []byte) []Claim {
-	return fromProse(Claim{Origin: InDocument, scope: scope}, file, string(text), 1)
+	return fromProse(Claim{Origin: InDocument, scope: scope}, file, documentAsMarkdown(file, string(text)), 1)
+}
+
+func fromComment(like Claim, file *syntax.File, text string, line int) []Claim {
+	// Most comments promise nothing, and are dismissed before they are parsed.
+	if !anyPhrase().In(phrase.Words(text)) {
+		return nil
+	}
+	like.Origin, like.scope = InComment, path.Dir(file.Path)
+	return fromProse(like, file.Path, commentAsMarkdown(text), line)
 }
 
 func fromProse(like Claim, file, text string, line int) []Claim {
-	hasSubject := like.Func != nil || like.Type != nil || isReadme(file) > 0
+	hasSubject := like.Func != nil || like.Type != nil || isReadme(file)
 	var claims []Claim
-	for _, s := range sentencesOf(file, text, line) {
-		// Most sentences promise nothing, and are dismissed before their markup is removed.
-		if len(s.text) > 4*longestClaim || categoryOf(phrase.Words(s.text)) == "" {
-			continue
+	for _, s := range sentencesOf(text, line) {
+		if s.beforeCode {
+			s.text = strings.TrimSuffix(s.text, ":")
 		}
-		if c, ok := read(plain(s.text)); ok && (hasSubject || !leansBack.MatchString(c.Text)) {
-			c.Origin, c.Func, c.Type, c.scope = like.Origin, like.Func, like.Type, like.scope
-			c.Source, c.heading = report.Place{File: file, Line: s.line}, s.heading
+		if c, ok := read(s.text); ok && (hasSubject || !leansBack.MatchString(c.Text)) {
+			c.Origin, c.Func, c.Type, c.field, c.scope = like.Origin, like.Func, like.Type, like.field, like.scope
+			c.Source, c.heading, c.paragraph = report.Place{File: file, Line: s.line}, s.heading, s.paragraph
+			claims = append(claims, c)
+		}
+	}
+	return claims
+}
+
+// FromFunc returns the claims in a function's doc comment.
+func FromFunc(f *syntax.Func) []Claim {
+	return fromComment(Claim{Func: f}, f.File, f.Doc, f.DocLine)
+}
+
+// fromType returns the claims in the doc comments of a type and its fields.
+func fromType(t *syntax.Type) []Claim {
+	claims := fromComment(Claim{Type: t}, t.File, t.Doc, t.DocLine)
+	for _, field := range t.Fields {
+		for _, c := range fromComment(Claim{Type: t, field: field.Name}, t.File, field.Doc, 0) {
+			// The comment may stand above the field or beside it.
+			c.Source.Line = field.Line
 			claims = append(claims, c)
 		}
 	}
@@ -86,22 +113,21 @@ func FromSource(file *syntax.File) []Claim {
 		return nil
 	}
 	var claims []Claim
-	folder := path.Dir(file.Path)
 	for _, f := range file.Funcs {
 		if f.Test {
 			claims = append(claims, FromTest(f)...)
 		} else if !file.Test {
-			claims = append(claims, fromProse(Claim{Origin: InComment, Func: f, scope: folder}, file.Path, f.Doc, f.DocLine)...)
+			claims = append(claims, FromFunc(f)...)
 		}
 	}
 	if file.Test {
 		return claims
 	}
 	for _, t := range file.Types {
-		claims = append(claims, fromProse(Claim{Origin: InComment, Type: t, scope: folder}, file.Path, t.Doc, t.DocLine)...)
+		claims = append(claims, fromType(t)...)
 	}
 	text, line := packageComment(file)
-	return append(claims, fromProse(Claim{Origin: InComment, scope: folder}, file.Path, text, line)...)
+	return append(claims, fromComment(Claim{}, file, text, line)...)
 }
 
 func packageComment(file *syntax.File) (text string, line int) {

@@ -28,10 +28,10 @@ func tree(files map[string]string) fstest.MapFS {
 // judge asks about the first function of file, after a change that turns the base's files into the head's.
 func judge(t *testing.T, before, after map[string]string, file, trigger string) Verdict {
 	t.Helper()
-	paths := slices.Sorted(maps.Keys(after))
+	all := slices.Sorted(maps.Keys(after))
+	paths := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return before[name] == after[name] })
 	base, head := source.OpenPair(t.Context(), tree(before), tree(after), paths)
-	x := NewIndex(head, paths)
-	x.MarkChanged(base, paths)
+	x := OfChange(base, head, paths, func() []string { return all })
 	parsed, err := head.File(file)
 	require.NoError(t, err)
 	return x.Judge(Question{Func: parsed.Funcs[0], Trigger: trigger, Aim: phrase.List("block*, crash*")})
@@ -47,19 +47,17 @@ func (o *Outbox) Publish() {}`
 	aimedTest = `func TestSlowReaderBlocksNobody(t *testing.T) { h := New(); go h.Publish(); h.Publish(); require.True(t, ok) }`
 )
 
-func TestGoTestsAreGraded(t *testing.T) {
+func TestOnlyWhatIsCertainIsSaid(t *testing.T) {
 	for _, c := range []struct{ name, before, after, trigger, status, gap, text string }{
-		{"none", "", "", catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test was found that calls `Publish` directly."},
-		{"another type's method", "", `func TestA(t *testing.T) { (&Outbox{}).Publish() }`, catalog.ByInput, report.Uncovered, report.GapNoTest, "No test"},
-		{"skipped", "", strings.Replace(aimedTest, "{", `{ t.Skip("later");`, 1), catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "No test"},
-		{"from afar", "", `func TestA(t *testing.T) { New().Serve() }`, catalog.ByInput, report.PartlyCovered, report.GapShallow, "`Serve`"},
-		{"no assertion", "", `func TestA(t *testing.T) { New().Publish() }`, catalog.ByInput, report.PartlyCovered, report.GapWeakOracle, "no assertion"},
-		{"aimed, on one goroutine", "", strings.Replace(aimedTest, "go ", "", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "not seen to start a second goroutine"},
-		{"aimed, with no fault", "", aimedTest, catalog.ByFault, report.PartlyCovered, report.GapNoFault, "inject a fault"},
-		{"concurrent, for another purpose", "", strings.Replace(aimedTest, "Blocks", "Wakes", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "`TestSlowReaderWakesNobody`"},
-		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "older than this change"},
-		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "older than this change"},
-		{"only touched", strings.Replace(aimedTest, "New()", "New(1)", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapShallow, "older than this change"},
+		{"none", "", "", catalog.ByConcurrency, report.Uncovered, report.GapNoTest, "This change touches no test."},
+		{"from afar", "", `func TestA(t *testing.T) { New().Serve() }`, catalog.ByInput, report.Unknown, "", ""},
+		{"skipped", "", strings.Replace(aimedTest, "{", `{ t.Skip("later");`, 1), catalog.ByConcurrency, report.Unknown, "", ""},
+		{"aimed, on one goroutine", "", strings.Replace(aimedTest, "go ", "", 1), catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "(1 in all) has a `go` statement"},
+		{"aimed, with no fault", "", aimedTest, catalog.ByFault, report.PartlyCovered, "", "in this change, calls `Publish`."},
+		{"concurrent, for another purpose", "", strings.Replace(aimedTest, "Blocks", "Wakes", 1), catalog.ByConcurrency, report.PartlyCovered, "", "`TestSlowReaderWakesNobody`"},
+		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapNoTest, "This change touches no test."},
+		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, "", ""},
+		{"only touched", strings.Replace(aimedTest, "New()", "New(1)", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, "", "calls `Publish`"},
 		{"new and aimed", "", aimedTest, catalog.ByConcurrency, report.Covered, "", "in this change"},
 		{"through a helper", "", `func flood(h *Hub) { go h.Publish() }
 			func TestPublishNeverBlocks(t *testing.T) { flood(New()) }`, catalog.ByConcurrency, report.Covered, "", "in this change"},
@@ -68,21 +66,7 @@ func TestGoTestsAreGraded(t *testing.T) {
 			map[string]string{"hub.go": hub, "hub_test.go": "package hub\n" + c.after}, "hub.go", c.trigger)
 		assert.Equal(t, []string{c.status, c.gap}, []string{v.Status, v.Gap}, c.name)
 		assert.Contains(t, v.Text, c.text, c.name)
-	}
-}
-
-func TestANewTestOfWhatChangedSettlesAGeneralFinding(t *testing.T) {
-	const test = `package hub
-func TestFull(t *testing.T) { h := New(); h.%s = 1; h.Publish(); require.True(t, ok) }`
-	for field, want := range map[string]string{"maxQueued": report.Covered, "maxTopics": report.PartlyCovered, "opts": report.PartlyCovered} {
-		paths := []string{"hub.go", "hub_test.go"}
-		base, head := source.OpenPair(t.Context(), tree(map[string]string{"hub.go": hub}), tree(map[string]string{"hub.go": hub, "hub_test.go": fmt.Sprintf(test, field)}), paths)
-		x := NewIndex(head, paths)
-		x.MarkChanged(base, paths)
-		parsed, err := head.File("hub.go")
-		require.NoError(t, err)
-		got := x.Judge(Question{Func: parsed.Funcs[0], Trigger: catalog.ByFault, Aim: phrase.List("crash*"), General: true, Subjects: []string{"n > h.opts.maxQueued"}})
-		assert.Equal(t, want, got.Status, field)
+		assert.Equal(t, c.text == "", v.Text == "", "%s: %s", c.name, v.Text)
 	}
 }
 
@@ -103,54 +87,6 @@ func TestEveryLanguageTellsConcurrentFromSerial(t *testing.T) {
 			v := judge(t, nil, map[string]string{c.file: c.code, c.testFile: fmt.Sprintf(c.test, body)}, c.file, catalog.ByConcurrency)
 			assert.Equal(t, want, v.Gap, "%s: %s", c.file, body)
 		}
-	}
-}
-
-func TestAHandlerIsReachedByItsRoute(t *testing.T) {
-	v := judge(t, nil, map[string]string{
-		"app/api.py":        "@app.post('/orders/{id}/pay')\ndef pay(id):\n    pass\n",
-		"tests/test_api.py": "def test_crash(client, failing_store):\n    assert client.post('/orders/1/pay').ok\n",
-	}, "app/api.py", catalog.ByFault)
-	assert.Equal(t, report.Covered, v.Status)
-}
-
-func TestNearReadsFewOfManyTests(t *testing.T) {
-	tests := []string{"tests/unit/conftest.py", "tests/unit/test_ledger.py", "app/test_beside.py"}
-	for i := range 100 {
-		tests = append(tests, fmt.Sprintf("tests/other/test_%d.py", i))
-	}
-	assert.Equal(t, []string{"app/ledger.py", "app/test_beside.py", "tests/unit/conftest.py", "tests/unit/test_ledger.py"}, Near(tests, []string{"app/ledger.py"}))
-}
-
-func TestABorrowedAimNeedsTheSubjectToo(t *testing.T) {
-	after := map[string]string{"hub.go": hub, "hub_test.go": "package hub\n" + aimedTest}
-	paths := []string{"hub.go", "hub_test.go"}
-	base, head := source.OpenPair(t.Context(), tree(nil), tree(after), paths)
-	x := NewIndex(head, paths)
-	x.MarkChanged(base, paths)
-	parsed, err := head.File("hub.go")
-	require.NoError(t, err)
-	for subject, want := range map[string]string{"h.ok": report.Covered, "h.limit": report.PartlyCovered, "": report.PartlyCovered} {
-		q := Question{Func: parsed.Funcs[0], Aim: phrase.List("block*"), Borrowed: true, Subjects: []string{subject}}
-		assert.Equal(t, want, x.Judge(q).Status, subject)
-	}
-}
-
-func TestTheSentenceSaysOnlyWhatWasSeen(t *testing.T) {
-	const code = `package hub
-func (h *Hub) starting() {}
-func (r *Ring) starting() {}
-func (h *Hub) Serve() { h.starting() }
-func NewRing() *Ring { ring := build(); run(ring.starting); return ring }`
-	for test, want := range map[string]string{
-		`func TestRing(t *testing.T) { require.NotNil(t, NewRing()) }`:             "No test was found that calls `starting` directly.",
-		`func TestServe(t *testing.T) { require.Nil(t, (&Hub{}).Serve()) }`:        "`TestServe` can reach `starting` through `Serve`, but was not seen to inject a fault.",
-		`func TestA(t *testing.T) { up(t) }; func up(t T) { (&Hub{}).starting() }`: "`TestA` calls `starting` through a helper, but is older than this change.",
-		`func TestOther(t *testing.T) { require.Nil(t, (&Hub{}).Serve(errors.New("x"))) }
-		 func TestStarting(t *testing.T) { require.Nil(t, (&Hub{}).starting()) }`: "`TestStarting` calls `starting`, but was not seen to inject a fault.",
-	} {
-		files := map[string]string{"hub.go": code, "hub_test.go": "package hub\n" + test}
-		assert.Equal(t, want, judge(t, files, files, "hub.go", catalog.ByFault).Text)
 	}
 }
 

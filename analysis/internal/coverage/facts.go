@@ -4,7 +4,6 @@ import (
 	"hash/fnv"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/phrase"
@@ -15,32 +14,45 @@ import (
 type trait uint16
 
 const (
-	concurrent trait = 1 << iota
+	// spawns marks a second thread, goroutine or task, and gathers a call such as Promise.all.
+	spawns trait = 1 << iota
+	gathers
+	// coordinates marks a channel, a lock or the like, which hints at threads that the code under test starts.
+	coordinates
 	faulty
 	asserts
-	// large marks a loop of many rounds.
-	large
 	generated
 	served
 	golden
 	historyChecked
 )
 
-const manyRounds = 50
+const concurrent = spawns | gathers
+
+// anyCall stands among the gathered calls for those that could not be told.
+const anyCall = "*"
 
 // facts is what the body of a test, or of a test's helper, shows.
 type facts struct {
 	// calls holds the last identifier of each call, and names every identifier and type.
 	calls, names map[string]bool
-	// titles holds the names of subtests, and routes the strings that look like the path of a URL.
-	titles, routes []string
-	traits         trait
+	// gathered holds the calls that are awaited together.
+	gathered map[string]bool
+	// titles holds the names of subtests.
+	titles []string
+	traits trait
+}
+
+func newFacts() *facts {
+	return &facts{calls: map[string]bool{}, names: map[string]bool{}, gathered: map[string]bool{}}
 }
 
 var (
 	spawners = setOf(`Go RunParallel Thread Process ThreadPoolExecutor ProcessPoolExecutor TaskGroup gather create_task ensure_future start_soon run_in_executor to_thread
 		spawn spawn_blocking spawn_local join_all try_join_all try_join supplyAsync runAsync invokeAll parallelStream newFixedThreadPool newCachedThreadPool
 		newVirtualThreadPerTaskExecutor startVirtualThread`)
+	coordinators = setOf(`WaitGroup errgroup Mutex RWMutex atomic Barrier Semaphore Event Lock threading multiprocessing subprocess futures
+		CountDownLatch CyclicBarrier ExecutorService Executors CompletableFuture mpsc oneshot thread`)
 	// Kafka's partitions are no faults, so that word counts only as a call.
 	faultCalls = setOf(`Partition partition Isolate isolate Disconnect SetError Advance advance advanceTimersByTime advanceTimersByTimeAsync setSystemTime freeze_time travel
 		mockRejectedValue mockRejectedValueOnce reject thenThrow doThrow willThrow WillReturnError`)
@@ -71,7 +83,7 @@ func (x *Index) factsOf(f *syntax.Func) *facts {
 	if known := x.facts[f]; known != nil {
 		return known
 	}
-	found := &facts{calls: map[string]bool{}, names: map[string]bool{}}
+	found := newFacts()
 	x.facts[f] = found
 	for _, parameter := range f.Params {
 		found.names[parameter.Name] = true
@@ -89,6 +101,9 @@ func (x *Index) traitsOfName(name string) trait {
 	traits, known := x.nameTraits[name]
 	if !known {
 		traits = traitNames[name]
+		if coordinators[name] {
+			traits |= coordinates
+		}
 		if faultWords.In(phrase.Words(name)) {
 			traits |= faulty
 		}
@@ -104,8 +119,11 @@ func (t *facts) read(n *syntax.Node, in *syntax.Func) {
 	case syntax.New:
 		name := bareType(n.Text)
 		t.names[name], t.calls[name] = true, true
+		if strings.HasPrefix(n.Text, "chan ") {
+			t.traits |= coordinates
+		}
 		if spawners[name] {
-			t.traits |= concurrent
+			t.traits |= spawns
 		} else if strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception") {
 			t.traits |= faulty
 		}
@@ -117,15 +135,9 @@ func (t *facts) read(n *syntax.Node, in *syntax.Func) {
 			t.calls[n.Kid(1).Last()] = true
 		}
 	case syntax.Spawn:
-		t.traits |= concurrent
-	case syntax.String:
-		if strings.HasPrefix(n.Text, "/") {
-			t.routes = append(t.routes, n.Text)
-		}
-	case syntax.Loop, syntax.Range:
-		if hasLargeNumber(n.Kid(1)) {
-			t.traits |= large
-		}
+		t.traits |= spawns
+	case syntax.Send, syntax.Receive, syntax.Select:
+		t.traits |= coordinates
 	}
 }
 
@@ -139,14 +151,33 @@ func (t *facts) readCall(call *syntax.Node, in *syntax.Func) {
 		t.calls[call.Kid(1).Last()] = true
 	}
 	switch {
-	case spawners[name], receiver == "Promise" && name != "resolve" && name != "reject", receiver == "tokio" && name == "join":
-		t.traits |= concurrent
+	case receiver == "Promise" && name != "resolve" && name != "reject":
+		t.readGathered(call.Kid(1))
+	case spawners[name], receiver == "tokio" && name == "join":
+		t.traits |= spawns
 	case faultCalls[name], receiver == "errors" && name == "New", receiver == "fmt" && name == "Errorf":
 		t.traits |= faulty
 	case (name == "Run" || name == "subTest") && call.Kid(1).Is(syntax.String):
 		t.titles = append(t.titles, call.Kid(1).Text)
 	case t.traits&asserts == 0 && isAssertion(call, in):
 		t.traits |= asserts
+	}
+}
+
+// readGathered notes the calls in the list that Promise.all is given.
+func (t *facts) readGathered(list *syntax.Node) {
+	t.traits |= gathers
+	if !list.Is(syntax.New) {
+		t.gathered[anyCall] = true
+		return
+	}
+	for _, item := range list.Kids {
+		// A bare function may be a helper, and a variable may hold any call.
+		if item.Is(syntax.Call) && item.Kid(0).Is(syntax.Field) && item.Last() != "then" && item.Last() != "catch" {
+			t.gathered[item.Last()] = true
+		} else {
+			t.gathered[anyCall] = true
+		}
 	}
 }
 
@@ -163,18 +194,6 @@ func isAssertion(call *syntax.Node, in *syntax.Func) bool {
 	return (name == "Error" || name == "Errorf") && first != nil || first.Is(syntax.Name) && first.Text == "t" && call.Kid(0).Is(syntax.Field)
 }
 
-func hasLargeNumber(n *syntax.Node) bool {
-	for part := range n.All() {
-		if part.Kind != syntax.Literal {
-			continue
-		}
-		if number, err := strconv.ParseInt(part.Text, 0, 64); err == nil && number >= manyRounds {
-			return true
-		}
-	}
-	return false
-}
-
 // bareType is "Hub" for "*pubsub.Hub[int]".
 func bareType(written string) string {
 	written = strings.TrimLeft(written, "*&[]")
@@ -187,7 +206,7 @@ func bareType(written string) string {
 func (t *facts) add(other *facts) {
 	maps.Copy(t.calls, other.calls)
 	maps.Copy(t.names, other.names)
-	t.routes = append(t.routes, other.routes...)
+	maps.Copy(t.gathered, other.gathered)
 	t.traits |= other.traits
 }
 

@@ -1,10 +1,9 @@
-// Package coverage finds the tests that reach a function, and judges whether they exercise a risk.
-// It follows calls by name and runs nothing, so it errs towards saying that a function is reached.
+// Package coverage says what is certain about a project's tests. It runs nothing and follows no call beyond a test's own
+// helpers, so it tells what a test's text holds, and never that no test reaches some code.
 package coverage
 
 import (
-	"cmp"
-	"maps"
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -12,275 +11,184 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/analysis/internal/source"
-	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-// newCase is how many nodes an edited test must gain to count as testing something new.
-const newCase = 20
-
-// Test is a test case with all that its helpers do.
-type Test struct {
-	Func *syntax.Func
-	// Changed marks a test that the change adds or edits.
-	Changed bool
-
-	facts
-	// own leaves out the helpers.
-	own *facts
-	// grown marks a test that is new, or has gained more than a new argument or name.
-	grown   bool
-	skipped bool
-}
-
-// Index holds the tests of some files. It is not safe for concurrent use.
+// Index holds the tests that have been read. It is not safe for concurrent use.
 type Index struct {
-	// Tests is in the order of the files.
-	Tests []*Test
-
-	head       *source.Tree
+	head *source.Tree
+	// tests is in the order of reading, and byCall lists them by the names that they call.
+	tests  []*Test
+	byCall map[string][]*Test
+	byFunc map[*syntax.Func]*Test
+	read   map[string]bool
+	// helpers holds the functions of test files that are no tests, by folder and name.
+	helpers    map[string]map[string][]*syntax.Func
 	facts      map[*syntax.Func]*facts
 	nameTraits map[string]trait
-	byFunc     map[*syntax.Func]*Test
-	// byCall lists tests by the names that they call, and byStem by the words of their own.
-	byCall, byStem map[string][]*Test
-	graphs         map[folderKey]*graph
-	reaches        map[*syntax.Func][]Reach
+	// change is nil for a project.
+	change *changeTests
 }
 
-type folderKey struct {
-	dir      string
-	language syntax.Language
+// changeTests is what a change does to the tests.
+type changeTests struct {
+	base  *source.Tree
+	paths []string
+	// files lists the head's files.
+	files func() []string
+	// own holds the tests that it adds or edits, once loaded is set.
+	own    []*Test
+	loaded bool
+	// touched means that it changes something that may serve a test, and opaque that not all of that is in own.
+	touched, opaque bool
 }
 
-func folderOf(file *syntax.File) folderKey {
-	// The two are mixed freely in one folder.
-	if file.Language == syntax.JavaScript {
-		return folderKey{path.Dir(file.Path), syntax.TypeScript}
+func newIndex(head *source.Tree) *Index {
+	return &Index{
+		head: head, byCall: map[string][]*Test{}, byFunc: map[*syntax.Func]*Test{}, read: map[string]bool{},
+		helpers: map[string]map[string][]*syntax.Func{}, facts: map[*syntax.Func]*facts{}, nameTraits: map[string]trait{},
 	}
-	return folderKey{path.Dir(file.Path), file.Language}
 }
 
-// NewIndex reads the tests in files of the head. One that cannot be parsed has none.
-func NewIndex(head *source.Tree, files []string) *Index {
-	x := &Index{
-		head: head, facts: map[*syntax.Func]*facts{}, nameTraits: map[string]trait{}, byCall: map[string][]*Test{},
-		byFunc: map[*syntax.Func]*Test{}, graphs: map[folderKey]*graph{}, reaches: map[*syntax.Func][]Reach{},
-	}
+// OfProject reads the tests in all the files.
+func OfProject(head *source.Tree, files []string) *Index {
+	x := newIndex(head)
+	x.load(files, func(*syntax.Func) bool { return true })
+	return x
+}
+
+// OfChange reads nothing until it is asked. paths lists every changed file, and files lists the head's.
+func OfChange(base, head *source.Tree, paths []string, files func() []string) *Index {
+	x := newIndex(head)
+	x.change = &changeTests{base: base, paths: paths, files: files}
+	return x
+}
+
+// load indexes the wanted tests of some files. A file that cannot be parsed has none.
+func (x *Index) load(files []string, wanted func(*syntax.Func) bool) {
 	var parsed []*syntax.File
-	helpers := map[folderKey]map[string][]*syntax.Func{}
 	for _, name := range files {
-		file, err := head.File(name)
-		if err != nil {
-			continue
-		}
-		parsed = append(parsed, file)
-		if helpers[folderOf(file)] == nil {
-			helpers[folderOf(file)] = map[string][]*syntax.Func{}
-		}
-		for _, f := range file.Funcs {
-			if name := calledAs(f); file.Test && !f.Test {
-				helpers[folderOf(file)][name] = append(helpers[folderOf(file)][name], f)
-			}
+		if file, err := x.head.File(name); err == nil {
+			parsed = append(parsed, file)
+			x.addHelpers(file)
 		}
 	}
 	for _, file := range parsed {
 		for _, f := range file.Funcs {
-			if f.Test {
-				x.add(f, helpers[folderOf(file)])
+			if f.Test && x.byFunc[f] == nil && wanted(f) {
+				x.add(f)
 			}
 		}
 	}
-	return x
 }
 
-func calledAs(f *syntax.Func) string {
-	if f.Constructor {
-		return f.Owner
-	}
-	return f.Name
-}
-
-// hooks run around every test of their suite.
-var hooks = strings.Fields(`beforeEach beforeAll before setUp setup setup_method asyncSetUp SetupTest SetupSuite
-	afterEach afterAll after tearDown teardown teardown_method asyncTearDown TearDownTest`)
-
-func (x *Index) add(f *syntax.Func, helpers map[string][]*syntax.Func) {
-	own := x.factsOf(f)
-	t := &Test{Func: f, own: own, skipped: skips(f), facts: facts{calls: map[string]bool{}, names: map[string]bool{}, titles: own.titles}}
-	queue, seen := []*syntax.Func{f}, map[*syntax.Func]bool{}
-	visit := func(helper *syntax.Func) {
-		if !seen[helper] {
-			seen[helper], queue = true, append(queue, helper)
-		}
-	}
-	for _, name := range hooks {
-		for _, helper := range helpers[name] {
-			if helper.File == f.File && strings.HasPrefix(f.Owner, helper.Owner) {
-				visit(helper)
-			}
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		found := x.factsOf(queue[0])
-		t.add(found)
-		for name := range found.names {
-			for _, helper := range helpers[name] {
-				// Only Go shares helpers across a folder; pytest does so for conftest.py.
-				shared := helper.File == queue[0].File || f.File.Language == syntax.Go || !hasTests(helper.File)
-				if shared && (helper.Owner == "" || found.calls[name] && len(helpers[name]) == 1) {
-					visit(helper)
-				}
-			}
-		}
-	}
-	x.Tests, x.byFunc[f] = append(x.Tests, t), t
-	if t.skipped {
+func (x *Index) addHelpers(file *syntax.File) {
+	folder := path.Dir(file.Path)
+	if x.read[file.Path] || !file.Test {
 		return
 	}
-	for name := range t.calls {
-		x.byCall[name] = append(x.byCall[name], t)
+	x.read[file.Path] = true
+	if x.helpers[folder] == nil {
+		x.helpers[folder] = map[string][]*syntax.Func{}
+	}
+	for _, f := range file.Funcs {
+		if !f.Test {
+			x.helpers[folder][calledAs(f)] = append(x.helpers[folder][calledAs(f)], f)
+		}
 	}
 }
 
-func hasTests(file *syntax.File) bool {
-	return slices.ContainsFunc(file.Funcs, func(f *syntax.Func) bool { return f.Test })
-}
+// mayTest is generous, since it backs the statement that a change touches no test.
+var mayTest = regexp.MustCompile(`(?i)test|spec|e2e|fixture|mock|fuzz|integration|\.feature$`)
 
-// MarkChanged compares the tests in the changed files with the base's. One that was only moved or renamed is unchanged.
-func (x *Index) MarkChanged(base *source.Tree, changed []string) {
-	differs, bodies, sizes := map[string]bool{}, map[shape]bool{}, map[string]int{}
-	for _, name := range changed {
-		differs[name] = true
-		if !syntax.IsTest(name) && syntax.LanguageOf(name) != syntax.Rust {
+// loadChange compares the changed test files with the base's. A test that was only moved or renamed is not the change's.
+func (x *Index) loadChange() {
+	c := x.change
+	if c.loaded {
+		return
+	}
+	c.loaded = true
+	var files []string
+	bodies, sizes := map[shape]bool{}, map[string]int{}
+	for _, name := range c.paths {
+		isTest := source.KindOf(name) == source.Test
+		c.touched = c.touched || isTest || mayTest.MatchString(name)
+		// Rust keeps unit tests in the source file itself.
+		if !isTest && syntax.LanguageOf(name) != syntax.Rust {
+			c.opaque = c.opaque || mayTest.MatchString(name)
 			continue
 		}
-		if file, err := base.File(name); err == nil {
+		if file, err := x.head.File(name); err != nil || file.Partial {
+			c.opaque = true
+		}
+		files = append(files, name)
+		if file, err := c.base.File(name); err == nil {
 			for _, f := range file.Funcs {
-				bodies[shapeOf(f)], sizes[f.FullName()] = true, shapeOf(f).size
+				was := shapeOf(f)
+				bodies[was], sizes[f.FullName()] = true, was.size
 			}
 		}
 	}
-	for _, t := range x.Tests {
-		if differs[t.Func.File.Path] {
-			now := shapeOf(t.Func)
-			before, existed := sizes[t.Func.FullName()]
-			t.Changed = !bodies[now]
-			t.grown = t.Changed && (!existed || now.size >= before+newCase)
-		}
+	x.load(files, func(f *syntax.Func) bool { return !bodies[shapeOf(f)] })
+	for _, t := range x.tests {
+		before, existed := sizes[t.Func.FullName()]
+		t.changed, t.grown = true, !existed || shapeOf(t.Func).size >= before+newCase
 	}
+	c.own, c.touched = slices.Clone(x.tests), c.touched || len(x.tests) > 0
 }
 
-// Name is how the test is known to its author.
-func (t *Test) Name() string {
-	if strings.Contains(t.Func.Name, " ") || t.Func.File.Language == syntax.Python {
-		return t.Func.Name
+// mostNear bounds the older test files that a change's plan parses for one function.
+const mostNear = 2
+
+// loadNear reads the older tests of f: those in the files that are named after its own, if they hold its name.
+func (x *Index) loadNear(f *syntax.Func) {
+	var near []string
+	if f.File.Language == syntax.Rust {
+		near = append(near, f.File.Path)
 	}
-	return t.Func.FullName()
+	subject := subjectOf(f.File.Path)
+	for _, file := range x.change.files() {
+		if len(near) == mostNear || !syntax.IsTest(file) || subjectOf(file) != subject || !sameLanguage(syntax.LanguageOf(file), f.File.Language) {
+			continue
+		}
+		if f.File.Language == syntax.Go && path.Dir(file) != path.Dir(f.File.Path) {
+			continue
+		}
+		if text, err := x.head.Text(file); err == nil && bytes.Contains(text, []byte(calledAs(f))) {
+			near = append(near, file)
+		}
+	}
+	x.load(near, func(test *syntax.Func) bool { return x.factsOf(test).calls[calledAs(f)] })
 }
 
-func (t *Test) has(wanted trait) bool { return t.traits&wanted != 0 }
-
-var integrationPath = regexp.MustCompile(`(?i)(^|[/_.-])(integration|e2e|functional|acceptance|system.?tests?|features)[/_.-]|IT\.java$`)
-
-// Describe gives the test's row in a plan, without an id and what it reaches.
-func (t *Test) Describe() report.ExistingTest {
-	row := report.ExistingTest{
-		Name: t.Name(), Source: report.Place{File: t.Func.File.Path, Line: t.Func.Line}, Kind: "unit", Oracle: "none found",
-		Concurrent: t.has(concurrent), Faults: t.has(faulty), Changed: t.Changed,
-	}
-	switch attributes := strings.Join(t.Func.Attributes, " "); {
-	case strings.HasPrefix(t.Func.Name, "Fuzz"):
-		row.Kind = "fuzz"
-	case t.has(generated), strings.Contains(attributes, "given("), strings.Contains(attributes, "Property"):
-		row.Kind = "property"
-	case t.has(served), integrationPath.MatchString(t.Func.File.Path):
-		row.Kind = "integration"
-	}
-	switch {
-	case t.skipped:
-		row.Oracle = "skipped"
-	case t.has(historyChecked):
-		row.Oracle = "history checker"
-	case t.has(golden):
-		row.Oracle = "recorded output"
-	case t.has(asserts):
-		row.Oracle = "assertions"
-	}
-	return row
+// subjectOf is "rate limit" for rate_limit.py, test_rate_limit.py and RateLimitTest.java.
+func subjectOf(file string) string {
+	words := phrase.Words(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "test" || word == "tests" || word == "spec" }), " ")
 }
 
-// Inventory counts the tests by folder.
-func (x *Index) Inventory() []report.TestGroup {
-	groups := map[string]report.TestGroup{}
-	count := map[bool]int{true: 1}
-	for _, t := range x.Tests {
-		folder := path.Dir(t.Func.File.Path)
-		g := groups[folder]
-		groups[folder] = report.TestGroup{
-			Folder: folder, Tests: g.Tests + 1, Concurrent: g.Concurrent + count[t.has(concurrent)],
-			Faults: g.Faults + count[t.has(faulty)], Unchecked: g.Unchecked + count[!t.has(asserts|golden)],
-		}
-	}
-	return slices.SortedFunc(maps.Values(groups), func(a, b report.TestGroup) int { return cmp.Compare(a.Folder, b.Folder) })
+func sameLanguage(a, b syntax.Language) bool {
+	script := func(l syntax.Language) bool { return l == syntax.JavaScript || l == syntax.TypeScript }
+	return a == b || script(a) && script(b)
 }
 
-// mostDistant bounds the test files outside a function's folder that a change's plan reads for it.
-const mostDistant = 12
-
-var layoutWords = setOf(`test tests spec src main java lib pkg internal go py js ts rs index mod init unit`)
-
-// Near picks, among a repository's test files, those that may test the sources: the ones beside them, and those with a
-// like path. Reading them all would make a small change in a large project cost as much as the project.
-func Near(tests, sources []string) []string {
-	picked, byWord, byFolder := map[string]bool{}, map[string][]string{}, map[string][]string{}
-	for _, test := range tests {
-		byFolder[path.Dir(test)] = append(byFolder[path.Dir(test)], test)
-		for word := range pathWords(test) {
-			byWord[word] = append(byWord[word], test)
-		}
+// Calling returns the tests that call something by f's name, themselves or in a helper. The change's own come first, and
+// then those that are named after f.
+func (x *Index) Calling(f *syntax.Func) []*Test {
+	if x.change != nil {
+		x.loadChange()
+		x.loadNear(f)
 	}
-	for _, file := range sources {
-		// Rust keeps unit tests in the source file itself.
-		picked[file] = true
-		others := tests
-		if len(tests) > mostDistant {
-			others = likeliest(file, byWord)
+	tests := slices.DeleteFunc(slices.Clone(x.byCall[calledAs(f)]), func(t *Test) bool { return !t.Calls(f) })
+	rank := func(t *Test) int {
+		switch {
+		case t.changed:
+			return 0
+		case t.namedAfter(f):
+			return 1
 		}
-		for _, test := range slices.Concat(byFolder[path.Dir(file)], others) {
-			picked[test] = true
-			if shared := path.Join(path.Dir(test), "conftest.py"); slices.Contains(byFolder[path.Dir(test)], shared) {
-				picked[shared] = true
-			}
-		}
+		return 2
 	}
-	return slices.Sorted(maps.Keys(picked))
-}
-
-func likeliest(file string, byWord map[string][]string) []string {
-	scores, own := map[string]int{}, pathWords(path.Base(file))
-	for word := range pathWords(file) {
-		for _, test := range byWord[word] {
-			if path.Dir(test) == path.Dir(file) || syntax.LanguageOf(test) == syntax.Go && !own[word] {
-				continue
-			}
-			// A rare word tells more, and so does one of the file's own name.
-			scores[test] += 1 + 1000/len(byWord[word])
-			if own[word] {
-				scores[test] += 1000
-			}
-		}
-	}
-	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(scores[b]-scores[a], cmp.Compare(a, b)) })
-	return ranked[:min(len(ranked), mostDistant)]
-}
-
-func pathWords(file string) map[string]bool {
-	words := map[string]bool{}
-	for _, word := range phrase.Words(file) {
-		if !layoutWords[word] {
-			words[phrase.Stem(word)] = true
-		}
-	}
-	return words
+	slices.SortStableFunc(tests, func(a, b *Test) int { return rank(a) - rank(b) })
+	return tests
 }

@@ -1,8 +1,7 @@
 package coverage
 
 import (
-	"cmp"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,143 +11,160 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-// Question asks whether tests exercise a risk in a function.
+// Question asks what the tests do about a risk in a function.
 type Question struct {
-	// Peer, if set, must be reached by the same test.
+	// Func is nil outside any function. Peer, if set, must be called by the same test.
 	Func, Peer *syntax.Func
 	// Trigger is what a test must do to meet the risk at all.
 	Trigger string
 	// Aim holds the phrases by which a test's name shows that it is meant for the risk.
 	Aim phrase.Set
-	// Borrowed means that Trigger and Aim are those of a whole surface. The test must then use one of Subjects too.
-	Borrowed bool
-	Subjects []string
-	// General means that the finding names a change, and no way in which it goes wrong.
-	General bool
-	// Stems holds the telling words of the claim that is asked about, if the question is about one.
+	// Stems holds the telling words of the promise that is asked about, if it is about one.
 	Stems []string
-	// AnyAge lets a test from before the change settle the question. It cannot for a risk that the change brings in.
-	AnyAge bool
 }
 
-// Verdict is the answer to a Question.
+// Verdict is the answer to a Question. Its text is empty where nothing is certain.
 type Verdict struct {
 	Status, Gap, Text string
-	// Reaches holds the tests that the answer rests on, the best first.
-	Reaches []Reach
+	// Tests holds those that call the function, after the one that covers the risk.
+	Tests []*Test
+	// Untested means that the change is certain to bring no test of the risk.
+	Untested bool
 }
-
-// How close a test comes to exercising a risk. Each grade includes those before it.
-const (
-	distant = iota
-	unchecked
-	untriggered
-	unaimed
-	aimed
-	settling
-)
 
 // Judge answers a question.
 func (x *Index) Judge(q Question) Verdict {
-	reaches := slices.Clone(x.Reaching(q.Func))
-	if len(reaches) == 0 {
-		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: unreachedText(q.Func)}
+	v := Verdict{Status: report.Unknown}
+	if q.Func != nil {
+		v.Tests = x.Calling(q.Func)
 	}
-	grades := map[*Test]int{}
-	for _, r := range reaches {
-		grades[r.Test] = x.grade(r, q)
+	if len(v.Tests) > 0 {
+		v.Status, v.Text = report.PartlyCovered, v.Tests[0].shown()+" calls "+report.Code(calledAs(q.Func))+"."
 	}
-	// Among tests that are not meant for the risk, the function's own is worth more than one that happens to have the trigger.
-	standing := func(r Reach) int {
-		if grade := grades[r.Test]; grade != unaimed || r.affinity(q.Func) > 0 {
-			return grade
-		}
-		return untriggered
+	if x.change == nil {
+		return x.judgeProject(q, v)
 	}
-	slices.SortStableFunc(reaches, func(a, b Reach) int {
-		return cmp.Or(standing(b)-standing(a), b.affinity(q.Func)-a.affinity(q.Func))
-	})
-	grade := grades[reaches[0].Test]
-	v := Verdict{Status: report.PartlyCovered, Gap: report.GapShallow, Reaches: reaches, Text: verdictText(q, reaches[0], grade)}
+	return x.judgeChange(q, v)
+}
+
+// judgeChange lets only the change's own tests settle a risk, since the older ones passed without meeting it.
+func (x *Index) judgeChange(q Question, v Verdict) Verdict {
+	x.loadChange()
+	c := x.change
+	if at := slices.IndexFunc(c.own, func(t *Test) bool { return t.grown && t.settles(q) }); at >= 0 {
+		return covered(v, c.own[at])
+	}
 	switch {
-	case grade == settling:
-		v.Status, v.Gap = report.Covered, ""
-	case grade == unchecked:
-		v.Gap = report.GapWeakOracle
-	case grade == untriggered && q.Trigger == catalog.ByFault:
-		v.Gap = report.GapNoFault
-	case grade == untriggered, grade == aimed && q.AnyAge:
-		v.Gap = report.GapNoScale
+	case !c.touched:
+		v.Gap, v.Text, v.Untested = report.GapNoTest, "This change touches no test.", true
+		if len(v.Tests) == 0 {
+			v.Status = report.Uncovered
+		}
+	case q.Trigger == catalog.ByConcurrency && q.Func != nil && !c.opaque && len(c.own) > 0 && !anyOverlaps(c.own, q.Func):
+		v.Gap, v.Untested = report.GapNoScale, true
+		v.Text = fmt.Sprintf("No test that this change adds or edits (%d in all) %s.", len(c.own), overlapping(q.Func))
+	case len(v.Tests) > 0 && !v.Tests[0].changed:
+		// The change's own tests may reach the function in some other way, so an older one is not worth naming.
+		v.Text = ""
 	}
 	return v
 }
 
-// Dedicated reports whether the best test is named after f.
-func (v Verdict) Dedicated(f *syntax.Func) bool {
-	return len(v.Reaches) > 0 && v.Reaches[0].Test.namedAfter(f)
+func (x *Index) judgeProject(q Question, v Verdict) Verdict {
+	if q.Func == nil {
+		return v
+	}
+	if at := slices.IndexFunc(v.Tests, func(t *Test) bool { return t.settles(q) }); at >= 0 {
+		return covered(v, v.Tests[at])
+	}
+	name := report.Code(calledAs(q.Func))
+	switch mentions := func(t *Test) bool { return t.facts.names[calledAs(q.Func)] }; {
+	case len(v.Tests) == 0:
+		if q.Func.Exported && !slices.ContainsFunc(x.tests, mentions) {
+			v.Status, v.Gap, v.Text = report.Uncovered, report.GapNoTest, "No test names "+name+", though one may reach it through other code."
+		}
+	case q.Trigger == catalog.ByConcurrency && !anyOverlaps(v.Tests, q.Func):
+		v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("No test that calls %s (%d in all) %s.", name, len(v.Tests), overlapping(q.Func))
+	case q.Trigger == catalog.ByFault && !slices.ContainsFunc(v.Tests, func(t *Test) bool { return t.has(faulty) || q.Aim.In(t.title) }):
+		v.Gap, v.Text = report.GapNoFault, fmt.Sprintf("No test that calls %s (%d in all) mentions a crash, a restart or an injected fault.", name, len(v.Tests))
+	}
+	return v
 }
 
-// near reports whether the test is about f, or only passes through it on its way to something else.
-func (r Reach) near(f *syntax.Func) bool {
-	own := r.Test.own.calls[calledAs(r.Entry)] || r.Steps == 0 && routeOf(f) != ""
-	return own && r.Steps <= 1 || r.Steps <= 3 && r.Test.namedAfter(f) || r.Steps == 0 && r.Test.Changed
+// Stated answers for a claim that a test's own name makes.
+func (x *Index) Stated(test *syntax.Func) Verdict {
+	t := x.byFunc[test]
+	if t == nil || t.skipped {
+		return Verdict{Status: report.Uncovered, Gap: report.GapNoTest, Text: "The test that states it is skipped."}
+	}
+	return covered(Verdict{}, t)
 }
 
-func (r Reach) affinity(f *syntax.Func) int {
-	count := map[bool]int{true: 1}
-	return 2*count[r.Test.namedAfter(f)] + 3*count[r.Test.grown]
+func covered(v Verdict, by *Test) Verdict {
+	others := slices.DeleteFunc(v.Tests, func(t *Test) bool { return t == by })
+	return Verdict{Status: report.Covered, Text: by.shown() + " is named for this case.", Tests: append([]*Test{by}, others...)}
 }
 
-func (t *Test) namedAfter(f *syntax.Func) bool {
-	return phrase.NewSet(strings.Join(phrase.Words(calledAs(f)), " ")).In(phrase.Words(t.Func.FullName()))
+func (t *Test) shown() string {
+	if t.changed {
+		return report.Code(t.Name()) + ", in this change,"
+	}
+	return report.Code(t.Name())
 }
 
-func (x *Index) grade(r Reach, q Question) int {
-	t := r.Test
+// settles reports whether a test is about the code, brings what the risk needs, and is named for it.
+func (t *Test) settles(q Question) bool {
+	if t.skipped || q.Func == nil || q.Peer != nil && !t.Calls(q.Peer) {
+		return false
+	}
+	shared := t.sharedStems(q.Stems)
+	if !t.Calls(q.Func) && shared < 2 {
+		return false
+	}
 	switch {
-	case !r.near(q.Func):
-		return distant
-	case !t.has(asserts|golden) && (!t.has(concurrent) || q.Trigger != catalog.ByConcurrency):
+	case q.Trigger == catalog.ByConcurrency && !t.runsAlongside(q.Func), q.Trigger == catalog.ByFault && !t.has(faulty):
+		return false
+	case q.Trigger != catalog.ByConcurrency && !t.has(asserts|golden):
 		// Under a race detector and a time-out, a concurrent test needs no assertion.
-		return unchecked
-	case q.General && t.grown && !q.AnyAge && t.uses(q.Subjects):
-		// The change's own test works with the very thing that changed.
-		return settling
-	case q.Trigger == catalog.ByConcurrency && !t.has(concurrent), q.Trigger == catalog.ByFault && !t.has(faulty):
-		return untriggered
-	case !t.aimsAt(q), q.Peer != nil && !slices.ContainsFunc(x.Reaching(q.Peer), func(peer Reach) bool { return peer.Test == t && peer.near(q.Peer) }):
-		return unaimed
-	case q.AnyAge && r.Steps > 0 && !t.namedAfter(q.Func):
-		// Among all of a project's tests, one that passes by with a fitting word in its name is chance.
-		return unaimed
-	case q.AnyAge && q.Trigger == catalog.ByConcurrency && !t.has(large|generated), !q.AnyAge && !t.grown:
-		return aimed
+		return false
 	}
-	return settling
-}
-
-func (t *Test) aimsAt(q Question) bool {
 	// That a test is named after the function says nothing of what it tries.
-	title := strings.Replace(t.Func.Name, q.Func.Name, " ", 1) + " . " + strings.Join(t.titles, " . ")
-	if !q.Aim.In(phrase.Words(title)) && !isSkeleton(t.Func.File) {
-		return false
-	}
-	// A short claim says no more than its aim does. A longer one is about a particular case, which the test must name.
-	const short = 3
-	if len(q.Stems) > short && !slices.ContainsFunc(stemsOf(title), func(stem string) bool {
-		return slices.Contains(q.Stems, stem) && !q.Aim.In([]string{stem})
-	}) {
-		return false
-	}
-	return !q.Borrowed || slices.ContainsFunc(q.Subjects, func(subject string) bool { return subject != "" && t.own.names[bareType(subject)] })
+	own := phrase.Words(calledAs(q.Func))
+	title := slices.DeleteFunc(slices.Clone(t.title), func(word string) bool { return slices.Contains(own, word) })
+	return q.Aim.In(title) || isSkeleton(t.Func.File)
 }
 
-// A name of several words is one that a test does not use by chance.
-var compoundName = regexp.MustCompile(`\b_*[A-Za-z][a-z0-9]+([A-Z]|_[a-z])\w+\b\.?`)
+func (t *Test) sharedStems(stems []string) (shared int) {
+	for _, stem := range stems {
+		if slices.ContainsFunc(t.title, func(word string) bool { return phrase.Stem(word) == stem }) {
+			shared++
+		}
+	}
+	return shared
+}
 
-// uses reports whether a test names a member or constant that the first of some expressions does.
-func (t *Test) uses(subjects []string) bool {
-	return len(subjects) > 0 && slices.ContainsFunc(compoundName.FindAllString(subjects[0], -1), func(name string) bool { return t.own.names[name] })
+func (t *Test) runsAlongside(f *syntax.Func) bool {
+	return t.has(concurrent) && (t.has(spawns) || t.facts.gathered[calledAs(f)] || t.facts.gathered[anyCall])
+}
+
+var overlapWords = phrase.List(`concurrent, concurrently, parallel, race, races, racing, simultaneous*, contention, contended`)
+
+// anyOverlaps errs towards yes: a channel, a lock or a word in a name is enough.
+func anyOverlaps(tests []*Test, f *syntax.Func) bool {
+	return slices.ContainsFunc(tests, func(t *Test) bool {
+		return t.runsAlongside(f) || t.has(coordinates) || overlapWords.In(t.title)
+	})
+}
+
+// overlapping says what anyOverlaps did not find.
+func overlapping(f *syntax.Func) string {
+	switch f.File.Language {
+	case syntax.Go:
+		return "has a `go` statement, a channel or a wait group"
+	case syntax.JavaScript, syntax.TypeScript:
+		return "passes " + report.Code(calledAs(f)) + " to `Promise.all` or the like"
+	}
+	return "starts a thread or a task itself"
 }
 
 // isSkeleton reports whether a plan wrote the file, and so aimed it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -45,8 +46,8 @@ var verbs = map[effect.Kind]string{
 	effect.RemoteWrite: "changes remote state with", effect.Connect: "connects with", effect.Remote: "calls out with", effect.CacheWrite: "fills a cache with",
 }
 
-// Describe gives every aspect at most that many facts, from as many folders as it can.
-func Describe(funcs []*effect.Summary, most int) []report.Aspect {
+// Describe gives every aspect at most that many facts, from as many folders as it can, after the systems that belong to it.
+func Describe(funcs []*effect.Summary, systems []report.System, most int) []report.Aspect {
 	var described []report.Aspect
 	for _, a := range aspects {
 		var seen []sighting
@@ -56,7 +57,7 @@ func Describe(funcs []*effect.Summary, most int) []report.Aspect {
 				seen = append(seen, found)
 			}
 		}
-		row := report.Aspect{Name: a.name}
+		row := report.Aspect{Name: a.name, Facts: systemFacts(systems, a.name)}
 		for _, found := range spread(seen, most) {
 			row.Facts = append(row.Facts, report.ModelFact{Text: report.Code(found.in.Func.FullName()) + " " + found.text, Source: found.place()})
 		}
@@ -69,11 +70,6 @@ func (s sighting) place() report.Place {
 	return report.Place{File: s.in.Func.File.Path, Line: cmp.Or(s.line, s.in.Func.Line)}
 }
 
-var sideFolder = regexp.MustCompile(`(?i)(^|/)(\.github|examples?|contrib|tools?|scripts?|hack|bench\w*|fuzz\w*|tests?|testing|\w*testutils?|mocks?|fakes?|docs?)/`)
-
-// Aside reports whether a file is in a folder of examples, tools or test support, which says little about the system.
-func Aside(file string) bool { return sideFolder.MatchString(file) }
-
 // spread picks the weightiest sightings, and a second from one folder only when every folder has had one.
 func spread(seen []sighting, most int) []sighting {
 	slices.SortStableFunc(seen, func(a, b sighting) int { return b.weight - a.weight })
@@ -81,7 +77,7 @@ func spread(seen []sighting, most int) []sighting {
 	for i, s := range seen {
 		folder := path.Dir(s.in.Func.File.Path)
 		seen[i].weight -= 100 * earlier[folder]
-		if Aside(s.in.Func.File.Path) {
+		if source.KindOf(s.in.Func.File.Path) != source.Product {
 			seen[i].weight -= 250
 		}
 		earlier[folder]++

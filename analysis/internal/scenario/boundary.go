@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
@@ -32,7 +31,7 @@ var (
 	boundaryKeys = phrase.List(`tenant*, org, organi*, account*, workspace*, namespace*, realm*, customer*, user id, client id`)
 )
 
-func (b *builder) boundaryOf(id string, f finding.Finding, fairness bool) *report.ScenarioBoundary {
+func (b *builder) boundaryOf(id string, f Candidate, fairness bool) *report.ScenarioBoundary {
 	boundary := &report.ScenarioBoundary{
 		Surfaces:        []string{"api"},
 		PositiveControl: "Each tenant reads back every value that it stored, so an empty answer cannot pass for isolation.",
@@ -45,7 +44,7 @@ func (b *builder) boundaryOf(id string, f finding.Finding, fairness bool) *repor
 		boundary.NegativeControl = "The heavy caller is seen to wait or be refused, so the limit was reached."
 		boundary.Oracle = "Every light call is served, within three times the baseline at the 95th percentile."
 	}
-	arms := []report.ScenarioArm{{ID: id + "/api", Probe: speller(f)("Call {function} as each side in turn."), Oracle: boundary.Oracle}}
+	arms := []report.ScenarioArm{{ID: id + "/api", Probe: f.Experiment.Workload, Oracle: boundary.Oracle}}
 	funcs, oracles := b.beside(f), 1
 	for _, c := range crossings {
 		at := slices.IndexFunc(funcs, func(g *syntax.Func) bool { return c.words.In(phrase.Words(g.FullName())) })
@@ -65,11 +64,11 @@ func (b *builder) boundaryOf(id string, f finding.Finding, fairness bool) *repor
 	return boundary
 }
 
-func (b *builder) beside(f finding.Finding) []*syntax.Func {
+func (b *builder) beside(f Candidate) []*syntax.Func {
 	if f.Func == nil {
 		return nil
 	}
-	// The finding's own folder has been listed already.
+	// A folder that cannot be listed shows no further surface.
 	files, _ := b.Head.Package(path.Dir(f.Func.File.Path), f.Func.File.Language)
 	funcs := []*syntax.Func{f.Func}
 	for _, file := range files {
@@ -78,7 +77,7 @@ func (b *builder) beside(f finding.Finding) []*syntax.Func {
 	return slices.DeleteFunc(funcs, func(g *syntax.Func) bool { return g.Test })
 }
 
-func keysOf(f finding.Finding, funcs []*syntax.Func) []string {
+func keysOf(f Candidate, funcs []*syntax.Func) []string {
 	const mostKeys = 3
 	names := slices.Clone(f.Subjects)
 	for _, g := range funcs {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -20,8 +19,8 @@ func TestGoSkeletonsCompileAmongAwkwardNamesAndTypes(t *testing.T) {
 		for _, fn := range file.Funcs {
 			for _, family := range families {
 				written, err := Generate(Request{
-					Finding: finding.Finding{Func: fn, Peer: file.Funcs[0], Evidence: []report.Evidence{{File: name, Line: fn.Line}}},
-					Family:  family.name, Head: head, Taken: taken,
+					Func: fn, Peer: file.Funcs[0], Place: report.Place{File: name, Line: fn.Line},
+					Family: family.name, Head: head, Taken: taken,
 				})
 				require.NoError(t, err)
 				project[written.File], taken = written.Source, append(taken, written.File)

@@ -90,14 +90,14 @@ func (chain toolchain) catches(t *testing.T) {
 func unfilledVariants(t *testing.T, fixtures []*fixture, head *source.Tree, others []Skeleton) []Skeleton {
 	var variants []Skeleton
 	for _, variant := range [][2]string{
-		{concurrentCallers, "call-under-lock"}, {concurrentCallers, "relock"}, {duplicateDelivery, "marked-before-done"}, {stopDuringWork, "endless-wait"},
+		{concurrentCallers, "stalls"}, {concurrentCallers, "hangs"}, {duplicateDelivery, "fails"}, {stopDuringWork, "waits"},
 	} {
 		f := first(fixtures, func(f *fixture) bool { return f.says["family"] == variant[0] })
-		if f == nil || slices.ContainsFunc(fixtures, func(f *fixture) bool { return f.says["rule"] == variant[1] }) {
+		if f == nil || slices.ContainsFunc(fixtures, func(f *fixture) bool { return f.says["variant"] == variant[1] }) {
 			continue
 		}
 		request := f.request(t, head)
-		request.Finding.Rule = variant[1]
+		request.Variant = variant[1]
 		for _, written := range slices.Concat(others, variants) {
 			request.Taken = append(request.Taken, written.File)
 		}

@@ -133,7 +133,7 @@ func (d *draft) aim() string {
 // Doc is the comment above the test.
 func (d *draft) Doc() string {
 	var lines []string
-	for _, part := range [][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Finding.Title}, {"Aim: ", d.aim()}, {"Test: ", d.family.does}} {
+	for _, part := range [][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Risk}, {"Aim: ", d.aim()}, {"Test: ", d.family.does}} {
 		if part[1] != "" {
 			lines = append(lines, wrap(d.dialect.comment, part[0]+strings.TrimSuffix(part[1], ".")+".")...)
 		}

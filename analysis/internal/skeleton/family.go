@@ -2,10 +2,8 @@ package skeleton
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
@@ -142,18 +140,6 @@ var families = []family{
 	},
 }
 
-// ruleTraits says which rules call for which variant of a family.
-var ruleTraits = map[string][]string{
-	"races":    {"unguarded-field", "write-under-read-lock", "shared-capture"},
-	"hangs":    {"relock", "lock-order", "lock-leak"},
-	"stalls":   {"send-under-lock", "call-under-lock"},
-	"fails":    {"marked-before-done", "error-dropped", "error-branch-removed", "batch-abandoned", "check-bypassed"},
-	"givesUp":  {"retry-budget-unspent", "retry-unbounded"},
-	"waits":    {"endless-wait", "pending-dropped"},
-	"leaks":    {"never-stopped"},
-	"twoParts": {"write-outside-transaction", "ack-before-write"},
-}
-
 // askTraits orders the traits that reword a hole, the most telling first.
 var askTraits = []string{"hooked", "files", "stalls", "fails"}
 
@@ -162,11 +148,8 @@ var (
 	flushWord = regexp.MustCompile(`(?i)flush`)
 )
 
-func traitsOf(found finding.Finding, family string, about *subject) map[string]bool {
-	traits := map[string]bool{}
-	for trait, rules := range ruleTraits {
-		traits[trait] = slices.Contains(rules, found.Rule)
-	}
+func traitsOf(request Request, about *subject) map[string]bool {
+	traits := map[string]bool{request.Variant: true}
 	language := about.home.Language
 	if traits["races"] && language != syntax.Go && about.fn != nil {
 		// With no race detector, a race shows best as a lost update.
@@ -175,9 +158,9 @@ func traitsOf(found finding.Finding, family string, about *subject) map[string]b
 	}
 	traits["counts"] = !traits["races"] && !traits["hangs"] && !traits["stalls"]
 	traits["drains"] = !traits["waits"] && !traits["leaks"]
-	traits["files"] = family == crashRecovery && !traits["twoParts"] && (language == syntax.Go || language == syntax.Python) && about.usesFiles()
+	traits["files"] = request.Family == crashRecovery && !traits["twoParts"] && (language == syntax.Go || language == syntax.Python) && about.usesFiles()
 	// A copy of the folder shows what was never flushed, but not what was never synced.
-	subjects := strings.Join(append([]string{found.Rule}, found.Subjects...), " ")
+	subjects := request.Risk + " " + strings.Join(request.Subjects, " ")
 	traits["fsync"] = traits["files"] && syncWord.MatchString(subjects) && !flushWord.MatchString(subjects)
 	traits["hooked"] = traits["fsync"] && language == syntax.Go
 	return traits

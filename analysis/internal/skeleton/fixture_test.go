@@ -11,7 +11,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
@@ -26,7 +25,7 @@ type fixture struct {
 	bug, fix files
 	base     files
 	fills    map[string]string
-	evidence report.Evidence
+	evidence report.Place
 }
 
 type files map[string]string
@@ -75,7 +74,7 @@ func (f *fixture) add(name, text string) {
 			f.fix[name] += line
 		}
 		if mark == "here" || mark == "bug" && f.evidence.File == "" {
-			f.evidence = report.Evidence{File: name, Line: strings.Count(f.bug[name], "\n")}
+			f.evidence = report.Place{File: name, Line: strings.Count(f.bug[name], "\n")}
 		}
 	}
 }
@@ -109,10 +108,8 @@ func funcIn(t testing.TB, head *source.Tree, file, name string) *syntax.Func {
 
 func (f *fixture) request(t testing.TB, head *source.Tree) Request {
 	return Request{
-		Finding: finding.Finding{
-			Rule: f.says["rule"], Evidence: []report.Evidence{f.evidence}, Subjects: strings.Fields(f.says["subjects"]),
-			Func: funcIn(t, head, f.evidence.File, f.says["func"]), Peer: funcIn(t, head, f.evidence.File, f.says["peer"]),
-		},
+		Variant: f.says["variant"], Place: f.evidence, Subjects: strings.Fields(f.says["subjects"]),
+		Func: funcIn(t, head, f.evidence.File, f.says["func"]), Peer: funcIn(t, head, f.evidence.File, f.says["peer"]),
 		Family: f.says["family"], Base: f.base.tree(t), Head: head, Plan: "docs/testing-plans/shop.md", Scenario: "S1",
 	}
 }

@@ -8,22 +8,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // Request is one scenario to write a test for.
 type Request struct {
-	// Finding may lie outside any function, as in a migration. The test then goes beside the nearest source file.
-	Finding finding.Finding
-	Family  string
+	// Func holds Place. It is nil outside any function, as in a migration, and the test then goes beside the nearest source file.
+	Func, Peer *syntax.Func
+	Place      report.Place
+	// Subjects names the locks, fields and calls at the heart of the hypothesis.
+	Subjects []string
+	// Family and Variant pick the stock test. With no family, or the variant catalog.Outline, Experiment is outlined instead.
+	Family, Variant string
+	Experiment      catalog.Experiment
 	// Base may be nil. With it, a test of mixed formats can spell out the old format.
 	Base, Head *source.Tree
 	// Plan is the path of the saved document, and Scenario an id such as S1.
 	Plan, Scenario string
-	// Claim is the promise at stake, or empty.
-	Claim string
+	// Claim is the promise at stake and Risk the hypothesis. Either may be empty.
+	Claim, Risk string
 	// Aim is what the plan says that the scenario must try, or empty. The family's workload is only a frame for it.
 	Aim string
 	// Taken holds the files of the plan's earlier skeletons.
@@ -92,6 +98,9 @@ type draft struct {
 
 // Generate writes the test. After an error the scenario has no skeleton, and the error's text says why.
 func Generate(request Request) (Skeleton, error) {
+	if request.Family == "" {
+		return Skeleton{}, errors.New("no stock test fits")
+	}
 	i := slices.IndexFunc(families, func(f family) bool { return f.name == request.Family })
 	if i < 0 {
 		return Skeleton{}, fmt.Errorf("there is no family of tests named %q", request.Family)
@@ -102,7 +111,7 @@ func Generate(request Request) (Skeleton, error) {
 	}
 	d := &draft{
 		subject: about, request: request, family: families[i], dialect: *dialectOf(about.home.Language),
-		traits: traitsOf(request.Finding, request.Family, about), guesses: map[string]string{}, settled: map[string]bool{},
+		traits: traitsOf(request, about), guesses: map[string]string{}, settled: map[string]bool{},
 	}
 	d.pickFile()
 	d.dialect.fill(d)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -30,9 +29,9 @@ func about(t testing.TB, home string, project files) Request {
 	all := files{home: samples[home[strings.LastIndex(home, ".")+1:]]}
 	maps.Copy(all, project)
 	request := Request{Family: lostReply, Head: all.tree(t), Plan: "docs/testing-plans/cart.md", Scenario: "S1"}
-	request.Finding = finding.Finding{Evidence: []report.Evidence{{File: home, Line: 1}}}
+	request.Place = report.Place{File: home, Line: 1}
 	if file, err := request.Head.File(home); err == nil && len(file.Funcs) > 0 {
-		request.Finding.Func = file.Funcs[len(file.Funcs)-1]
+		request.Func = file.Funcs[len(file.Funcs)-1]
 	}
 	return request
 }
@@ -115,8 +114,8 @@ func TestEveryVariantIsShortWithAtMostThreeHoles(t *testing.T) {
 	for extension := range samples {
 		request := about(t, "Cart."+extension, nil)
 		for _, family := range families {
-			for _, rules := range ruleTraits {
-				request.Family, request.Finding.Rule = family.name, rules[0]
+			for _, variant := range strings.Fields("counts races hangs stalls bounded claims fails givesUp waits leaks twoParts outline") {
+				request.Family, request.Variant = family.name, variant
 				written, err := Generate(request)
 				require.NoError(t, err)
 				assert.LessOrEqual(t, len(written.Holes), 3)
@@ -132,7 +131,7 @@ func TestTheProjectsTextStaysInComments(t *testing.T) {
 	const hostile = "ok\nBREAK()\rBREAK()\u2028BREAK() \\u000a BREAK() \x01BREAK() */ // +build x @ts-nocheck coding: utf-7"
 	for extension := range samples {
 		request := about(t, "a\nBREAK()/Cart."+extension, nil)
-		request.Claim, request.Aim, request.Finding.Title, request.Plan = hostile, hostile, hostile, hostile
+		request.Claim, request.Aim, request.Risk, request.Plan = hostile, hostile, hostile, hostile
 		written, err := Generate(request)
 		require.NoError(t, err)
 		for line := range strings.Lines(written.Source) {
@@ -160,12 +159,12 @@ func FuzzGenerate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, language, family uint8) {
 		home := "src/main/java/Cart." + extensions[int(language)%len(extensions)]
 		request := about(t, home, files{home: text})
-		if request.Finding.Func == nil {
+		if request.Func == nil {
 			return
 		}
 		request.Family = families[int(family)%len(families)].name
 		written, err := Generate(request)
-		if request.Finding.Func.File.Language != syntax.Go {
+		if request.Func.File.Language != syntax.Go {
 			require.NoError(t, err)
 		} else if err == nil {
 			_, err = parser.ParseFile(token.NewFileSet(), "", written.Source, 0)

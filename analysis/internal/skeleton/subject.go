@@ -35,14 +35,13 @@ const maxFolders = 200
 var identifier = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*$`)
 
 func findSubject(request Request) (*subject, error) {
-	found := request.Finding
 	s := &subject{head: request.Head, evidenceFile: ".", place: "the changed code"}
-	if len(found.Evidence) > 0 {
-		s.evidenceFile, s.line = found.Evidence[0].File, found.Evidence[0].Line
+	if request.Place.File != "" {
+		s.evidenceFile, s.line = request.Place.File, request.Place.Line
 		s.place = fmt.Sprintf("%s:%d", path.Base(s.evidenceFile), s.line)
 	}
-	if found.Func != nil {
-		s.home = found.Func.File
+	if request.Func != nil {
+		s.home = request.Func.File
 	} else if file, err := s.head.File(s.evidenceFile); err == nil {
 		s.home = file
 	} else {
@@ -54,10 +53,10 @@ func findSubject(request Request) (*subject, error) {
 	if err := s.readNeighbours(); err != nil {
 		return nil, err
 	}
-	if s.canName(found.Func) {
-		s.fn = found.Func
-		if s.canName(found.Peer) && found.Peer.FullName() != s.fn.FullName() {
-			s.peer = found.Peer
+	if s.canName(request.Func) {
+		s.fn = request.Func
+		if s.canName(request.Peer) && request.Peer.FullName() != s.fn.FullName() {
+			s.peer = request.Peer
 		}
 	}
 	return s, nil

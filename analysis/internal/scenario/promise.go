@@ -1,0 +1,127 @@
+package scenario
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/claim"
+	"github.com/org/dtplan-action/analysis/internal/coverage"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// The names under which hypotheses about promises can be disabled, as a rule's can.
+const (
+	NewPromise    = "new-promise"
+	StatedPromise = "stated-promise"
+)
+
+// OfNewPromises makes the candidates for the promises that a change adds. Each gets a scenario.
+func OfNewPromises(promises []claim.Promise, tests *coverage.Index, systems []report.System) []Candidate {
+	var all []Candidate
+	for _, p := range promises {
+		pitfalls, fits := p.Pitfalls()
+		for i, pitfall := range pitfalls {
+			c := ofPromise(p, pitfall, tests, systems)
+			c.Rule, c.Wanted, c.AtStake[0].Added = NewPromise, true, true
+			// A comment needs all three to be sure: which way the promise fails, that it is new, and that nothing tries that.
+			if i == 0 && fits && c.Verdict.Untested && catalog.PitfallNamed(pitfall).Comments {
+				c.Confidence = report.Medium
+			}
+			all = gather(all, c)
+		}
+	}
+	return all
+}
+
+// gather makes one hypothesis of a promise that is made in several places, as in a guide and in a doc comment.
+func gather(all []Candidate, c Candidate) []Candidate {
+	at := slices.IndexFunc(all, func(other Candidate) bool {
+		return other.Pitfall == c.Pitfall && (other.Func == c.Func || other.AtStake[0].Text == c.AtStake[0].Text)
+	})
+	if at < 0 {
+		return append(all, c)
+	}
+	if c.Confidence.Rank() > all[at].Confidence.Rank() {
+		all[at], c = c, all[at]
+	}
+	all[at].AtStake = append(all[at].AtStake, c.AtStake...)
+	return all
+}
+
+// gapScenarios is how many of a project's claims get a scenario.
+const gapScenarios = 3
+
+// OfStatedPromises makes the candidates for all of a project's claims, those that most need a test first.
+func OfStatedPromises(promises []claim.Promise, tests *coverage.Index, systems []report.System) []Candidate {
+	type ranked struct {
+		Candidate
+		rank []int
+	}
+	var all []ranked
+	for _, p := range promises {
+		pitfalls, fits := p.Pitfalls()
+		for i, pitfall := range pitfalls {
+			c := ofPromise(p, pitfall, tests, systems)
+			c.Rule = StatedPromise
+			// The first difference decides.
+			rank := []int{count(c.Verdict.Gap != ""), count(c.Func != nil), count(i == 0), count(fits), count(p.Origin == claim.InDocument), catalog.CategoryNamed(p.Category).Gravity}
+			all = append(all, ranked{c, rank})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b ranked) int { return slices.Compare(b.rank, a.rank) })
+	candidates, room := make([]Candidate, len(all)), gapScenarios
+	for i, c := range all {
+		if c.Wanted = room > 0 && c.Func != nil && c.Verdict.Status != report.Covered; c.Wanted {
+			room--
+		}
+		candidates[i] = c.Candidate
+	}
+	return candidates
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func ofPromise(p claim.Promise, name string, tests *coverage.Index, systems []report.System) Candidate {
+	pitfall, keeper := catalog.PitfallNamed(name), p.Code.Keeper(p.Claim, name)
+	c := Candidate{
+		Hypothesis: report.Hypothesis{
+			Key: keyOf(p.Source.File, p.Text, name), Origin: report.OriginRule, Surface: pitfall.Surface, Confidence: report.Low,
+			Title: "The promise may not hold when " + pitfall.When, Detail: pitfall.Summary, Trial: pitfall.Provoke, Pitfall: name,
+			Evidence: []report.Evidence{{File: p.Source.File, Line: p.Source.Line}},
+		},
+		Func: keeper, AtStake: []report.Claim{p.Quoted()}, Family: pitfall.Family, Variant: pitfall.Variant,
+	}
+	if keeper != nil {
+		c.placeAt(keeper, pitfall)
+	}
+	c.setExperiment(systems)
+	if p.Origin == claim.InTest {
+		c.Verdict = tests.Stated(p.Func)
+	} else {
+		c.Verdict = tests.Judge(coverage.Question{Func: keeper, Trigger: c.Experiment.Trigger, Aim: phrase.NewSet(pitfall.Tests...), Stems: p.Telling()})
+	}
+	c.Experiment.Oracle = fmt.Sprintf("The promise itself: “%s” %s", p.Text, c.Experiment.Oracle)
+	return c
+}
+
+// placeAt ties a promise's hypothesis to the function that has to keep it.
+func (c *Candidate) placeAt(keeper *syntax.Func, pitfall catalog.Pitfall) {
+	place := report.Evidence{File: keeper.File.Path, Line: keeper.Line, Function: keeper.FullName()}
+	name := report.Code(keeper.FullName())
+	c.Title = fmt.Sprintf("Does %s keep its promise when %s?", name, pitfall.When)
+	c.Evidence = append([]report.Evidence{place}, c.Evidence...)
+	c.DetailPieces = []report.Piece{
+		{Text: "The usual way to break it: " + lower(pitfall.Summary) + " See "},
+		{Text: fmt.Sprintf("%s:%d", path.Base(place.File), place.Line), Place: &place}, {Text: "."},
+	}
+	c.Detail = report.Joined(c.DetailPieces)
+}

@@ -1,0 +1,63 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/org/dtplan-action/analysis/internal/claim"
+	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/config"
+	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
+)
+
+// inProduct leaves out the functions of tests, examples and tools. What those promise is no promise of the project.
+func inProduct(funcs []*syntax.Func) []*syntax.Func {
+	return slices.DeleteFunc(slices.Clone(funcs), func(f *syntax.Func) bool { return f.Test || source.KindOf(f.File.Path) != source.Product })
+}
+
+// newPromises returns what the change promises about the functions that it changes.
+func (p *planner) newPromises(changed []*syntax.Func) []claim.Promise {
+	return claim.Added(claim.Change{Base: p.base, Head: p.head, Paths: p.plan.Files, Funcs: inProduct(changed), Extra: p.settings.Claims})
+}
+
+// claimsListed bounds the claims that a change's plan lists with no hypothesis.
+const claimsListed = 15
+
+// documented returns what the doc comments of the changed functions promise.
+func documented(changed []*syntax.Func) []report.Claim {
+	var claims []report.Claim
+	for _, f := range inProduct(changed) {
+		for _, c := range claim.FromFunc(f) {
+			claims = append(claims, c.Quoted())
+		}
+	}
+	return claims[:min(len(claims), claimsListed)]
+}
+
+// library opens the claims of the head. A project's plan leaves out the documents that the settings ignore.
+func (p *planner) library() *claim.Library {
+	files := slices.DeleteFunc(slices.Clone(p.headFiles()), func(file string) bool {
+		return p.Project && !p.wanted(file) && !config.MatchAny(p.settings.Claims, file)
+	})
+	return claim.Open(p.head, files, p.settings.Claims)
+}
+
+// statedPromises returns every claim of a project, with its code where that can be told.
+func statedPromises(library *claim.Library, sources []*syntax.File, funcs []*syntax.Func) []claim.Promise {
+	claims := library.Documents()
+	for _, file := range sources {
+		if kind := source.KindOf(file.Path); kind == source.Product || kind == source.Test {
+			claims = append(claims, library.Source(file)...)
+		}
+	}
+	finder, seen := claim.NewFinder(inProduct(funcs)), map[string]bool{}
+	var promises []claim.Promise
+	for _, c := range claims {
+		// Documents often repeat each other.
+		if c.Origin != claim.InDocument || !seen[c.Text] {
+			seen[c.Text] = true
+			promises = append(promises, claim.Promise{Claim: c, Code: finder.Code(c)})
+		}
+	}
+	return promises
+}
