@@ -199,6 +199,16 @@ func TestAZeroByteDoesNotPassSourceOffAsBinary(t *testing.T) {
 	assert.Equal(t, report.BinaryFile, p.Skipped[1].Reason)
 }
 
+func coverageByFirstWord(p *report.Plan) map[string]string {
+	status := map[string]string{}
+	for _, c := range p.Claims {
+		if at := slices.IndexFunc(p.Matrix, func(cell report.MatrixCell) bool { return cell.Claim == c.ID }); at >= 0 {
+			status[strings.Fields(c.Text)[0]] = p.Matrix[at].Status
+		}
+	}
+	return status
+}
+
 func TestAProjectsClaimIsNotCoveredByChance(t *testing.T) {
 	p := plan(t, Request{Project: true, Head: files{
 		"README.md": "Queued invoices are delivered in order.\n",
@@ -210,14 +220,10 @@ func Purge() {}
 func Load(items []int, retries int) { for _, item := range items { use(item) } }`,
 		"store_test.go": `package store
 func TestInvoicesAreQueuedInOrder(t *testing.T) { require.True(t, ok) }
-func TestDropTwiceWithAnEmptyName(t *testing.T) { Drop(); require.True(t, ok) }
+func TestDropWithAnEmptyName(t *testing.T) { Drop(); require.True(t, ok) }
 func TestPurgeAnExpiredSegmentTwice(t *testing.T) { Purge(); require.True(t, ok) }`,
 	}.tree()})
-	status := map[string]string{}
-	for i, cell := range p.Matrix {
-		status[strings.Fields(p.Claims[i].Text)[0]] = cell.Status
-	}
-	assert.Subset(t, status, map[string]string{"Queued": report.PartlyCovered, "Drop": report.PartlyCovered, "Purge": report.Covered})
+	assert.Subset(t, coverageByFirstWord(p), map[string]string{"Queued": report.Unknown, "Drop": report.PartlyCovered, "Purge": report.Covered})
 	assert.Contains(t, p.Model, report.Aspect{Name: "retries"})
 }
 
@@ -249,13 +255,9 @@ func TestDropTwice(t *testing.T) { Drop("a"); Drop("a"); require.Empty(t, left) 
 	}.tree()})
 	assert.Len(t, slices.Compact(stages), 3)
 	assert.Equal(t, []report.TestGroup{{Folder: ".", Tests: 2}}, p.Inventory)
-	status := map[string]string{}
-	for _, cell := range p.Matrix {
-		status[cell.Claim] = cell.Status
-	}
-	assert.Equal(t, map[string]string{"C1": report.Uncovered, "C2": report.PartlyCovered, "C3": report.Covered}, status)
+	assert.Equal(t, map[string]string{"`Keys`": report.Uncovered, "A": report.PartlyCovered, "`Drop`": report.Covered}, coverageByFirstWord(p))
 	require.Len(t, p.Gaps, 2)
-	assert.Equal(t, []string{"C2", report.GapNoFault, "C1", report.GapNoTest}, []string{p.Gaps[0].Claim, p.Gaps[0].Kind, p.Gaps[1].Claim, p.Gaps[1].Kind})
+	assert.Equal(t, []string{"C1", report.GapNoFault, "C2", report.GapNoTest}, []string{p.Gaps[0].Claim, p.Gaps[0].Kind, p.Gaps[1].Claim, p.Gaps[1].Kind})
 	require.NotEmpty(t, p.Scenarios)
 	assert.Equal(t, "log", p.Scenarios[0].Model.Model)
 	facts := map[string]string{}

@@ -72,7 +72,7 @@ func TestPlanAnswersEvenOnAQuietDraft(t *testing.T) {
 	w.push(files{"hub.go": "fine\n"})
 	comment := w.ask("maintainer", "/plan")
 	require.NoError(t, w.deliver(comment))
-	assert.Contains(t, w.only(), "No rule found a risk")
+	assert.Contains(t, w.only(), "nothing found in")
 	require.Len(t, w.pull.Comments("maintainer")[0].Reactions, 1)
 	assert.Equal(t, "eyes", w.pull.Comments("maintainer")[0].Reactions[0].Content)
 }

@@ -36,8 +36,21 @@ func TestFamiliesAndCategoriesNameWhatExists(t *testing.T) {
 	}
 	assert.Len(t, Categories(), 11)
 	for _, category := range Categories() {
-		assert.Contains(t, triggers, category.Trigger, category.Name)
-		assert.NotEmpty(t, SurfaceNamed(category.Surface).Name, category.Name)
+		assert.NotEmpty(t, category.Pitfalls, category.Name)
+		for _, name := range category.Pitfalls {
+			assert.NotEmpty(t, PitfallNamed(name).Name, "%s: %s", category.Name, name)
+		}
 		assert.Positive(t, category.Gravity, category.Name)
+	}
+}
+
+func TestEveryPitfallHasAWholeExperiment(t *testing.T) {
+	for _, p := range Pitfalls() {
+		e := ExperimentFor(p.Family, p.Name)
+		assert.NotContains(t, []string{p.When, SurfaceNamed(p.Surface).Name, FamilyNamed(p.Family).Name, e.Workload, e.Faults, e.Landed, e.Oracle, e.Observe}, "", p.Name)
+		assert.Contains(t, []string{ByConcurrency, ByFault, ByInput}, e.Trigger, p.Name)
+		for _, name := range p.Brings {
+			assert.NotEmpty(t, PitfallNamed(name).Name, "%s: %s", p.Name, name)
+		}
 	}
 }

@@ -143,7 +143,36 @@ func (v planView) headline() string {
 		return fmt.Sprintf("%s, %s and %s in this project",
 			planCount(len(v.Risks()), "risk"), planCount(v.statedClaims(), "stated claim"), planCount(len(v.Gaps), "gap"))
 	}
-	return planCount(len(v.Risks()), "risk") + " in this change"
+	switch {
+	case len(v.Risks()) > 0:
+		return planCount(len(v.Risks()), "risk") + " in this change"
+	case len(v.Hypotheses) > 0:
+		return planCount(len(v.Hypotheses), "lesser finding") + " in " + v.lookedAt()
+	case v.FileCount == 0:
+		return "no file was planned"
+	}
+	return "nothing found in " + v.lookedAt()
+}
+
+func (v planView) lookedAt() string {
+	if v.FunctionCount == 0 {
+		return planCount(v.FileCount, "file")
+	}
+	return planCount(v.FunctionCount, "changed function") + " of " + planCount(v.FileCount, "file")
+}
+
+// lookedFor keeps a plan with no hypothesis from passing for a proof.
+const lookedFor = "dtplan looked for the hazards that its rules know, and for new promises about the changed code. It ran nothing."
+
+// notRead lists the files that were skipped, and those that were read only in part.
+func (v planView) notRead() []report.Skipped { return slices.Concat(v.Skipped, v.Unread) }
+
+// stakeLabel introduces a stated claim.
+func stakeLabel(c report.Claim) string {
+	if c.Added {
+		return "This change promises"
+	}
+	return "At stake"
 }
 
 func (v planView) statedClaims() int {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -39,7 +40,7 @@ func (v planView) quietIntro() string {
 	case v.FileCount == 0:
 		return "No file that dtplan plans was changed.\n\n"
 	}
-	return fmt.Sprintf("No rule found a risk in %s.\n\n", planCount(v.FileCount, "file"))
+	return lookedFor + "\n\n"
 }
 
 // commentBudget hands out a comment's bytes, to whoever asks first.
@@ -98,10 +99,11 @@ func (v planView) comment(top string, findings []report.Hypothesis) string {
 // inView picks the findings to show. One that says of another function what a shown one says is only named beneath it.
 func inView(findings []report.Hypothesis) (shown []report.Hypothesis, repeats [findingsInView][]report.Hypothesis, left int) {
 	gist := func(h report.Hypothesis) string {
-		if len(h.Evidence) == 0 {
+		// Only a rule's findings repeat each other: a promise is quoted, and a model's hypothesis argued, one by one.
+		if len(h.Evidence) == 0 || catalog.RuleNamed(h.Rule).Surface == "" {
 			return h.ID
 		}
-		return h.Rule + " " + strings.ReplaceAll(h.Title, report.Code(h.Evidence[0].Function), "")
+		return h.Rule + " " + h.Form
 	}
 	for _, h := range findings {
 		switch same := slices.IndexFunc(shown, func(s report.Hypothesis) bool { return gist(s) == gist(h) }); {
@@ -146,7 +148,7 @@ func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) stri
 		case claim.Inferred:
 			second = append(second, "At stake (inferred): "+prose(planSentence(planLower(claim.Text))))
 		default:
-			second = append(second, fmt.Sprintf("At stake: “%s” (%s).", prose(strings.TrimSuffix(claim.Text, ".")), v.at(claim.Source)))
+			second = append(second, fmt.Sprintf("%s: “%s” (%s).", stakeLabel(claim), prose(strings.TrimSuffix(claim.Text, ".")), v.at(claim.Source)))
 		}
 	}
 	if h.Coverage.Text != "" {
@@ -204,10 +206,10 @@ func (v planView) ignoredNote() string {
 func (v planView) limitsNote() string {
 	notes := slices.Clone(v.Notes)
 	// Nobody expects a plan for an image.
-	skipped := slices.DeleteFunc(slices.Clone(v.Skipped), func(s report.Skipped) bool { return s.Reason == report.BinaryFile })
+	skipped := slices.DeleteFunc(v.notRead(), func(s report.Skipped) bool { return s.Reason == report.BinaryFile })
 	if len(skipped) > 0 {
 		first := skipped[0]
-		note := "Not planned: " + report.Code(first.File) + " (" + first.Reason + ")"
+		note := "Not read: " + report.Code(first.File) + " (" + first.Reason + ")"
 		if len(skipped) > 1 {
 			note += " and " + planCount(len(skipped)-1, "other file")
 		}

@@ -27,11 +27,11 @@ func (v planView) sections(level string, skeletons bool) []string {
 	const nothingFound = "None, since there is no hypothesis."
 	pieces := []string{
 		section("1. Scope", v.scope(), ""),
-		section("1b. Claims", v.claims(), "None was found in the documents, comments and test names near this code."),
+		section("1b. Claims", v.claims(), "None was found in the changed documents, or in the doc comments of the changed functions."),
 		section("1c. Missing claims", v.missingClaims(), "None was found in the calls that this code makes."),
 		section("2. System model", v.model(), "Not found: no source code was read."),
-		section("3. Existing tests", v.inventory()+v.tests(), "No test was found that reaches this code."),
-		section("4. Hypotheses", v.hypotheses(), "None: no rule found a way in which this code could break a promise."),
+		section("3. Existing tests", v.inventory()+v.tests(), "None is listed. That does not mean that no test reaches this code."),
+		section("4. Hypotheses", v.hypotheses(), "None. "+lookedFor),
 		section("5. Coverage matrix", v.matrix()+v.gaps(), "Empty, since there is no hypothesis."),
 		section("6. Techniques", v.techniques(), nothingFound),
 		section("6b. Environment", planList(mapAll(v.Environment, prose)), "Nothing is needed, since there is no scenario."),
@@ -102,14 +102,21 @@ func (v planView) scope() string {
 			files += fmt.Sprintf(" and %d more", more)
 		}
 	}
-	surfaces := planIDs(mapAll(v.Surfaces, func(s report.Surface) string { return s.Name }))
-	if surfaces == "" {
-		surfaces = "none"
-	}
-	lines = append(append(lines, "Planned: "+files+".", "Surfaces: "+surfaces+"."), mapAll(v.Notes, prose)...)
-	return planList(lines) +
-		titledList("Skipped", mapAll(v.Skipped, func(s report.Skipped) string { return code(s.File) + ": " + prose(s.Reason) })) +
+	lines = append(append(lines, "Planned: "+files+"."), mapAll(v.Notes, prose)...)
+	return planList(lines) + titledList("Surfaces", mapAll(v.Surfaces, v.surface)) +
+		titledList("Not read", mapAll(v.notRead(), func(s report.Skipped) string { return code(s.File) + ": " + prose(s.Reason) })) +
 		titledList("Silenced", mapAll(v.Ignored, v.ignored)) + titledList("Test hygiene", mapAll(v.Hygiene, v.hygiene))
+}
+
+func (v planView) surface(s report.Surface) string {
+	if len(s.Functions) == 0 {
+		return escape(s.Name)
+	}
+	text := escape(s.Name) + ": " + strings.Join(mapAll(s.Functions, func(e report.Evidence) string { return code(e.Function) }), ", ")
+	if more := s.FunctionCount - len(s.Functions); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
 }
 
 func (v planView) ignored(i report.Ignored) string {
@@ -132,7 +139,11 @@ func (v planView) claims() string {
 		if c.Inferred {
 			return []string{escape(c.ID), escape(c.Category), prose(planSentence(c.Text)), "inferred from " + v.at(c.Source)}
 		}
-		return []string{escape(c.ID), escape(c.Category), "“" + prose(c.Text) + "”", v.at(c.Source)}
+		source := v.at(c.Source)
+		if c.Added {
+			source += ", in this change"
+		}
+		return []string{escape(c.ID), escape(c.Category), "“" + prose(c.Text) + "”", source}
 	})
 }
 
@@ -159,8 +170,8 @@ func (v planView) inventory() string {
 }
 
 func (v planView) tests() string {
-	word := map[bool]string{true: "yes", false: "no"}
-	return planTable("id | test | kind | reaches | oracle | concurrent | faults", v.Tests, func(t report.ExistingTest) []string {
+	word := map[bool]string{true: "yes", false: "not seen"}
+	return planTable("id | test | kind | calls | oracle | concurrent | faults", v.Tests, func(t report.ExistingTest) []string {
 		name := code(t.Name) + " (" + v.at(t.Source) + ")"
 		if t.Changed {
 			name += ", in this change"

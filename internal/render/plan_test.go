@@ -47,7 +47,7 @@ func TestALongPlanIsCutBetweenSections(t *testing.T) {
 	for i := 2; i < 80; i++ {
 		h, s := plan.Hypotheses[0], plan.Scenarios[0]
 		h.ID, s.ID = fmt.Sprint("H", i), fmt.Sprint("S", i)
-		h.Title, s.Hypotheses = fmt.Sprint(h.Title, i), []string{h.ID}
+		h.Form, s.Hypotheses = fmt.Sprint(i), []string{h.ID}
 		plan.Hypotheses, plan.Scenarios = append(plan.Hypotheses, h), append(plan.Scenarios, s)
 	}
 	require.Greater(t, len(PlanDocument(plan, planLinks)), 300_000)

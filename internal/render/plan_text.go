@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,7 +19,14 @@ func PlanText(plan *report.Plan, style Style) string {
 	v := planView{Plan: plan}
 	var out strings.Builder
 	risks := plan.Risks()
-	fmt.Fprintf(&out, "%s %s\n", style.bold("Test plan: "+v.headline()), style.dim("("+planCount(v.FileCount, "file")+")"))
+	out.WriteString(style.bold("Test plan: " + v.headline()))
+	if len(risks) > 0 || v.Scope == report.ScopeProject {
+		out.WriteString(" " + style.dim("("+planCount(v.FileCount, "file")+")"))
+	}
+	out.WriteString("\n")
+	if len(v.Hypotheses) == 0 && v.FileCount > 0 && v.Scope != report.ScopeProject {
+		out.WriteString(planWrap(lookedFor, "", ""))
+	}
 	for _, h := range risks[:min(len(risks), findingsInText)] {
 		out.WriteString("\n" + v.findingText(h, style))
 	}
@@ -26,7 +34,9 @@ func PlanText(plan *report.Plan, style Style) string {
 		return fmt.Sprintf("%s %s: %s (%s)", h.ID, standing(h), h.Title, firstPlace(h))
 	}
 	textList(&out, style, "More risks", mapAll(risks[min(len(risks), findingsInText):], brief))
-	textList(&out, style, "Lesser findings", mapAll(v.lesser(), brief))
+	// A project's gaps tell more of its promises than their hypotheses do.
+	lesser := slices.DeleteFunc(v.lesser(), func(h report.Hypothesis) bool { return h.Rule == report.StatedPromise })
+	textList(&out, style, "Lesser findings", mapAll(lesser, brief))
 	textList(&out, style, "Widest gaps", mapAll(v.Gaps, func(g report.CoverageGap) string {
 		claim, _ := v.claim(g.Claim)
 		return fmt.Sprintf("%s \"%s\" (%s:%d) %s", claim.ID, claim.Text, claim.Source.File, claim.Source.Line, g.Text)
@@ -37,7 +47,7 @@ func PlanText(plan *report.Plan, style Style) string {
 	textList(&out, style, "Silenced", mapAll(v.Ignored, func(i report.Ignored) string {
 		return fmt.Sprintf("%s:%d: dtplan:ignore %s %s", i.Source.File, i.Source.Line, i.Rule, i.Reason)
 	}))
-	textList(&out, style, "Skipped", mapAll(v.Skipped, func(s report.Skipped) string { return s.File + ": " + s.Reason }))
+	textList(&out, style, "Not read", mapAll(v.notRead(), func(s report.Skipped) string { return s.File + ": " + s.Reason }))
 	textList(&out, style, "Note", v.Notes)
 	return out.String()
 }
@@ -75,7 +85,7 @@ func (v planView) findingText(h report.Hypothesis, style Style) string {
 	if claim, found := v.stake(h); found && claim.Inferred {
 		text += planWrap("At stake (inferred): "+planSentence(planLower(claim.Text)), "   ", "   ")
 	} else if found {
-		text += planWrap(fmt.Sprintf("At stake: \"%s\" (%s:%d)", claim.Text, claim.Source.File, claim.Source.Line), "   ", "   ")
+		text += planWrap(fmt.Sprintf("%s: \"%s\" (%s:%d)", stakeLabel(claim), claim.Text, claim.Source.File, claim.Source.Line), "   ", "   ")
 	}
 	text += planWrap(h.Coverage.Text, "   ", "   ")
 	if s, found := v.scenarioOf(h); found {

@@ -169,6 +169,12 @@ type Hypothesis struct {
 // OriginRule is the origin of a hypothesis that dtplan made without a model.
 const OriginRule = "rule"
 
+// The hypotheses that come from promises have these for their rule.
+const (
+	NewPromise    = "new-promise"
+	StatedPromise = "stated-promise"
+)
+
 // Piece is part of a sentence.
 type Piece struct {
 	Text string `json:"text"`

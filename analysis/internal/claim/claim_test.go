@@ -77,7 +77,7 @@ func TestDocumentsAreQuotedWithTheirLines(t *testing.T) {
 		want map[string]int
 	}{
 		"README.md": {
-			"# Hub\n\nIt is small. A **slow** consumer\nnever blocks [the others](x.md).\n\n```\nWrites are never lost.\n```\n<!--\nReads are linearizable.\n-->\n- `Put` is idempotent\n\n| a | Events are delivered in order |\n",
+			"# Hub\n\nIt is small. A **slow** consumer\nnever blocks [the others](x.md).\n\n```\nWrites are never lost.\n```\n<!--\nReads are linearizable.\n-->\n- `Put` is idempotent\n\n| a | Events are delivered in order |\n|---|---|\n",
 			map[string]int{"A slow consumer never blocks the others.": 3, "`Put` is idempotent": 12, "Events are delivered in order": 14},
 		},
 		"docs/a.rst": {

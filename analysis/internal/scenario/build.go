@@ -73,7 +73,7 @@ func (b *builder) addHypothesis(c Candidate) {
 		}
 	}
 	listed := func(g report.CoverageGap) bool { return g.Claim == h.Claims[0] }
-	if c.Rule == StatedPromise && h.Coverage.Gap != "" && !slices.ContainsFunc(b.plan.Gaps, listed) {
+	if c.Rule == report.StatedPromise && h.Coverage.Gap != "" && !slices.ContainsFunc(b.plan.Gaps, listed) {
 		code := report.Place{File: h.Evidence[0].File, Line: h.Evidence[0].Line}
 		b.plan.Gaps = append(b.plan.Gaps, report.CoverageGap{Claim: h.Claims[0], Kind: h.Coverage.Gap, Text: h.Coverage.Text, Source: code})
 	}

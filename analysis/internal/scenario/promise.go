@@ -13,12 +13,6 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-// The names under which hypotheses about promises can be disabled, as a rule's can.
-const (
-	NewPromise    = "new-promise"
-	StatedPromise = "stated-promise"
-)
-
 // OfNewPromises makes the candidates for the promises that a change adds. Each gets a scenario.
 func OfNewPromises(promises []claim.Promise, tests *coverage.Index, systems []report.System) []Candidate {
 	var all []Candidate
@@ -26,7 +20,7 @@ func OfNewPromises(promises []claim.Promise, tests *coverage.Index, systems []re
 		pitfalls, fits := p.Pitfalls()
 		for i, pitfall := range pitfalls {
 			c := ofPromise(p, pitfall, tests, systems)
-			c.Rule, c.Wanted, c.AtStake[0].Added = NewPromise, true, true
+			c.Rule, c.Wanted, c.AtStake[0].Added = report.NewPromise, true, true
 			// A comment needs all three to be sure: which way the promise fails, that it is new, and that nothing tries that.
 			if i == 0 && fits && c.Verdict.Untested && catalog.PitfallNamed(pitfall).Comments {
 				c.Confidence = report.Medium
@@ -66,7 +60,7 @@ func OfStatedPromises(promises []claim.Promise, tests *coverage.Index, systems [
 		pitfalls, fits := p.Pitfalls()
 		for i, pitfall := range pitfalls {
 			c := ofPromise(p, pitfall, tests, systems)
-			c.Rule = StatedPromise
+			c.Rule = report.StatedPromise
 			// The first difference decides.
 			rank := []int{count(c.Verdict.Gap != ""), count(c.Func != nil), count(i == 0), count(fits), count(p.Origin == claim.InDocument), catalog.CategoryNamed(p.Category).Gravity}
 			all = append(all, ranked{c, rank})

@@ -30,7 +30,7 @@ func (b *builder) addScenarios() (leads []Candidate) {
 	risks := len(b.plan.Risks())
 	for i, c := range b.Candidates {
 		h := b.plan.Hypotheses[i]
-		offered := risks == 0 && i < quietScenarios && c.Rule != StatedPromise && h.Coverage.Status != report.Covered
+		offered := risks == 0 && i < quietScenarios && c.Rule != report.StatedPromise && h.Coverage.Status != report.Covered
 		if i >= risks && !c.Wanted && !offered {
 			continue
 		}
