@@ -108,7 +108,7 @@ func (p *planner) planChange() error {
 	p.plan.FileCount, p.plan.Unread = len(p.plan.Files), p.notRead(p.plan.Files)
 	p.plan.Systems = model.Systems(p.head, result.Summaries, p.plan.Files)
 
-	tests := coverage.OfChange(p.base, p.head, slices.Compact(slices.Sorted(slices.Values(changed))), p.headFiles)
+	tests := coverage.OfChange(p.base, p.head, p.authored(changed), p.headFiles)
 	input := scenario.Input{Systems: model.InUse(p.plan.Systems), Claims: documented(result.Functions)}
 	// Most changes have no finding, and then no document is read that they do not touch.
 	if findings := p.sift(result.Findings); len(findings) > 0 {
@@ -141,7 +141,8 @@ func (p *planner) planProject() error {
 
 	input := scenario.Input{Systems: model.InUse(p.plan.Systems)}
 	input.Candidates, input.Omitted = scenario.OfFindings(p.sift(result.Findings), library, tests, input.Systems)
-	input.Candidates = append(input.Candidates, scenario.OfStatedPromises(statedPromises(library, sources, result.Functions), tests, input.Systems)...)
+	stated := statedPromises(library, sources, result.Functions, input.Candidates)
+	input.Candidates = append(input.Candidates, scenario.OfStatedPromises(stated, tests, input.Systems)...)
 	p.assemble(result, input, factsOfProject)
 	p.progress(stage, steps, steps)
 	return nil

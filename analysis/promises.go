@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
+	"github.com/org/dtplan-action/analysis/internal/scenario"
 	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
@@ -34,16 +35,16 @@ func documented(changed []*syntax.Func) []report.Claim {
 	return claims[:min(len(claims), claimsListed)]
 }
 
-// library opens the claims of the head. A project's plan leaves out the documents that the settings ignore.
+// library opens the claims of the head. A project's plan leaves out what the settings ignore, and what examples promise.
 func (p *planner) library() *claim.Library {
 	files := slices.DeleteFunc(slices.Clone(p.headFiles()), func(file string) bool {
-		return p.Project && !p.wanted(file) && !config.MatchAny(p.settings.Claims, file)
+		return p.Project && (!p.wanted(file) || !claim.OfProduct(file)) && !config.MatchAny(p.settings.Claims, file)
 	})
 	return claim.Open(p.head, files, p.settings.Claims)
 }
 
-// statedPromises returns every claim of a project, with its code where that can be told.
-func statedPromises(library *claim.Library, sources []*syntax.File, funcs []*syntax.Func) []claim.Promise {
+// statedPromises returns each claim of a project that has no hypothesis yet, with its code where that can be told.
+func statedPromises(library *claim.Library, sources []*syntax.File, funcs []*syntax.Func, found []scenario.Candidate) []claim.Promise {
 	claims := library.Documents()
 	for _, file := range sources {
 		if kind := source.KindOf(file.Path); kind == source.Product || kind == source.Test {
@@ -51,10 +52,14 @@ func statedPromises(library *claim.Library, sources []*syntax.File, funcs []*syn
 		}
 	}
 	finder, seen := claim.NewFinder(inProduct(funcs)), map[string]bool{}
+	for _, candidate := range found {
+		for _, c := range candidate.AtStake {
+			seen[c.Text] = true
+		}
+	}
 	var promises []claim.Promise
 	for _, c := range claims {
-		// Documents often repeat each other.
-		if c.Origin != claim.InDocument || !seen[c.Text] {
+		if !seen[c.Text] {
 			seen[c.Text] = true
 			promises = append(promises, claim.Promise{Claim: c, Code: finder.Code(c)})
 		}

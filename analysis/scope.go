@@ -108,6 +108,17 @@ func (p *planner) obstacle(file string) string {
 	return ""
 }
 
+// authored returns the changed files, planned or not, apart from those that --write saved.
+func (p *planner) authored(changed []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(changed))), func(file string) bool {
+		if !syntax.IsTest(file) {
+			return strings.HasPrefix(file, claim.PlansFolder)
+		}
+		text, _ := p.head.Text(file) // A test that is gone, or cannot be read, is no skeleton.
+		return unfinishedSkeleton(text)
+	})
+}
+
 func unfinishedSkeleton(text []byte) bool {
 	return bytes.Contains(text[:min(len(text), 1000)], []byte("AUTO-GENERATED from "+claim.PlansFolder)) && bytes.Contains(text, []byte("open holes: "))
 }

@@ -367,7 +367,7 @@
   comments: true
   family: concurrent-callers
   variant: bounded
-  keepers: [acquire*, admit*, reserv*, take, claim*, allow*, fetch*, dispatch*]
+  keepers: [acquire*, admit*, reserv*, take, claim*, allow, fetch*, dispatch*]
   brings: [leaked-slot]
   workload: With a limit of 2, eight callers take a place through {function} at once, hold it briefly and give it back.
   faults: All callers are released together[, each on its own connection to {store}].

@@ -8,7 +8,7 @@ const (
 	ScopeProject = "project"
 )
 
-// Plan is the result of dtplan plan.
+// Plan is the result of dtplan plan. Plans that the first release saved lack the fields that are not required.
 type Plan struct {
 	Kind   string `json:"kind"`
 	Schema int    `json:"schema"`
@@ -26,7 +26,7 @@ type Plan struct {
 	Files     []string `json:"files"`
 	FileCount int      `json:"file_count"`
 	// FunctionCount counts the functions whose behaviour changed, or all of a project's.
-	FunctionCount int `json:"function_count"`
+	FunctionCount int `json:"function_count,omitzero"`
 	// Notes says how the input limits the plan.
 	Notes         []string       `json:"notes"`
 	Surfaces      []Surface      `json:"surfaces"`
@@ -34,7 +34,7 @@ type Plan struct {
 	MissingClaims []MissingClaim `json:"missing_claims"`
 	Model         []Aspect       `json:"model"`
 	// Systems lists the stores and brokers that the code depends on.
-	Systems []System       `json:"systems"`
+	Systems []System       `json:"systems,omitzero"`
 	Tests   []ExistingTest `json:"tests"`
 	// Inventory counts a project's tests by folder.
 	Inventory  []TestGroup  `json:"inventory"`
@@ -50,7 +50,7 @@ type Plan struct {
 	Hygiene     []Hygiene     `json:"hygiene"`
 	// Skipped lists the files that could not be read, and Unread the planned ones of which some code was not.
 	Skipped []Skipped `json:"skipped"`
-	Unread  []Skipped `json:"unread"`
+	Unread  []Skipped `json:"unread,omitzero"`
 }
 
 // Risks returns the hypotheses that are worth a comment, best first.
@@ -72,8 +72,8 @@ func (p *Plan) Risks() []Hypothesis {
 type Surface struct {
 	Name string `json:"name"`
 	// Functions holds the first few of the changed functions on it, and FunctionCount counts them all.
-	Functions     []Evidence `json:"functions"`
-	FunctionCount int        `json:"function_count"`
+	Functions     []Evidence `json:"functions,omitzero"`
+	FunctionCount int        `json:"function_count,omitzero"`
 }
 
 // System is a store or a broker.
@@ -101,7 +101,7 @@ type Claim struct {
 	Origin string `json:"origin"`
 	Source Place  `json:"source"`
 	// Added marks a promise that the change adds.
-	Added bool `json:"added"`
+	Added bool `json:"added,omitzero"`
 }
 
 // MissingClaim is something that the code relies on and no document promises.
@@ -143,19 +143,19 @@ func (c Confidence) Rank() int {
 type Hypothesis struct {
 	ID string `json:"id"`
 	// Key is the same for the same hypothesis from one push to the next, where ID is only its rank.
-	Key string `json:"key"`
+	Key string `json:"key,omitzero"`
 	// Origin says who proposed it.
-	Origin string `json:"origin"`
+	Origin string `json:"origin,omitzero"`
 	Rule   string `json:"rule"`
 	// Form names the case of the rule, if it has several.
-	Form       string     `json:"form"`
+	Form       string     `json:"form,omitzero"`
 	Surface    string     `json:"surface"`
 	Confidence Confidence `json:"confidence"`
 	Title      string     `json:"title"`
 	// Detail says what the change did. It cites evidence as basename:line.
 	Detail string `json:"detail"`
 	// DetailPieces is Detail again, with each citation apart.
-	DetailPieces []Piece `json:"detail_pieces"`
+	DetailPieces []Piece `json:"detail_pieces,omitzero"`
 	// Trial says what a test should do and see.
 	Trial    string     `json:"trial"`
 	Pitfall  string     `json:"pitfall"`

@@ -25,7 +25,7 @@ type Scenario struct {
 	Oracle        string `json:"oracle"`
 	Observability string `json:"observability"`
 	// Attack is the kind of chaos experiment that brings about the fault, or empty if none does.
-	Attack string `json:"attack"`
+	Attack string `json:"attack,omitzero"`
 	Tiers  []Tier `json:"tiers"`
 	// Model is section 7.M, for claims that a recorded history can refute.
 	Model *ScenarioModel `json:"model,omitempty"`

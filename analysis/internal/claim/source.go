@@ -37,14 +37,16 @@ func IsDocument(file string) bool {
 	default:
 		return false
 	}
-	return !noPromises.MatchString(file) && !strings.HasPrefix(file, PlansFolder) && !besideTheProduct(file)
+	return !noPromises.MatchString(file) && !strings.HasPrefix(file, PlansFolder) && !speaksAboveItsPlace(file)
 }
 
-// besideTheProduct reports whether a document belongs to examples, tools or tests. The folder of the documentation
-// itself does not make it so.
-func besideTheProduct(document string) bool {
-	return source.KindOf(docsFolder.ReplaceAllString(path.Dir(document)+"/", "/")) != source.Product
+// speaksAboveItsPlace reports whether a page such as docs/examples/README.md would be taken to be about the product.
+func speaksAboveItsPlace(document string) bool {
+	return OfProduct(document) && source.KindOf(docsFolder.ReplaceAllString(path.Dir(document)+"/", "/")) != source.Product
 }
+
+// OfProduct reports whether a document is about what the project ships, and not about an example, a tool or a test.
+func OfProduct(document string) bool { return source.KindOf(Scope(document)+"/") == source.Product }
 
 // Scope is the folder whose code a document may be about: the one that holds it, or its docs folder.
 func Scope(document string) string {
