@@ -30,7 +30,6 @@ func scaffoldCommand(c *console) *cobra.Command {
 		Short:   "Call a pure function with edge cases, and write them as a table test",
 		Example: "  dtplan scaffold edge pricing/price.go:Discount",
 	})
-	edge.Flags().BoolVar(&edgeRequest.Impure, "impure", false, "call the function even if it reaches files, programs or the network")
 	cmd.AddCommand(edge, scaffoldStyle(c, scaffold.API, &apiRequest, 10*time.Second, &cobra.Command{
 		Use:     "api FILE:FUNCTION",
 		Short:   "Send an HTTP handler one good request, and write that as a test",
@@ -44,6 +43,7 @@ func scaffoldStyle(
 ) *cobra.Command {
 	cmd.Args = cobra.ExactArgs(1)
 	cmd.Flags().BoolVar(&r.Force, "force", false, "replace the test file if it is there")
+	cmd.Flags().BoolVar(&r.Impure, "impure", false, "run the code unconfined, free to change files and use the network")
 	cmd.Flags().DurationVar(&r.Limit, "timeout", limit, "the `TIME` after which one call counts as hung")
 	output := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

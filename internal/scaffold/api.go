@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -100,7 +101,9 @@ func (j *job) send(ctx context.Context, w apiWriter, request httpRequest) ([]out
 			time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 		}
 		outcomes, err := j.observe(ctx, command, 1)
-		if err != nil {
+		if e, blocked := errors.AsType[effect](err); blocked {
+			return nil, j.refuse(request.Method+" "+request.URL, e)
+		} else if err != nil {
 			return nil, err
 		}
 		o := outcomes[0]

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"go/constant"
 	"slices"
@@ -45,9 +46,6 @@ func Edge(ctx context.Context, r Request) (*report.Scaffold, error) {
 		return nil, err
 	}
 	defer j.close()
-	if err := j.checkPure(ctx); err != nil {
-		return nil, err
-	}
 	w, err := j.language().edge(ctx, j)
 	if err != nil {
 		return nil, err
@@ -143,6 +141,9 @@ func (j *job) try(ctx context.Context, w edgeWriter, cases []testCase, env ...st
 	defer clear()
 	command.Env = append(command.Env, env...)
 	outcomes, err := j.observe(ctx, command, len(cases))
+	if e, blocked := errors.AsType[effect](err); blocked {
+		return j.refuse(w.call(cases[e.call]), e)
+	}
 	for i, o := range outcomes {
 		cases[i].outcome = o
 	}

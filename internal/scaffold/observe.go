@@ -16,6 +16,7 @@ import (
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/scaffold/goprobe"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // outcome is a line that a probe appends to the file named by DTPLAN_RESULTS. For each case from DTPLAN_FROM on, it
@@ -93,7 +94,7 @@ func (j *job) observe(ctx context.Context, command proc.Command, n int) ([]outco
 }
 
 func (j *job) observeFrom(ctx context.Context, command proc.Command, first int) ([]outcome, error) {
-	log := filepath.Join(j.scratch, "results.jsonl")
+	log := j.log()
 	if err := os.WriteFile(log, nil, 0o600); err != nil {
 		return nil, err
 	}
@@ -101,10 +102,13 @@ func (j *job) observeFrom(ctx context.Context, command proc.Command, first int) 
 	watched, stop := context.WithCancel(ctx)
 	defer stop()
 	go stopIfStalled(watched, stop, log, j.Limit)
-	ended, err := proc.Run(watched, command)
+	ended, err := proc.Run(watched, j.confined(command))
 	stalled := watched.Err() != nil
 	if ctx.Err() != nil || err != nil && !stalled {
 		return nil, err
+	}
+	if e := firstEffect(log, j.function.File.Language == syntax.TypeScript); e != nil {
+		return nil, *e
 	}
 	done, inCall := readOutcomes(log)
 	switch {
@@ -113,7 +117,7 @@ func (j *job) observeFrom(ctx context.Context, command proc.Command, first int) 
 	case inCall:
 		done = append(done, outcome{Outcome: report.CasePanicked, Message: lastWords(ended)})
 	case len(done) == 0:
-		return nil, fmt.Errorf("%s could not be called:\n%s", j.where(), lastLines(ended.Output))
+		return nil, fmt.Errorf("%s could not be called:\n%s%s", j.where(), lastLines(ended.Output), j.blockedNote())
 	}
 	for i, o := range done {
 		if filepath.IsAbs(o.Place) {
@@ -127,6 +131,9 @@ func (j *job) observeFrom(ctx context.Context, command proc.Command, first int) 
 func readOutcomes(log string) (done []outcome, inCall bool) {
 	text, _ := os.ReadFile(log)
 	for line := range bytes.Lines(text) {
+		if attemptIn(line) != "" {
+			continue
+		}
 		var o outcome
 		if json.Unmarshal(line, &o) != nil {
 			break

@@ -78,6 +78,7 @@ func (p *pythonModule) place() {
 	name := slices.Concat([]string{"test"}, words(path.Ext("."+p.module)), words(p.function.FullName()), []string{p.style + ".py"})
 	p.file = testFile{path: filepath.Join(dir, strings.Join(slices.Compact(name), "_")), dir: p.root}
 	p.file.args = []string{p.interpreter, "-m", "pytest", from(p.root, p.file.path)}
+	p.file.contained = []string{"-o", "cache_dir=" + filepath.Join(p.scratch, "pytest")}
 	if p.importRoot != p.root {
 		p.file.env = []string{p.searchPath(from(p.root, p.importRoot))}
 	}
@@ -97,8 +98,8 @@ func (p *pythonModule) ask(ctx context.Context, script string, answer any) error
 	p.logf("importing %s", p.module)
 	output := filepath.Join(p.scratch, "described.json")
 	failure := fmt.Sprintf("%s cannot be loaded by %s; activate the environment that the project's tests run in", p.where(), p.interpreter)
-	if err := mustRun(ctx, failure, p.script(script, p.module, p.function.FullName(), output)); err != nil {
-		return err
+	if err := mustRun(ctx, failure, p.confined(p.script(script, p.module, p.function.FullName(), output))); err != nil {
+		return fmt.Errorf("%w%s", err, p.blockedNote())
 	}
 	return readJSON(output, answer)
 }

@@ -27,7 +27,7 @@ type Request struct {
 	Limit time.Duration
 	// Force replaces a test file that is there.
 	Force bool
-	// Impure lets Edge call a function that reaches files, processes or the network.
+	// Impure runs the project's code unconfined, so that it can change files and use the network.
 	Impure bool
 	// Log gets progress.
 	Log io.Writer
@@ -55,6 +55,8 @@ type job struct {
 	source   string
 	function *syntax.Func
 	scratch  string
+	// wrapper goes before a command to confine it. It is empty for an Impure request.
+	wrapper []string
 }
 
 // testFile is where a test goes, and how it is run.
@@ -65,6 +67,8 @@ type testFile struct {
 	env, args []string
 	// shown, if set, is how people type as many of the first args.
 	shown []string
+	// contained are further arguments, which keep the runner's own caches and reports out of the project.
+	contained []string
 }
 
 // toolLimit bounds a compiler or a test runner, which may have a whole project to build first.
@@ -73,8 +77,14 @@ const toolLimit = 10 * time.Minute
 func start(ctx context.Context, r Request, style string) (*job, error) {
 	j := &job{Request: r, style: style}
 	err := j.find(ctx)
-	if err == nil {
-		j.scratch, err = os.MkdirTemp("", "dtplan-scaffold-")
+	if err != nil {
+		return nil, err
+	}
+	if j.scratch, err = os.MkdirTemp("", "dtplan-scaffold-"); err != nil {
+		return nil, err
+	}
+	if err = j.prepareConfinement(); err != nil {
+		j.close()
 	}
 	return j, err
 }
@@ -120,15 +130,28 @@ func (j *job) deliver(ctx context.Context, file testFile, text string, doc *repo
 		return err
 	}
 	j.logf("running %s", doc.Path)
-	result, err := proc.Run(ctx, j.command(file.dir, file.env, file.args...))
+	if err := os.WriteFile(j.log(), nil, 0o600); err != nil {
+		return err
+	}
+	result, err := proc.Run(ctx, j.testCommand(file))
 	if err != nil {
 		return err
 	}
 	if result.Status != 0 {
-		doc.Problem, doc.Output = strings.TrimSpace(doc.Problem+" The file does not pass as written."), lastLines(result.Output)
+		doc.Problem, doc.Output = strings.TrimSpace(doc.Problem+" The file does not pass as written."), lastLines(result.Output)+j.blockedNote()
 	}
 	doc.Passes = doc.Problem == ""
 	return nil
+}
+
+func (j *job) testCommand(file testFile) proc.Command {
+	command := j.command(file.dir, file.env, slices.Concat(file.args, file.contained)...)
+	if j.Impure || j.function.File.Language != syntax.Go {
+		return j.confined(command)
+	}
+	// The go command needs its cache, and runs none of the project's code itself.
+	command.Args = append(command.Args, "-exec", `"`+strings.Join(j.wrapper, `" "`)+`"`)
+	return command
 }
 
 func (f testFile) shellLine() string {

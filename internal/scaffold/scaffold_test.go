@@ -16,6 +16,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
 	"github.com/org/dtplan-action/internal/testtool"
 )
 
@@ -113,7 +114,6 @@ func TestRefusals(t *testing.T) {
 	p.write("broken/broken.go", "package broken\n\nfunc F(n int) int { return m }\n")
 	p.write("lib.rs", "")
 	for _, tt := range [][3]string{
-		{"price.go", "Tidy", "is not pure: it reaches os.Remove at"},
 		{"price.go", "Each", "takes visit of type func()"},
 		{"price.go", "Prize", `did you mean "Price"?`},
 		{"broken/broken.go", "F", "undefined: m"},
@@ -127,9 +127,52 @@ func TestRefusals(t *testing.T) {
 	assert.ErrorContains(t, err, "is no HTTP handler")
 }
 
+// harmless requires that a function which deletes the folder data is refused, with nothing lost and no test written.
+func (p *project) harmless(write func(context.Context, Request) (*report.Scaffold, error), file, function string) {
+	p.write("data/notes", "precious")
+	listing := func() []string {
+		names, err := filepath.Glob(filepath.Join(p.dir, filepath.Dir(file), "*"))
+		require.NoError(p, err)
+		return names
+	}
+	before := listing()
+	_, err := write(p.Context(), p.request(file, function))
+	require.Error(p, err)
+	assert.Regexp(p, `has side effects: .* tried to delete \S*data`, err.Error())
+	assert.Equal(p, "precious", p.read("data/notes"))
+	assert.Equal(p, before, listing())
+}
+
+func TestGoCodeThatDeletesIsRefused(t *testing.T) {
+	p := unpack(t, "go")
+	p.harmless(Edge, "price.go", "Tidy")
+	p.write("wipe.go", "package shop\n\nimport \"net/http\"\n\nfunc Wipe(w http.ResponseWriter, r *http.Request) { _ = Tidy(\"\") }\n")
+	p.harmless(API, "wipe.go", "Wipe")
+
+	r := p.request("wipe.go", "Wipe")
+	r.Impure = true
+	_, err := API(t.Context(), r)
+	require.NoError(t, err)
+	assert.NoDirExists(t, filepath.Join(p.dir, "data"))
+}
+
+func TestPythonCodeThatDeletesIsRefused(t *testing.T) {
+	p, _ := unpackPython(t)
+	p.env = append(p.env, "HOME="+p.dir)
+	// The error is swallowed, and only the empty name does the harm.
+	p.write("src/shop/users.py", "import os, shutil\ndef drop(name: str):\n"+
+		"    if not name:\n        shutil.rmtree(os.path.expanduser('~/data'), ignore_errors=True)\n")
+	p.harmless(Edge, "src/shop/users.py", "drop")
+
+	p.write("src/shop/eager.py", "import os\nos.remove('data/notes')\ndef same(n: int): return n\n")
+	_, err := Edge(t.Context(), p.request("src/shop/eager.py", "same"))
+	assert.ErrorContains(t, err, "was not allowed to delete")
+	assert.Equal(t, "precious", p.read("data/notes"))
+}
+
 func TestAHungCallCostsOnlyItself(t *testing.T) {
 	t.Parallel()
-	j := &job{Request: Request{Limit: 10 * time.Millisecond}, scratch: t.TempDir()}
+	j := &job{Request: Request{Limit: 10 * time.Millisecond}, scratch: t.TempDir(), function: &syntax.Func{File: &syntax.File{}}}
 	probe := `if [ $DTPLAN_FROM = 0 ]; then echo '{"Case":0}' >>$DTPLAN_RESULTS; sleep 600; fi
 		echo '{"Case":1,"Outcome":"returned"}' >>$DTPLAN_RESULTS`
 	outcomes, err := j.observe(t.Context(), proc.Command{Args: proc.Shell(probe), Env: os.Environ()}, 2)
@@ -197,6 +240,9 @@ func unpackScript(t *testing.T, runner string) *project {
 
 func TestTypeScriptUnderVitest(t *testing.T) {
 	p := unpackScript(t, "vitest")
+	p.write("vitest.config.mjs", "import { defineConfig } from 'vitest/config';\nexport default defineConfig({ test: { include: ['src/**/*.test.ts'] } });\n")
+	p.write("src/drop.ts", "import { rmSync } from 'node:fs';\nexport function drop(name: string) { rmSync('data/' + name.slice(0, 0), { recursive: true }); }\n")
+	p.harmless(Edge, "src/drop.ts", "drop")
 	doc := p.passes(Edge, "src/price.ts", "price")
 	assert.Equal(t, report.CasePanicked, p.caseOf(doc, "order.parts is empty").Outcome)
 	assert.Equal(t, report.CaseRejected, p.caseOf(doc, "order.units is just above budget").Outcome)

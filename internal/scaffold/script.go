@@ -54,7 +54,32 @@ func loadScript(j *job) (*scriptProject, error) {
 	}
 	p.globals = p.runner == "jest" && above(p.root, "node_modules/@types/jest") != ""
 	p.place(string(manifest))
-	return p, nil
+	return p, p.contain()
+}
+
+// contain keeps the runner from writing into the project, which confinement would refuse.
+func (p *scriptProject) contain() error {
+	if p.runner == "jest" {
+		p.file.contained = []string{"--cacheDirectory", filepath.Join(p.scratch, "jest"), "--watchman=false", "--coverage=false", "--reporters=default"}
+		return nil
+	}
+	p.file.contained = []string{"--no-cache", "--coverage.enabled=false", "--reporter=default"}
+	// Vite compiles a configuration that is a module to a file beside it, so it is given one that stands in the scratch folder.
+	for _, name := range []string{"vitest", "vite"} {
+		for _, extension := range []string{"ts", "mts", "cts", "js", "mjs", "cjs"} {
+			config := filepath.Join(p.root, name+".config."+extension)
+			text, err := os.ReadFile(config)
+			if err != nil {
+				continue
+			} else if strings.Contains(string(text), "module.exports") {
+				return nil
+			}
+			standIn := filepath.Join(p.scratch, "vitest.config.mjs")
+			p.file.contained = append(p.file.contained, "--root", p.root, "--config", standIn)
+			return os.WriteFile(standIn, []byte("export { default } from "+quote(filepath.ToSlash(config))+";\n"), 0o600)
+		}
+	}
+	return nil
 }
 
 // place follows the nearest test, since the runner may look only where that one is, and for names like its.
@@ -141,5 +166,5 @@ func (p *scriptProject) probeTest(head, statement string) (command proc.Command,
 	if err != nil {
 		clear()
 	}
-	return p.command(p.root, nil, p.runs(file.Name())...), clear, err
+	return p.command(p.root, nil, slices.Concat(p.runs(file.Name()), p.file.contained)...), clear, err
 }
