@@ -14,7 +14,8 @@ import (
 
 func chaosCommand(c *console) *cobra.Command {
 	return commandGroup("chaos", "Design, run and write up fault experiments",
-		chaosDesignCommand(c), chaosBlastCommand(c), chaosReviewCommand(c), chaosExportCommand(c), chaosRunCommand(c), chaosPostmortemCommand(c))
+		chaosDesignCommand(c), chaosBlastCommand(c), chaosReviewCommand(c), chaosExportCommand(c), chaosRunCommand(c), chaosPostmortemCommand(c),
+		chaosGuardCommand(c))
 }
 
 // commandGroup is a command that only holds others. Cobra would answer a misspelt one with help and status 0.
@@ -26,7 +27,9 @@ func commandGroup(name, short string, members ...*cobra.Command) *cobra.Command 
 			}
 			var names []string
 			for _, member := range members {
-				names = append(names, member.Name())
+				if !member.Hidden {
+					names = append(names, member.Name())
+				}
 			}
 			return badInput(fmt.Errorf("unknown command %q; %s", args[0], suggest.Hint(args[0], names)))
 		}}

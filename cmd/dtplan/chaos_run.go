@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,15 +57,18 @@ func chaosRunCommand(c *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		o.GuardCommand = []string{self, "chaos", "guard"}
 		runner, err := live.New(spec, o)
 		if err != nil {
 			return refusedOrBad(err)
 		}
 		defer runner.Close()
-		// A closed terminal or pipe would otherwise end the process with the fault on.
-		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP, syscall.SIGQUIT)
+		ctx, stop := live.AbortOnSignals(cmd.Context())
 		defer stop()
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 		secrets := redact.New(os.Environ())
 		secrets.AddCommand(proc.Join(slices.Concat(o.Headers, o.Commands, []string{o.Probe, o.Prometheus, o.Toxiproxy})))
@@ -89,6 +90,11 @@ func chaosRunCommand(c *console) *cobra.Command {
 		return exitError{status: status}
 	}
 	return cmd
+}
+
+func chaosGuardCommand(c *console) *cobra.Command {
+	return &cobra.Command{Use: "guard", Short: "Remove the fault of a run that was killed or stopped", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return live.Guard(cmd.Context(), c.stdin) }}
 }
 
 // runLogged writes each event as it happens, so that a run that is killed leaves its log.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -41,7 +42,7 @@ func injectedRun(t *testing.T, server *toxitest.Server) (cmd *exec.Cmd, progress
 func TestChaosRunRollsBackOnASignal(t *testing.T) {
 	t.Parallel()
 	server := toxitest.Start(t)
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGTSTP} {
 		cmd, _, progress := injectedRun(t, server)
 		// As when a terminal goes away, nobody reads the progress any more.
 		require.NoError(t, progress.Close())
@@ -51,17 +52,23 @@ func TestChaosRunRollsBackOnASignal(t *testing.T) {
 	}
 }
 
-func TestChaosRunRemovesWhatAKilledOneLeft(t *testing.T) {
+func TestTheFaultOfAKilledRunIsRemoved(t *testing.T) {
 	t.Parallel()
 	server := toxitest.Start(t)
 	killed, _, _ := injectedRun(t, server)
 	require.NoError(t, killed.Process.Kill())
 	require.Error(t, killed.Wait())
-	left := server.Toxics()
-	require.Len(t, left, 1)
+	assert.Eventually(t, func() bool { return len(server.Toxics()) == 0 }, time.Minute, 10*time.Millisecond)
+}
 
+func TestChaosRunRemovesWhatALostMachineLeft(t *testing.T) {
+	t.Parallel()
+	server := toxitest.Start(t)
+	const left = "dtplan-checkout-latency-until-1"
+	_, err := server.Proxy.Toxics.AddToxicJson(strings.NewReader(`{"name":"` + left + `","type":"latency"}`))
+	require.NoError(t, err)
 	next, progress, _ := injectedRun(t, server)
-	assert.Contains(t, progress, "Removed "+left[0])
+	assert.Contains(t, progress, "Removed "+left)
 	require.NoError(t, next.Process.Signal(syscall.SIGTERM))
 	require.Error(t, next.Wait())
 	assert.Empty(t, server.Toxics())

@@ -26,6 +26,8 @@ type Options struct {
 	Interval, Timeout time.Duration
 	// Wait is how long the steady state may take to show before the fault, and to come back after it.
 	Wait time.Duration
+	// GuardCommand starts a process that calls Guard.
+	GuardCommand []string
 }
 
 // proxy is where the fault is made.

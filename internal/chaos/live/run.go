@@ -195,6 +195,11 @@ func (x *run) underFault(parent context.Context) (abort, stuck error) {
 	defer cancel()
 	toxic := x.spec.Fault.Toxic(x.spec.Share)
 	toxic.Name = toxicName(x.spec.Name, time.Now().Add(x.spec.Duration+rollbackLimit))
+	guard, err := x.startGuard(toxic.Name)
+	if err != nil {
+		return fmt.Errorf("nothing was injected, since the guard that would outlast this process could not start: %w", err), nil
+	}
+	defer guard.release()
 	// A signal does not cut the injection short: one still on its way could arrive after the rollback.
 	injecting, done := context.WithTimeout(context.WithoutCancel(ctx), rollbackLimit)
 	abort = x.proxy.inject(injecting, toxic)
@@ -216,6 +221,9 @@ func (x *run) underFault(parent context.Context) (abort, stuck error) {
 		x.say(report.EventInjected, fmt.Sprintf("%s %s on %s%% of the connections through %s, for %s", x.spec.Attack, report.Code(x.spec.Fault.String()),
 			criteria.Number(x.spec.Share*100), x.address, x.spec.Duration))
 		abort = x.watch(ctx)
+		if gap := guard.longestGap(); gap >= patience-beat {
+			abort = fmt.Errorf("this process was stopped for %s, and nothing watched the experiment in that time", gap.Round(time.Second))
+		}
 	}
 	decided := time.Now().UTC()
 	if stuck = rollback(); abort != nil {
