@@ -41,7 +41,7 @@ func (s *step) trace(ctx context.Context) error {
 	t.settings = sync.OnceValue(func() config.Config { return t.readSettings(ctx) })
 	mustStayRed := t.findRerun(ctx)
 	if t.event.PullRequest != nil {
-		s.log(bot.PullLine(t.target.Number))
+		s.logExactly(bot.PullLine(t.target.Number))
 	}
 	request, err := t.request(ctx)
 	if err != nil {
@@ -159,7 +159,7 @@ func (t *tracing) announce(ctx context.Context, early *report.Trace) bool {
 	ctx, cancel := context.WithTimeout(ctx, longestAside)
 	defer cancel()
 	if t.leg.Green = t.wraps() && early.ExitStatus == 0 && t.rerun == nil; !t.leg.Green {
-		t.log(t.leg.LogLine(t.canRerun(ctx)))
+		t.logExactly(t.leg.LogLine(t.canRerun(ctx)))
 	}
 	switch {
 	case t.rerun != nil:
@@ -189,7 +189,7 @@ func (t *tracing) canRerun(ctx context.Context) bool {
 // hunt looks into the failure of an earlier attempt, which has not come back by itself.
 func (t *tracing) hunt(ctx context.Context, request trace.Request) (*report.Trace, error) {
 	failure := t.rerun.Failure
-	t.log(t.leg.LogLine(true))
+	t.logExactly(t.leg.LogLine(true))
 	result := report.NewTrace(report.TraceDone)
 	var err error
 	if failure.Test != "" {

@@ -190,8 +190,8 @@ func TestNoSecretLeavesTheStep(t *testing.T) {
 	write(t, workspace, files{"session": "masked-value"})
 	script := `echo "::add-mask::$(cat session)"; : --api-token=flag-value; export PGPASSWORD=inline-value; ` +
 		strings.Replace(replay, "want 0", `'"$DB_PASSWORD $PGPASSWORD $(cat session)"' want 0`, 1)
-	done := p.run(job{workspace: workspace, with: reportOnly(script), env: []string{"DB_PASSWORD=correct-horse"}})
-	_, own, found := strings.Cut(done.log, "dtplan: tests failed")
+	done := p.run(job{workspace: workspace, with: reportOnly(script), env: []string{"DB_PASSWORD=correct-horse", "CACHE_KEY=linux-3.12", "INPUT_LEG=linux-3.12"}})
+	_, own, found := strings.Cut(done.log, `dtplan: tests failed in job "test (linux-3.12)"`)
 	require.True(t, found, done.log)
 	for _, text := range []string{p.only(), done.summary, read(t, done.outputs["trace-path"]), own} {
 		assert.Contains(t, text, "want 0")

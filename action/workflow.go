@@ -55,9 +55,12 @@ func (w *workflow) input(name string) string {
 // The runner obeys "::" after any leading space, and "##[" anywhere in a line.
 var commandStart = regexp.MustCompile(`(?m)^[\s\p{Z}]*::|##\[`)
 
-// log prints text, which may quote anybody, so that the runner takes none of it for a command.
-func (w *workflow) log(text string) {
-	w.print(commandStart.ReplaceAllStringFunc(strings.TrimRight(render.LogText(w.secrets.Text(text)), "\n"), func(start string) string {
+func (w *workflow) log(text string) { w.logExactly(w.secrets.Text(text)) }
+
+// logExactly is for a line that is read back from the log. Like any text it may quote anybody, so it is printed in a way
+// that the runner takes for no command.
+func (w *workflow) logExactly(text string) {
+	w.print(commandStart.ReplaceAllStringFunc(strings.TrimRight(render.LogText(text), "\n"), func(start string) string {
 		return start[:len(start)-1] + " " + start[len(start)-1:]
 	}))
 }

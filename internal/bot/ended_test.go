@@ -50,6 +50,23 @@ func TestTheFailuresOfAJobThatTimedOutCount(t *testing.T) {
 	assert.NotContains(t, w.last(), "No job has failed")
 }
 
+func TestAGreenRunsReportOfARetryIsPostedAndClearedByTheNextPush(t *testing.T) {
+	w := newWorld(t, nil)
+	run := w.pull.Run("success")
+	run.Job("test", "success", "")
+	leg := w.leg("test", run.ID, polluted("TestQuiet"))
+	leg.Green = true
+	w.upload(run, leg)
+	w.complete(run)
+	assert.Contains(t, w.only(), "`TestQuiet` is flaky")
+
+	w.push(files{"a": "b"})
+	next := w.pull.Run("success")
+	next.Job("test", "success", "")
+	w.complete(next)
+	assert.Contains(t, w.only(), "The tests pass")
+}
+
 func TestCancelledLegsDoNotCrowdOutTheOneThatFailed(t *testing.T) {
 	w := newWorld(t, nil)
 	run := w.pull.Run("failure")
