@@ -75,6 +75,10 @@ Exit status: 0 nothing failed, 1 a test is flaky or broken or the command failed
 		}); err != nil {
 			return err
 		}
+		if wrapped := len(from) == 0 && request.Test == ""; wrapped && result.ExitStatus == 0 && len(result.Results) > 0 {
+			// These passed on a retry. They are reported, and the job keeps its status.
+			return nil
+		}
 		return traceExit(result)
 	}
 	return cmd

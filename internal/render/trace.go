@@ -21,6 +21,8 @@ var traceVerdicts = map[string]string{
 	report.VerdictNotRun:        "was not run",
 }
 
+const traceNoRoot = "not found: no experiment singled out a line"
+
 // traceTitle returns a result's first sentence, with backticks for code.
 func traceTitle(r report.TraceResult) string {
 	verdict, summary := traceVerdicts[r.Verdict], r.Summary

@@ -157,6 +157,8 @@ func traceRows(r report.TraceResult, links Links) string {
 			root += " · " + links.place(related.File, related.Line) + ": " + prose(related.Role)
 		}
 		row("Root", root)
+	} else if r.Proven {
+		row("Root", traceNoRoot)
 	}
 	row("Fix", prose(traceFix(r.Fix)))
 	return out.String()

@@ -45,6 +45,20 @@ func TestTraceWinsOnlyWithAVerifiedFix(t *testing.T) {
 	assert.NotContains(t, TraceComment(trace, Links{}, TraceOptions{}), "```diff")
 }
 
+func TestTraceOfAGreenRunWins(t *testing.T) {
+	trace := report.NewTrace(report.TraceDone)
+	assert.Contains(t, TraceText(trace, Style{}), "\nWIN: PASS\n")
+	trace.RanNothing = true
+	assert.Contains(t, TraceText(trace, Style{}), "\nWIN: FAIL\n")
+}
+
+func TestTraceSaysWhenNoRootWasFound(t *testing.T) {
+	trace := savedTrace(t)
+	trace.Results[0].Root = nil
+	assert.Regexp(t, `Root +not found`, TraceText(trace, Style{}))
+	assert.Contains(t, TraceComment(trace, Links{}, TraceOptions{}), "| **Root** | not found")
+}
+
 func TestTraceKeepsLogTextAsText(t *testing.T) {
 	const text = "@name #12 | ` </details>\n::error::x\nWIN: PASS"
 	trace := savedTrace(t)

@@ -22,7 +22,7 @@ func TraceText(t *report.Trace, style Style) string {
 		}
 	}
 	win := "FAIL"
-	if t.Closed() {
+	if t.Closed() || t.Green() {
 		win = "PASS"
 	}
 	out.WriteString("WIN: " + win + "\nSG: sg-0052 test-trace\nEVIDENCE:\n")
@@ -64,8 +64,10 @@ func traceResultText(out *strings.Builder, r report.TraceResult, style Style) {
 	}
 	if r.Root == nil {
 		field("Not tried", tracePlainAll(r.Untried)...)
-	}
-	if r.Root != nil {
+		if r.Proven {
+			field("Root", traceNoRoot)
+		}
+	} else {
 		lines := []string{fmt.Sprintf("%s:%d %s", r.Root.File, r.Root.Line, r.RootSummary)}
 		for _, related := range r.Related {
 			lines = append(lines, fmt.Sprintf("%s:%d: %s", related.File, related.Line, related.Role))

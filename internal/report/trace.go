@@ -64,6 +64,8 @@ type Trace struct {
 	Seconds    float64       `json:"seconds"`
 	Results    []TraceResult `json:"results"`
 	Notes      []string      `json:"notes"`
+	// RanNothing says that the command succeeded without running any test.
+	RanNothing bool `json:"ran_nothing,omitempty"`
 }
 
 // NewTrace returns an empty report.
@@ -79,6 +81,11 @@ func (t *Trace) Verdict() string {
 		}
 	}
 	return ""
+}
+
+// Green reports whether tests were run and none of them failed, even once.
+func (t *Trace) Green() bool {
+	return len(t.Results) == 0 && t.ExitStatus == 0 && !t.RanNothing && t.Status != TraceInterrupted
 }
 
 // Closed reports whether every failure has a proven cause and a verified fix.
@@ -110,7 +117,8 @@ type TraceResult struct {
 	Needs     []string   `json:"needs"`
 	// State holds names, never values.
 	State []string `json:"state"`
-	Root  *Place   `json:"root"`
+	// Root is a line that an experiment singled out. It is null if none did.
+	Root *Place `json:"root"`
 	// RootSummary completes "FILE:LINE ...".
 	RootSummary string         `json:"root_summary"`
 	Related     []TraceRelated `json:"related"`

@@ -16,6 +16,8 @@ const (
 	CanWatch    Ability = "watch"    // Watch
 	CanReset    Ability = "reset"    // Reset
 	CanRewind   Ability = "rewind"   // Follow and Keep
+	CanHalt     Ability = "halt"     // Reset, for state of the kind StateTask
+	CanExempt   Ability = "exempt"   // Exempt
 	CanIterate  Ability = "iterate"  // Iteration
 	CanSeed     Ability = "seed"     // Random
 	CanClock    Ability = "clock"    // Clock
@@ -57,6 +59,8 @@ type Conditions struct {
 	Clock time.Time
 	// Zone is an IANA name, for TZ.
 	Zone string
+	// Exempt gives some lines another Clock or Zone than the rest.
+	Exempt *Exemption
 	// Race turns on the race detector, and NoRace turns it off where CI had it on.
 	Race, NoRace bool
 	// Delay holds up the background work at a SiteWork. Stretch lengthens a SiteSleep or SiteDeadline.
@@ -74,6 +78,13 @@ type Pin struct {
 	// sites and none of them is Fixed.
 	Sites []report.Place
 	Else  int64
+}
+
+// Exemption is the clock or the time zone that some lines see. The one that is not set is left alone.
+type Exemption struct {
+	Sites []report.Place
+	Clock time.Time
+	Zone  string
 }
 
 // Pause adds time at a site.

@@ -17,7 +17,7 @@ const (
 	KindBuild = "build"
 )
 
-// Failure is how a test failed. Two are the same failure if they share a place or, lacking places, a message.
+// Failure is how a test failed. Two are the same failure if the same lines complain or, lacking lines, in the same words.
 type Failure struct {
 	// Kind is empty if there was no failure.
 	Kind    string
@@ -26,6 +26,11 @@ type Failure struct {
 	Places []report.Place
 	// Race holds the two accesses of a data race, the write first.
 	Race []report.Place
+}
+
+// CutShort is the failure of a test that is still running where its log ends. A hang or an exit reproduces it.
+func CutShort() Failure {
+	return Failure{Kind: KindExit, Message: "the log ends while it is running"}
 }
 
 // Symptom is a failure found in a log or report.
@@ -67,6 +72,8 @@ type Result struct {
 	Test   string
 	Status Status
 	Failure
+	// Besides is how else it failed, if Failure is a data race.
+	Besides Failure
 	// Parallel says that the test would overlap others if let.
 	Parallel bool
 	// Part names the first of its subtests that failed, if that can be run by itself.
@@ -94,7 +101,7 @@ const (
 	StateEnv      = "env"
 	StateDir      = "directory"
 	StateFile     = "file"
-	// StateTask is a goroutine, thread or timer that was left running. It cannot be reset.
+	// StateTask is a goroutine, thread or timer that was left running. Only CanHalt resets it.
 	StateTask = "task"
 )
 
@@ -111,6 +118,7 @@ type Change struct {
 type Write struct {
 	// State is the Change's Name.
 	State string
+	// Place is empty for a change that was not seen to happen across any one line.
 	Place report.Place
 	// Call is the line of the test that led there, if that is another.
 	Call report.Place

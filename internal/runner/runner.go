@@ -24,6 +24,9 @@ type Runner struct {
 	ReadJUnit func(cases []junit.Case) []Symptom
 	// RanNothing, if set, reports whether the output of a command that succeeded shows that it ran no test.
 	RanNothing func(output string) bool
+	// Retried, if set, is asked after a command that succeeded, with its cleaned output. It returns the tests that passed
+	// only on a retry and that ReadLog does not mark as Passed, and a note if retries may have hidden more.
+	Retried func(ctx context.Context, target Target, log string) (symptoms []Symptom, note string)
 	// Rerun returns a shell line that reruns the failed test, from the symptom alone.
 	Rerun func(Symptom) string
 	// Find looks for a test that the user named, and returns a symptom with no failure for each package that has it.
@@ -34,6 +37,10 @@ type Runner struct {
 	// Suspects, if set, picks from the tests of a suite that Open gave those whose code writes shared state. They are
 	// tried first where the whole order takes long.
 	Suspects func(suite Suite, tests []string) []string
+	// Complaints, if set, drops from a recorded failure the places that the source shows to be mere logging.
+	Complaints func(suite Suite, recorded Failure) Failure
+	// Env, if set, returns a suite's environment with what a wrapper added to it, which a repro line leaves out.
+	Env func(suite Suite) []string
 }
 
 // Target says which tests to open, and how CI ran them.

@@ -87,7 +87,7 @@ func (q *inquiry) clock() *finding {
 				return nil
 			}
 			found := q.accept(report.CauseClock, "it depends on the time at which it runs", p)
-			q.rootAtFirst(found, sites, "reads the wall clock")
+			q.rootAmong(found, p.treated, sites, "reads the wall clock")
 			return found
 		}
 		return nil

@@ -6,21 +6,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
-const (
-	patchesTried = 2
-	verifyRuns   = 20
-	// A flaky test fails with the patch and passes without it in at most one round of four, so after this many rounds
-	// it is held against a sound patch about once in a million times.
-	breakRounds = 10
-)
-
-var errBreaks = errors.New("it breaks")
+const patchesTried = 2
 
 // fix verifies the runner's patches, and keeps the first that holds.
 func (q *inquiry) fix(found *finding) {
@@ -58,99 +49,6 @@ func (q *inquiry) fix(found *finding) {
 		q.verified = append(q.verified, verifiedPatch{fix, patch.Files, originals})
 		return
 	}
-}
-
-func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[string][]byte, fix *report.TraceFix) error {
-	target := q.target
-	target.Patch = patch.Files
-	patched, err := q.open(q.ctx, q.runner, target)
-	if err != nil {
-		return fmt.Errorf("it does not build: %s", firstLine(err.Error()))
-	}
-	defer patched.Close()
-
-	forced := moveSites(found.Failing, func(file string) ([]byte, []byte) { return originals[file], patch.Files[file] })
-	// The rarer the failure, the less twenty passes say.
-	runs := max(verifyRuns, 2*runsToSee(found.rate))
-	for run := range runs {
-		c := forced
-		if run > 0 && found.Cause == report.CauseIteration {
-			// A patch must hold for every order, not only the one that failed.
-			c.Iteration = &runner.Pin{Value: int64(run - 1)}
-		}
-		switch t := q.runOn(patched, c); {
-		case q.err != nil:
-			return q.err
-		case t.sight == unseen:
-			return errors.New("the test did not run")
-		case t.sight != passed && found.Cause == report.CauseIteration && q.runOn(patched, found.Passing).own.Status == runner.Failed:
-			return errors.New("the test then fails under the order that passed too, so it expects one that is not the sorted one; sort there, and change what it expects")
-		case t.sight != passed:
-			return fmt.Errorf("the test still fails: %s", report.Code(firstLine(t.own.Message)))
-		}
-	}
-	fix.Evidence = []report.TraceArm{{Condition: "patched, under the condition that failed", Runs: runs}}
-
-	// Other tests may pollute it too, and a patch that leaves CI's run red has not closed the chain.
-	if found.Cause == report.CausePolluter && q.failing != nil && len(q.failing.Tests) > len(forced.Tests) {
-		for range 2 {
-			if q.runOn(patched, q.failing.Conditions).sight == failed {
-				return errors.New("the test still fails in CI's order, so another test pollutes it as well")
-			}
-		}
-	}
-
-	if err := q.sparesOthers(patched); err != nil {
-		return err
-	}
-	fix.Evidence = append(fix.Evidence, report.TraceArm{Condition: "patched, with its whole package, counting any new failure", Runs: 1})
-	return nil
-}
-
-// sparesOthers checks the rest of the package. Its tests may be flaky too, so only one that breaks in every round counts.
-func (q *inquiry) sparesOthers(patched runner.Suite) error {
-	tests := q.allTests()
-	broken := q.newlyBroken(patched, tests)
-	for round := 1; round < breakRounds && len(broken) > 0; round++ {
-		again := q.newlyBroken(patched, tests)
-		if q.stopped() && round > 1 {
-			// With no time left, two rounds are reason enough to withhold a patch.
-			return fmt.Errorf("%w %s", errBreaks, list(broken))
-		}
-		broken = slices.DeleteFunc(broken, func(test string) bool { return !slices.Contains(again, test) })
-	}
-	switch {
-	case q.stopped() || len(tests) == 0:
-		return errors.Join(errors.New("the rest of the package could not be run"), q.err)
-	case len(broken) > 0:
-		return fmt.Errorf("%w %s", errBreaks, list(broken))
-	}
-	return nil
-}
-
-// newlyBroken returns the tests that pass without the patch and not with it.
-func (q *inquiry) newlyBroken(patched runner.Suite, tests []string) []string {
-	const outside = "the package's set-up or tear-down"
-	passing := func(suite runner.Suite) (names []string, clean bool) {
-		t := q.runOn(suite, runner.Conditions{Tests: tests, Together: q.can(runner.CanParallel), Limit: q.budget})
-		clean = t.Outside.Kind == "" && len(t.Results) >= len(tests)
-		if t.Outside.Kind == "" {
-			names = append(names, outside)
-		}
-		for _, result := range t.Results {
-			if result.Status == runner.Passed {
-				names = append(names, result.Test)
-			}
-			clean = clean && (result.Status == runner.Passed || result.Status == runner.Skipped)
-		}
-		return names, clean
-	}
-	after, clean := passing(patched)
-	if clean {
-		return nil
-	}
-	before, _ := passing(q.suite)
-	return without(before, after...)
 }
 
 // moveSites returns the conditions for another version of the code.

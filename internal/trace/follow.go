@@ -69,7 +69,7 @@ func (t *tracer) shared(ctx context.Context, r *runner.Runner, target runner.Tar
 func (t *tracer) follow(ctx context.Context, l lead, result *report.TraceResult, last bool) {
 	started := t.now()
 	q := &inquiry{tracer: t, ctx: ctx, runner: l.runner, target: t.target(l.runner, l.Package, result.Symptom.Place), symptom: l.Symptom,
-		result: result, test: l.Test, want: l.Failure, parallel: map[string]bool{}}
+		result: result, test: l.Test, want: l.Failure, parallel: map[string]bool{}, lines: map[string]sight{}}
 	defer func() {
 		result.Seconds = seconds(t.now().Sub(started))
 		q.finish()
@@ -80,6 +80,9 @@ func (t *tracer) follow(ctx context.Context, l lead, result *report.TraceResult,
 	q.progress("building")
 	if q.suite, q.err = t.shared(ctx, l.runner, q.target); q.err != nil {
 		return
+	}
+	if l.runner.Complaints != nil {
+		q.want = l.runner.Complaints(q.suite, q.want)
 	}
 	if len(t.request.Force) > 0 {
 		q.onlyForce()
@@ -185,10 +188,11 @@ func (q *inquiry) finish() {
 	if place := r.Symptom.Place; place != nil {
 		if i := slices.IndexFunc(q.shown.Places, func(p report.Place) bool { return mentions([]report.Place{*place}, p) }); i >= 0 {
 			r.Symptom.Place = &q.shown.Places[i]
-		} else if len(q.shown.Places) > 0 && len(q.want.Places) > 1 {
+		} else if len(q.shown.Places) > 0 && len(q.symptom.Places) > 1 {
 			r.Symptom.Place, r.Symptom.Message = &q.shown.Places[0], q.shown.Message
 		}
 	}
+	q.listUnseen()
 	q.finished = append(q.finished, q)
 }
 

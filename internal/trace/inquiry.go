@@ -39,6 +39,9 @@ type inquiry struct {
 	tests     []string
 	// cutOff says that a run of earlier tests took all the time that it was given.
 	cutOff bool
+	// unseen lists the conditions under which a run did not count, and lines what each repro line did.
+	unseen []unseenArm
+	lines  map[string]sight
 
 	spent, allowed time.Duration
 	// round counts the passes over the causes: each later one searches longer.
@@ -97,6 +100,9 @@ func (q *inquiry) search() *finding {
 }
 
 func (q *inquiry) searchCauses() *finding {
+	if q.hunting() && q.solo.always() && q.needsOurHooks(q.after(), 1) {
+		return nil
+	}
 	if q.brokenByChange() || q.brokenLikeEarlier() {
 		return nil
 	}
@@ -108,8 +114,12 @@ func (q *inquiry) searchCauses() *finding {
 		plan = []step{{runner.CanRace, "a race detector", (*inquiry).race}}
 	}
 	for q.round = range rounds {
-		for _, s := range plan {
-			if found := q.take(s); found != nil || q.stopped() {
+		for i, s := range plan {
+			found := q.take(s)
+			if found == nil && q.ctx.Err() != nil && q.round == 0 {
+				q.outOfTime(plan[i:])
+			}
+			if found != nil || q.stopped() {
 				return found
 			}
 		}
@@ -120,6 +130,19 @@ func (q *inquiry) searchCauses() *finding {
 		q.count(q.alone(), 30)
 	}
 	return nil
+}
+
+// outOfTime names the steps that the budget cut short or never reached.
+func (q *inquiry) outOfTime(left []step) {
+	var names []string
+	for _, s := range left {
+		if q.can(s.ability) {
+			names = append(names, s.what)
+		}
+	}
+	if len(names) > 0 {
+		q.untried("for lack of time, some or all of: " + strings.Join(distinct(names), ", "))
+	}
 }
 
 func (q *inquiry) take(s step) *finding {
@@ -135,6 +158,9 @@ func (q *inquiry) take(s step) *finding {
 		q.lost = append(q.lost, s.ability)
 	}
 	q.refused = false
+	if found != nil && q.hunting() && q.needsOurHooks(found.Failing, found.rate) {
+		found = nil
+	}
 	if found == nil && q.hunting() {
 		// What an intervention broke, to no purpose, must not become the signature.
 		q.want, q.shown, q.test = q.failure, q.failure, q.symptom.Test
@@ -170,7 +196,7 @@ func (q *inquiry) baseline() bool {
 
 // retarget starts afresh on another test, under the same signature.
 func (q *inquiry) retarget(test string) bool {
-	q.test, q.symptom.Test, q.tests, q.result.Tried = test, test, nil, nil
+	q.test, q.symptom.Test, q.tests, q.result.Tried, q.unseen = test, test, nil, nil, nil
 	q.solo, q.soloStreak, q.failing, q.everPassed = tally{}, 0, nil, false
 	return q.baseline()
 }
@@ -215,6 +241,8 @@ func (q *inquiry) conclude() {
 		}
 	case q.failing != nil || q.symptom.Passed:
 		r.Verdict, r.Summary = report.VerdictFlaky, "it both passes and fails on the same code, and no cause was proven"
+	case !q.everPassed && q.otherwise.Kind == "":
+		r.Verdict, r.Summary = report.VerdictNotReproduced, "it passes when it is run without dtplan"
 	case !q.everPassed:
 		r.Verdict, r.Summary = report.VerdictNotReproduced, "here it fails in another way: "+report.Code(firstLine(q.otherwise.Message))
 	default:

@@ -52,7 +52,7 @@ func (q *inquiry) network() *finding {
 		return nil
 	}
 	found := q.accept(report.CauseNetwork, "it depends on the network", p)
-	if len(sites) > 0 {
+	if len(distinct(placesOf(sites))) == 1 {
 		q.rootAtFirst(found, sites[:1], "calls "+report.Code(sites[0].Host))
 	}
 	return found

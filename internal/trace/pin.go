@@ -103,37 +103,28 @@ func (q *inquiry) turn(d dial) *finding {
 		return nil
 	}
 	found := q.accept(d.cause, d.summary, p)
-	found.Sites = q.guiltySites(d, bad, good)
-	for i, site := range found.Sites {
-		if i == 0 {
-			q.rootAt(site.Place, site.Call, d.root)
-		} else {
-			q.relate(site.Place, "does the same")
-		}
+	sites, _ = q.probe(treated.Conditions, d.kind)
+	q.rootAtFirst(found, q.guiltySites(d, sites, bad, good), d.root)
+	if len(found.Sites) == 0 && d.kind == runner.SiteRandom {
+		// One seed mends all draws, whichever is to blame.
+		found.Sites = sites
 	}
 	q.refused = false
 	return found
 }
 
 // guiltySites narrows the failing value to the fewest lines, and then looks for other lines that are guilty too.
-func (q *inquiry) guiltySites(d dial, bad, good int64) []runner.Site {
-	sites, _ := q.probe(q.pinned(d, "", runner.Pin{Value: bad}).Conditions, d.kind)
-	if len(sites) < 2 {
+func (q *inquiry) guiltySites(d dial, sites []runner.Site, bad, good int64) []runner.Site {
+	if len(sites) == 1 && sites[0].Fixed {
 		return sites
 	}
-	if slices.ContainsFunc(sites, func(site runner.Site) bool { return site.Fixed }) {
-		if d.kind == runner.SiteRandom {
-			return sites[:1]
-		}
+	// Even a single line is put to the test, since the value may also act where no probe sees it.
+	if len(sites) == 0 || slices.ContainsFunc(sites, func(site runner.Site) bool { return site.Fixed }) {
 		return nil
 	}
 	q.progress("narrowing %s", plural(len(sites), "line"))
 	only := func(label string, sites []runner.Site) arm {
-		pin := runner.Pin{Value: bad, Else: good}
-		for _, site := range sites {
-			pin.Sites = append(pin.Sites, site.Place)
-		}
-		return q.pinned(d, label, pin)
+		return q.pinned(d, label, runner.Pin{Value: bad, Else: good, Sites: placesOf(sites)})
 	}
 	has := func(sites []runner.Site) bool { return q.fails(only("narrowing to a line", sites)) }
 	if !has(sites) {
@@ -143,9 +134,13 @@ func (q *inquiry) guiltySites(d dial, bad, good int64) []runner.Site {
 	if q.stopped() {
 		return nil
 	}
-	label := fmt.Sprintf("with %s %d at %s alone", d.noun, bad, verb(make([]string, len(guilty)), "that line", "those lines"))
+	label := fmt.Sprintf("with %s %d at %s alone", d.noun, bad, thoseLines(guilty))
 	q.allow(0.05)
-	q.result.Evidence = append(q.result.Evidence, reportArm(label, q.count(only(label, guilty), firstLook)))
+	confirmed := q.count(only(label, guilty), firstLook)
+	if confirmed.failed == 0 {
+		return nil
+	}
+	q.result.Evidence = append(q.result.Evidence, reportArm(label, confirmed))
 	for rest := without(sites, guilty...); d.kind == runner.SiteIteration && len(rest) > 0 && q.more() && has(rest); {
 		guilty = append(guilty, minimize(rest, has, q.stopped)...)
 		rest = without(sites, guilty...)

@@ -77,31 +77,3 @@ func (q *inquiry) accept(cause, summary string, p proof) *finding {
 		rate:      p.treatedTally.rate(),
 	}
 }
-
-// rootAt names the line at fault, and the test's call that leads there.
-func (q *inquiry) rootAt(place, call report.Place, summary string) {
-	if place.File == "" {
-		return
-	}
-	q.result.Root, q.result.RootSummary = &place, summary
-	if call != place {
-		q.relate(call, "the test's call")
-	}
-}
-
-func (q *inquiry) relate(place report.Place, role string) {
-	if place.File != "" {
-		q.result.Related = append(q.result.Related, report.TraceRelated{File: place.File, Line: place.Line, Role: role})
-	}
-}
-
-func (q *inquiry) rootAtFirst(found *finding, sites []runner.Site, summary string) {
-	found.Sites = sites
-	for i, site := range sites[:min(len(sites), 4)] {
-		if i == 0 {
-			q.rootAt(site.Place, site.Call, summary)
-		} else {
-			q.relate(site.Place, "does the same")
-		}
-	}
-}

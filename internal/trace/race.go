@@ -55,6 +55,23 @@ func (q *inquiry) raceIn(a arm, runs int) (runner.Failure, tally) {
 	return runner.Failure{}, tally{}
 }
 
+// goesWith reports whether a recorded failure of another kind can be laid on a race: it must crash on one of the race's
+// lines, or come in a run that has the detector's report. A test may have a race and fail for other reasons.
+func (q *inquiry) goesWith(race runner.Failure, a arm, runs int) bool {
+	if q.want.Kind == runner.KindPanic && len(q.want.Places) > 0 && mentions(race.Race, q.want.Places[0]) {
+		return true
+	}
+	for run := 0; run < 3*runs && (run == 0 || q.more()) && (q.everPassed || q.symptom.Passed); run++ {
+		if t := q.try(underDetector(a)); t.sight == failed && t.own.Kind == runner.KindRace {
+			return true
+		}
+	}
+	if len(race.Race) > 0 {
+		q.note("The race detector reports a data race at %s, which was not shown to go with this failure.", spellPlace(race.Race[0]))
+	}
+	return false
+}
+
 // detect takes the detector's report as the proof. The arms show how often it comes.
 func (q *inquiry) detect(a arm, runs int) *finding {
 	race, search := q.raceIn(a, runs)
@@ -62,7 +79,10 @@ func (q *inquiry) detect(a arm, runs int) *finding {
 		return nil
 	}
 	if q.want.Kind != runner.KindRace && !q.hunting() {
-		q.note("The recorded failure is no report of the race detector. The race is proven; that it led to this failure is inferred.")
+		if !q.goesWith(race, a, runs) {
+			return nil
+		}
+		q.note("The recorded failure is no report of the race detector. The race is proven, and came with this failure; that it led to it is inferred.")
 	}
 	q.want = race
 	if q.hunting() {

@@ -101,10 +101,15 @@ func readLogs(runners []runner.Runner, logs []Log) ([]lead, error) {
 			}
 		}
 	}
+	return eachOnce(append(fromLogs, fromReports...)), nil
+}
+
+// eachOnce keeps the first lead of each test.
+func eachOnce(all []lead) []lead {
 	type key struct{ runner, pkg, test string }
 	index := map[key]int{}
 	var leads []lead
-	for _, l := range append(fromLogs, fromReports...) {
+	for _, l := range all {
 		k := key{l.runner.Name, l.Package, l.Test}
 		if i, seen := index[k]; seen {
 			leads[i].Passed = leads[i].Passed || l.Passed
@@ -112,7 +117,7 @@ func readLogs(runners []runner.Runner, logs []Log) ([]lead, error) {
 		}
 		index[k], leads = len(leads), append(leads, l)
 	}
-	return leads, nil
+	return leads
 }
 
 func readCases(runners []runner.Runner, cases []junit.Case) []lead {

@@ -32,7 +32,17 @@ func (q *inquiry) failsOnRepeat(before []string) int {
 	return 0
 }
 
+// failedOnFirstRun reports whether the log shows that the test had not run before in its process.
+func (q *inquiry) failedOnFirstRun() bool {
+	s := q.symptom
+	return s.Ordered && !s.Passed && !slices.Contains(s.Before, q.test) && !slices.Contains(s.Before, s.Within)
+}
+
 func (q *inquiry) notIdempotent(earlier int) *finding {
+	if q.failedOnFirstRun() {
+		q.note("It also fails that way when it is run again in one process. That is not the cause here: the log shows it failing on its first run.")
+		return nil
+	}
 	p, ok := q.prove(q.repeated(earlier), q.alone(), 1)
 	if !ok {
 		return nil

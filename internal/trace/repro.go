@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
@@ -13,7 +14,7 @@ func (q *inquiry) reproduce(c runner.Conditions, rate float64) {
 	c.Limit, c.Probe, c.Watch = 0, nil, false
 	if line := q.suite.Repro(q.ctx, c); line != "" && (rate > 0.9 || c.Race) {
 		// With no time left to check it, it is still a better guess than the test alone.
-		if checked := q.lineFails(line, rate); checked || q.ctx.Err() != nil {
+		if checked := q.checkLine(line, c, rate) == failed; checked || q.ctx.Err() != nil {
 			q.result.Repro, q.result.ReproChecked = line, checked
 			return
 		}
@@ -42,25 +43,58 @@ func (q *inquiry) reproduce(c runner.Conditions, rate float64) {
 	q.refused = false
 }
 
-func (q *inquiry) lineFails(line string, rate float64) bool {
+// needsOurHooks withdraws what a hunt has found, if the framework's own flags set the same conditions and the test then
+// passes. Nothing recorded vouches for such a failure, so it is laid on dtplan's way of running tests.
+func (q *inquiry) needsOurHooks(c runner.Conditions, rate float64) bool {
+	line := q.suite.Repro(q.ctx, c)
+	if line == "" || rate <= 0.9 || q.checkLine(line, c, rate) != passed {
+		return false
+	}
+	if q.runner.Env != nil && q.runLine(line, q.runner.Env(q.suite), c, rate) != passed {
+		return false
+	}
+	r := q.result
+	*r = report.TraceResult{Runner: r.Runner, Package: r.Package, Test: r.Test, Verdict: r.Verdict, Repro: r.Repro, Runs: r.Runs, Tried: r.Tried, Untried: r.Untried}
+	q.note("It failed under dtplan's hooks, but %s sets the same conditions without them and passes. That failure is not the test's.", report.Code(line))
+	q.failing, q.failure = nil, runner.Failure{}
+	return true
+}
+
+// checkLine runs a repro line as a user would, and remembers what it did.
+func (q *inquiry) checkLine(line string, c runner.Conditions, rate float64) sight {
+	if q.lines[line] == unseen {
+		q.lines[line] = q.runLine(line, q.target.Env, c, rate)
+	}
+	return q.lines[line]
+}
+
+// runLine says that a line failed if any of its runs had the signature, and that it passed if all of them succeeded.
+func (q *inquiry) runLine(line string, env []string, c runner.Conditions, rate float64) sight {
+	others := without(c.Tests, q.test)
+	own := func(s runner.Symptom) bool {
+		return (q.test == "" || !slices.Contains(others, s.Test)) && sameFailure(q.want, s.Failure)
+	}
+	seen := passed
 	for range runsToSee(min(rate, 0.8)) {
 		if q.stopped() || !q.resetOutside() {
-			return false
+			return unseen
 		}
 		temp, err := os.MkdirTemp(q.scratch, "t")
 		if err != nil {
-			return false
+			return unseen
 		}
-		env := append(slices.Clip(q.target.Env), "TMPDIR="+temp)
-		ran, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: env, Limit: q.budget / 3})
+		ran, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: append(slices.Clip(env), "TMPDIR="+temp), Limit: q.budget / 3})
 		if err != nil {
-			return false
+			return unseen
 		}
 		q.result.Runs++
-		log, _ := runner.Clean(ran.Output)
-		if ran.Status != 0 && slices.ContainsFunc(q.runner.ReadLog(log), func(s runner.Symptom) bool { return sameFailure(q.want, s.Failure) }) {
-			return true
+		if ran.Status == 0 {
+			continue
 		}
+		if log, _ := runner.Clean(ran.Output); slices.ContainsFunc(q.runner.ReadLog(log), own) {
+			return failed
+		}
+		seen = failedOtherwise
 	}
-	return false
+	return seen
 }

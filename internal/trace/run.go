@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -190,75 +189,7 @@ func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
 		t.report.ExitStatus = 127
 		return nil, InputError{err}
 	}
-	if ran.Status == 0 {
-		output := string(ran.Output)
-		if slices.ContainsFunc(r.Runners, func(known runner.Runner) bool { return known.RanNothing != nil && known.RanNothing(output) }) {
-			t.report.Notes = append(t.report.Notes, "The command succeeded, but its filter matches no test. Nothing was run, which is no pass.")
-		}
-		// A passing run may quote failures, as the tests of a test tool do.
-		return nil, err
-	}
 	return ran.Output, err
-}
-
-func (t *tracer) findLeads(ctx context.Context, logs []Log) ([]lead, error) {
-	leads, err := readLogs(t.request.Runners, logs)
-	test := t.request.Test
-	switch {
-	case err != nil:
-		return nil, err
-	case test != "":
-		if picked := pick(leads, test); len(picked) > 0 {
-			return picked, nil
-		}
-		return t.hunt(ctx, test)
-	case len(leads) == 0 && t.report.ExitStatus != 0:
-		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command ended with status %d, but its output names no failed test of %s. Only those can be traced.",
-			t.report.ExitStatus, runnerNames(t.request.Runners)))
-	case len(leads) == 0 && len(t.request.Logs) > 0:
-		t.report.Notes = append(t.report.Notes, fmt.Sprintf("No failed test of %s is named in %s.", runnerNames(t.request.Runners), report.Code(logs[0].Name)))
-	}
-	return leads, nil
-}
-
-// pick returns the failures of a test or, if it has none of its own, of its subtests and cases.
-func pick(leads []lead, test string) []lead {
-	for _, suffixes := range [][]string{nil, {"/", "[", "::", " > ", " › "}} {
-		picked := slices.DeleteFunc(slices.Clone(leads), func(l lead) bool {
-			return l.Test != test && !slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasPrefix(l.Test, test+s) })
-		})
-		if len(picked) > 0 {
-			return picked
-		}
-	}
-	return nil
-}
-
-func (t *tracer) hunt(ctx context.Context, test string) ([]lead, error) {
-	var faults []error
-	for i := range t.request.Runners {
-		r := &t.request.Runners[i]
-		target := t.target(r, "", nil)
-		var err error
-		if target.Scratch, err = os.MkdirTemp(t.scratch, "find"); err != nil {
-			return nil, err
-		}
-		symptoms, err := r.Find(ctx, target, test)
-		faults = append(faults, err)
-		var leads []lead
-		for _, symptom := range symptoms {
-			leads = append(leads, lead{r, symptom})
-		}
-		if len(leads) > 0 {
-			return leads, nil
-		}
-	}
-	if err := errors.Join(faults...); err != nil {
-		return nil, InputError{err}
-	}
-	t.report.Results = []report.TraceResult{{Test: test, Verdict: report.VerdictNotRun,
-		Summary: "no test has that name; spell it as its runner prints it, or give the test command after `--`"}}
-	return nil, nil
 }
 
 func (t *tracer) say(line string) {

@@ -198,7 +198,7 @@ func TestEveryConditionIsProvenAgainstAControl(t *testing.T) {
 		report.CauseNetwork:  func(_ []string, c runner.Conditions) bool { return c.Offline },
 	} {
 		s := simulate(6, fails)
-		s.abilities = every
+		s.abilities, s.symptoms[0].Ordered = every, false
 		result := s.trace(t, t.TempDir())
 		require.Equal(t, cause, result.Cause)
 		assert.Equal(t, []int{5, 5, 0, 5}, []int{result.Evidence[0].Failed, result.Evidence[0].Runs, result.Evidence[1].Failed, result.Evidence[1].Runs}, cause)
@@ -277,7 +277,10 @@ func TestOnlyAVerifiedPatchIsApplied(t *testing.T) {
 		"it works":             {never, ""},
 		"the test still fails": {after("test1"), "the test still fails"},
 		"CI's order still fails, by another polluter": {after("test2"), "still fails in CI's order"},
-		"it breaks another":                           {func(before []string, _ runner.Conditions) bool { return slices.Contains(before, victim) }, "it breaks `last`"},
+		"it moves the failure to another order": {func(before []string, c runner.Conditions) bool {
+			return c.Tests[len(before)] == "last" && !slices.Contains(before, victim)
+		}, "it breaks `last` when the package runs backwards"},
+		"it breaks another": {func(before []string, _ runner.Conditions) bool { return slices.Contains(before, victim) }, "it breaks `last`"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "a_test.x")

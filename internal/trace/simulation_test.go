@@ -33,6 +33,9 @@ type simulation struct {
 	onRun   func()
 	// sites answers a probe.
 	sites func() []runner.Site
+	// amend has the last word on a run's outcome, and repro is the line that sets any conditions.
+	amend func(runner.Conditions, *runner.Outcome)
+	repro string
 	// each is how long a test takes.
 	each time.Duration
 }
@@ -83,7 +86,7 @@ func (s *simulation) trace(t testing.TB, dir string) report.TraceResult {
 }
 
 func (s *simulation) Tests(context.Context, string, string) ([]string, error) { return s.tests, nil }
-func (s *simulation) Repro(context.Context, runner.Conditions) string         { return "" }
+func (s *simulation) Repro(context.Context, runner.Conditions) string         { return s.repro }
 func (s *simulation) Command() (string, []string)                             { return ".", []string{"simulate"} }
 func (s *simulation) Close() error                                            { return nil }
 
@@ -109,6 +112,9 @@ func (s *simulation) Run(_ context.Context, c runner.Conditions) (runner.Outcome
 		if (test == victim || slices.Contains(s.others, test)) && s.fails(c.Tests[:i], c) {
 			outcome.Results[i].Status, outcome.Results[i].Failure = runner.Failed, simulatedFailure
 		}
+	}
+	if s.amend != nil {
+		s.amend(c, &outcome)
 	}
 	return outcome, nil
 }

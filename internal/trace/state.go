@@ -1,8 +1,9 @@
 package trace
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
-	"sort"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -23,24 +24,15 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 	suspects := without(changes, tasks...)
 
 	if guilty := q.guiltyState(suspects, after, effect, found.rate); len(guilty) > 0 {
-		for i := range guilty {
-			q.findWrite(&guilty[i], changeNames(guilty), after, effect, found.rate)
-		}
+		write, singledOut := q.guiltyWrite(guilty, after, effect, found.rate)
 		found.State, q.result.State = guilty, changeNames(guilty)
-		summary := "changes " + stateName(guilty[0].Name) + ", and nothing restores it"
-		if effect == passed {
-			summary = "sets " + stateName(guilty[0].Name) + ", which this test does not set for itself"
-		} else if guilty[0].Kind == runner.StateFile {
-			summary = "writes " + stateName(guilty[0].Name) + ", and nothing removes it"
-		}
-		q.rootAt(guilty[0].Place, guilty[0].Call, summary)
-		for _, change := range guilty[1:] {
-			q.relate(change.Place, "changes "+stateName(change.Name))
+		if singledOut {
+			q.rootAtWrite(write, guilty, effect)
 		}
 		return
 	}
 	if len(tasks) > 0 && effect == failed && q.can(runner.CanReset) && !q.stopped() {
-		q.blameTask(found, tasks)
+		q.blameTask(found, tasks, suspects, after)
 		return
 	}
 	found.State = suspects
@@ -49,15 +41,42 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 	}
 }
 
-func (q *inquiry) blameTask(found *finding, tasks []runner.Change) {
-	found.State, q.result.State = tasks, distinct(changeNames(tasks))
-	q.rootAt(tasks[0].Place, tasks[0].Call, "starts work that is still running when the test has ended")
-	for _, task := range tasks[1:min(len(tasks), 4)] {
-		if task.Place != tasks[0].Place {
-			q.relate(task.Place, "does the same")
+func (q *inquiry) rootAtWrite(write runner.Write, guilty []runner.Change, effect sight) {
+	written := guilty[max(0, slices.Index(changeNames(guilty), write.State))]
+	summary := "changes " + stateName(written.Name) + ", and nothing restores it"
+	if effect == passed {
+		summary = "sets " + stateName(written.Name) + ", which this test does not set for itself"
+	} else if written.Kind == runner.StateFile {
+		summary = "writes " + stateName(written.Name) + ", and nothing removes it"
+	}
+	q.rootAt(write.Place, write.Call, summary)
+	for _, other := range without(guilty, written) {
+		if q.result.Root != nil {
+			q.relate(other.Place, "changes "+stateName(other.Name))
 		}
 	}
-	q.note("The guilty test is proven. That it does the harm through what it leaves running is inferred, since no reset can stop that.")
+}
+
+// blameTask lays the failure on work that was left running. Its line is the root if halting it ends the failure, with
+// or without a reset of what it has changed by then, or if the failure's own report names that line.
+func (q *inquiry) blameTask(found *finding, tasks, changed []runner.Change, after arm) {
+	guilty := slices.DeleteFunc(slices.Clone(tasks), func(task runner.Change) bool {
+		named := regexp.MustCompile(regexp.QuoteMeta(fmt.Sprintf("%s:%d", task.Place.File, task.Place.Line)) + `\b`)
+		return task.Place.File == "" || !named.MatchString(q.shown.Message)
+	})
+	if len(guilty) == 0 && q.can(runner.CanHalt) && len(after.Tests) > 1 {
+		halted := changeNames(q.guiltyState(slices.Concat(distinct(tasks), changed), after, failed, found.rate))
+		guilty = slices.DeleteFunc(slices.Clone(tasks), func(task runner.Change) bool { return !slices.Contains(halted, task.Name) })
+	}
+	if len(guilty) == 0 {
+		found.State, q.result.State = tasks, distinct(changeNames(tasks))
+		q.note("The guilty test is proven. That it does the harm through what it leaves running is inferred, since no experiment stopped that.")
+		return
+	}
+	found.State, q.result.State = guilty, distinct(changeNames(guilty))
+	if !slices.ContainsFunc(guilty, func(task runner.Change) bool { return task.Place != guilty[0].Place }) {
+		q.rootAt(guilty[0].Place, guilty[0].Call, "starts work that is still running when the test has ended")
+	}
 }
 
 // findLeak explains tests that make the whole package fail.
@@ -75,7 +94,8 @@ func (q *inquiry) findLeak(found *finding) {
 	tasks := slices.DeleteFunc(q.try(arm{"watching state", c}).Changes, func(c runner.Change) bool { return c.Kind != runner.StateTask })
 	q.refused = false
 	if len(tasks) > 0 {
-		q.blameTask(found, tasks)
+		q.blameTask(found, tasks, nil, arm{"after " + list(culprits), found.Failing})
+		q.refused = false
 		found.Cause, q.result.Cause = report.CauseLeak, report.CauseLeak
 		leakers := c.Tests[:len(c.Tests)-1]
 		q.result.Summary = list(leakers) + verb(leakers, " leaves ", " leave ") + stateList(q.result.State) + " running"
@@ -115,7 +135,7 @@ func (q *inquiry) guiltyState(suspects []runner.Change, after arm, effect sight,
 	}
 	// One at a time comes first: resetting an innocent suspect can do harm of its own.
 	var guilty []runner.Change
-	if i := slices.IndexFunc(suspects[:min(len(suspects), 12)], func(c runner.Change) bool { return cures([]runner.Change{c}) }); i >= 0 {
+	if i := slices.IndexFunc(suspects[:min(len(suspects), oneByOne)], func(c runner.Change) bool { return cures([]runner.Change{c}) }); i >= 0 {
 		guilty = suspects[i : i+1]
 	} else if len(suspects) > 1 && cures(suspects) {
 		guilty = minimize(suspects, cures, q.stopped)
@@ -125,42 +145,10 @@ func (q *inquiry) guiltyState(suspects []runner.Change, after arm, effect sight,
 	reset := resetting(after.label+", with "+stateList(changeNames(guilty))+" reset", guilty)
 	// Both arms watch, so that they differ in the reset alone.
 	after.Watch, reset.Watch = true, true
-	treated, control := after, reset
-	if effect == passed {
-		treated, control = reset, after
-	}
-	p, ok := q.prove(treated, control, rate)
+	evidence, ok := q.proveEffect(after, reset, effect, rate)
 	if !ok {
 		return nil
 	}
-	if effect == passed {
-		q.result.Evidence = append(q.result.Evidence, p.arms()[0])
-	} else {
-		q.result.Evidence = append(q.result.Evidence, p.arms()[1])
-	}
+	q.result.Evidence = append(q.result.Evidence, evidence)
 	return slices.Clone(guilty)
-}
-
-// findWrite picks, among the writes to some state, the one that brings the effect on: with the state as it was just
-// before that write the effect is absent, and just after it present.
-func (q *inquiry) findWrite(change *runner.Change, all []string, after arm, effect sight, rate float64) {
-	if !q.can(runner.CanRewind) || change.Kind == runner.StateFile {
-		return
-	}
-	following := arm{"rewinding the writes", after.Conditions}
-	following.Reset, following.Follow = []string{change.Name}, true
-	writes := q.try(following).Writes
-	if len(writes) == 0 {
-		return
-	}
-	first := len(writes) - 1
-	if len(all) == 1 {
-		first = sort.Search(len(writes)-1, func(i int) bool {
-			following.Keep = i + 1
-			return q.shows(following, effect, runsToSee(rate))
-		})
-	}
-	if !q.stopped() {
-		change.Write = writes[first]
-	}
 }

@@ -28,6 +28,8 @@ type trial struct {
 	sight sight
 	// own is the traced test's result.
 	own runner.Result
+	// started says that a process was begun, whatever came of it.
+	started bool
 }
 
 // arm is a condition with its name in the report.
@@ -69,10 +71,10 @@ func (q *inquiry) alone() arm {
 func (q *inquiry) try(a arm) trial {
 	t := q.runOn(q.suite, a.Conditions)
 	if t.sight == unseen {
+		q.bookUnseen(a, t)
 		return t
 	}
-	if t.sight == failedOtherwise && q.want.Kind == "" && t.own.Kind != runner.KindTimeout {
-		// In a hunt, the first failure becomes the signature.
+	if t.sight == failedOtherwise && q.adopts(a.Conditions, t.own.Failure) {
 		q.want, t.sight = t.own.Failure, failed
 	}
 	if t.sight == failed && q.shown.Kind == "" {
@@ -106,7 +108,8 @@ func (q *inquiry) book(a arm, t trial) {
 		}
 	case failed:
 		q.result.Tried[i].Failed++
-		if q.failing == nil && natural(a.Conditions) {
+		// With no record to compare it with, a failure under any intervention may be the intervention's own.
+		if q.failing == nil && natural(a.Conditions) && (!q.hunting() || plain(a.Conditions)) {
 			q.failing, q.failure = &a, t.own.Failure
 		}
 	default:
@@ -124,6 +127,44 @@ func (q *inquiry) book(a arm, t trial) {
 			q.parallel[result.Test] = true
 		}
 	}
+}
+
+// bookUnseen keeps why a run did not count, so that the report can list a condition that never had one that did.
+func (q *inquiry) bookUnseen(a arm, t trial) {
+	why := "it was not seen to run"
+	switch n := len(t.Results); {
+	case !t.started:
+		return
+	case q.ctx.Err() != nil:
+		why = "the budget ran out"
+	case t.own.Status == runner.Skipped:
+		why = "it was skipped"
+	case t.Outside.Kind == runner.KindTimeout:
+		why = "the run did not end in time"
+	case t.Outside.Kind != "":
+		why = "the process ended first, with " + report.Code(firstLine(t.Outside.Message))
+	case n > 0 && t.Results[n-1].Status == runner.Failed:
+		why = report.Code(t.Results[n-1].Test) + " ended the run"
+	}
+	if !slices.ContainsFunc(q.unseen, func(u unseenArm) bool { return u.label == a.label }) {
+		q.unseen = append(q.unseen, unseenArm{a.label, why})
+	}
+}
+
+type unseenArm struct{ label, why string }
+
+// listUnseen names as not tried what was started and never counted.
+func (q *inquiry) listUnseen() {
+	for _, u := range q.unseen {
+		if !slices.ContainsFunc(q.result.Tried, func(tried report.TraceArm) bool { return tried.Condition == u.label }) {
+			q.untried(u.label + ", because " + u.why)
+		}
+	}
+}
+
+// plain reports whether the conditions are no more than a choice and an order of tests.
+func plain(c runner.Conditions) bool {
+	return natural(c) && c.Iteration == nil && c.Random == nil && !c.Race && !c.Watch && len(c.Probe) == 0
 }
 
 // natural reports whether CI could have met these conditions unaided, so that a failure under them shows a flake.
@@ -146,7 +187,7 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	outcome, err := suite.Run(q.ctx, c)
 	switch {
 	case q.ctx.Err() != nil:
-		return trial{}
+		return trial{started: true}
 	case errors.Is(err, errors.ErrUnsupported):
 		q.refused = true
 		q.untried(err.Error())
@@ -157,11 +198,11 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	}
 	q.result.Runs++
 	q.spent += outcome.Elapsed
-	t := trial{Outcome: outcome, own: q.ownResult(c, outcome)}
+	t := trial{Outcome: outcome, own: q.ownResult(c, outcome), started: true}
 	switch {
 	case t.own.Status == runner.Passed:
 		t.sight = passed
-	case t.own.Status == runner.Failed && q.want.Kind != "" && sameFailure(q.want, t.own.Failure):
+	case t.own.Status == runner.Failed && q.want.Kind != "" && (sameFailure(q.want, t.own.Failure) || t.own.Besides.Kind != "" && sameFailure(q.want, t.own.Besides)):
 		t.sight = failed
 	case t.own.Status == runner.Failed:
 		t.sight = failedOtherwise

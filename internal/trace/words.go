@@ -56,3 +56,7 @@ func stateName(name string) string {
 }
 
 func stateList(names []string) string { return listWith(stateName, names) }
+
+func spellPlace(place report.Place) string {
+	return report.Code(fmt.Sprintf("%s:%d", place.File, place.Line))
+}

@@ -1,6 +1,10 @@
 package trace
 
 import (
+	"cmp"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -15,32 +19,55 @@ func (q *inquiry) zone() *finding {
 	q.progress("changing the time zone")
 	in := func(zone, label string) arm {
 		a := arm{label, q.after()}
-		a.Zone = zone
+		if a.Zone = zone; label == "" {
+			a.label = "with " + report.Code("TZ="+zone)
+		}
 		return a
 	}
-	var good, bad string
+	// A test may have a fault for each zone. If it fails here, this zone is the one that really failed it.
+	var good, bad, alike string
+	if q.solo.always() {
+		bad = q.ownZone()
+	}
 	for _, zone := range zones {
 		if good != "" && bad != "" || !q.more() {
 			break
 		}
 		a := in(zone, "in other time zones")
 		switch t := q.try(a); {
-		case t.sight == passed && good == "":
-			good = zone
-		case t.sight == failed && bad == "" && q.fails(a):
+		case t.sight == passed:
+			good = cmp.Or(good, zone)
+		case t.sight != failed || bad != "":
+		case strings.Contains(q.want.Message, t.own.Message) && q.fails(a):
 			bad = zone
+		case alike == "" && !q.solo.always() && q.fails(a):
+			alike = zone
 		}
 	}
-	if good == "" || bad == "" {
+	treated := in(cmp.Or(bad, alike), "")
+	if treated.Zone == "" {
+		treated.label = "in this machine's time zone"
+	}
+	if good == "" || treated.Zone == "" && !q.solo.always() {
 		return nil
 	}
-	p, ok := q.prove(in(bad, "with "+report.Code("TZ="+bad)), in(good, "with "+report.Code("TZ="+good)), 1)
+	p, ok := q.prove(treated, in(good, ""), 1)
 	if !ok {
 		return nil
 	}
 	found := q.accept(report.CauseTimezone, "it depends on the machine's time zone", p)
 	sites, _ := q.probe(found.Failing, runner.SiteZone)
-	q.refused = false
-	q.rootAtFirst(found, sites, "uses the local time zone")
+	q.rootAmong(found, treated, sites, "gives a result that depends on the local time zone")
 	return found
+}
+
+// ownZone returns the value of TZ with which the tests run.
+func (q *inquiry) ownZone() string {
+	if q.runner.Env != nil {
+		return proc.Getenv(q.runner.Env(q.suite), "TZ")
+	}
+	if len(q.target.Calls) > 0 {
+		return proc.Getenv(q.target.Calls[0].Env, "TZ")
+	}
+	return proc.Getenv(q.target.Env, "TZ")
 }

@@ -3,6 +3,7 @@ package cargo
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,7 @@ var (
 	runningLine = regexp.MustCompile(`^\s+(?:Running .*[/\\]([\w-]+)-[0-9a-f]{16}\b|Doc-tests \S+$)`)
 	countLine   = regexp.MustCompile(`^running \d+ tests?(?: \(shuffle seed: (\d+)\))?$`)
 	resultLine  = regexp.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. ?(ok|FAILED|ignored)?`)
+	slowLine    = regexp.MustCompile(`^test (.+) has been running for over \d+ seconds$`)
 	outputLine  = regexp.MustCompile(`^---- (.+) stdout ----$`)
 	// Before Rust 1.73 the message stands in quotes before the place.
 	panicLine    = regexp.MustCompile(`^\s*thread '(.+?)' (?:\(\d+\) )?panicked at (?:'(.*?)(?:', (\S+):(\d+):\d+)?|(\S+):(\d+):\d+:)$`)
@@ -35,6 +37,10 @@ type transcript struct {
 	tests        []ended
 	failures     map[string]*runner.Failure
 	crash        string
+	// open says that the binary has begun its tests, and not yet given their result.
+	open bool
+	// slow lists the tests of which libtest said that they take long.
+	slow []string
 	// reading is the test whose captured output this is, and awaited a failure whose message comes on the next line.
 	reading string
 	awaited *runner.Failure
@@ -63,10 +69,12 @@ func (t *transcript) read(line string) {
 		t.tests = append(t.tests, ended{match[1], match[2]})
 	} else if last := len(t.tests) - 1; last >= 0 && t.tests[last].outcome == "" && (line == "ok" || line == "FAILED") {
 		t.tests[last].outcome = line
+	} else if match := slowLine.FindStringSubmatch(line); match != nil {
+		t.slow = append(t.slow, match[1])
 	} else if match := outputLine.FindStringSubmatch(line); match != nil {
 		t.reading = match[1]
 	} else if strings.HasPrefix(line, "test result: ") || line == "failures:" {
-		t.reading = ""
+		t.reading, t.open = "", false
 	} else if match := panicLine.FindStringSubmatch(line); match != nil {
 		// The test's own panic comes after any that it caught.
 		f := t.failure(cmp.Or(t.reading, match[1]))
@@ -104,6 +112,19 @@ func (t *transcript) symptoms() []runner.Symptom {
 	return symptoms
 }
 
+// running returns the test that has not ended, if the log names one.
+func (t *transcript) running() string {
+	for _, test := range slices.Backward(t.slow) {
+		if !slices.ContainsFunc(t.tests, func(e ended) bool { return e.test == test && e.outcome != "" }) {
+			return test
+		}
+	}
+	if last := len(t.tests) - 1; last >= 0 && t.tests[last].outcome == "" {
+		return t.tests[last].test
+	}
+	return ""
+}
+
 func readLog(log string) []runner.Symptom {
 	if strings.Contains(log, "Nextest run ID") || strings.Contains(log, " tests run: ") {
 		return append(readNextest(log), readBuild(log)...)
@@ -112,8 +133,12 @@ func readLog(log string) []runner.Symptom {
 		return readBuild(log)
 	}
 	var symptoms []runner.Symptom
-	for _, t := range transcripts(log) {
-		symptoms = append(symptoms, t.symptoms()...)
+	all := transcripts(log)
+	for i, t := range all {
+		cut := i == len(all)-1 && t.open && t.crash == ""
+		if symptoms = append(symptoms, t.symptoms()...); cut && (t.running() != "" || len(symptoms) == 0) {
+			symptoms = append(symptoms, runner.Symptom{Package: t.target, Test: t.running(), Failure: runner.CutShort(), Seed: t.seed, Shuffled: t.seed != ""})
+		}
 	}
 	return append(symptoms, readBuild(log)...)
 }
@@ -137,7 +162,7 @@ func transcripts(log string) []*transcript {
 			targets = append(targets, next)
 		} else if match := countLine.FindStringSubmatch(line); match != nil && t.reading == "" {
 			t, next = newTranscript(next), anyTarget
-			t.seed, all = match[1], append(all, t)
+			t.seed, t.open, all = match[1], true, append(all, t)
 		} else {
 			t.read(line)
 		}
@@ -193,16 +218,24 @@ func readNextest(log string) []runner.Symptom {
 		switch passed := match[1] == "PASS" || match[1] == "LEAK" || strings.HasPrefix(match[1], "FLAKY"); {
 		case failed:
 			symptoms[i].Passed = symptoms[i].Passed || passed
-		case !passed:
+		case match[1] == "PASS" || match[1] == "LEAK":
+		default:
 			kind := map[string]string{"FAIL": runner.KindFailure, "TIMEOUT": runner.KindTimeout, "TMT": runner.KindTimeout}[match[1]]
+			if passed {
+				// The failed tries are not shown at every status level.
+				kind = runner.KindFailure
+			}
 			index[key] = len(symptoms)
-			symptoms = append(symptoms, runner.Symptom{Package: key[0], Test: key[1], Ordered: true, Failure: runner.Failure{Kind: cmp.Or(kind, runner.KindExit)}})
+			symptoms = append(symptoms, runner.Symptom{Package: key[0], Test: key[1], Ordered: true, Passed: passed, Failure: runner.Failure{Kind: cmp.Or(kind, runner.KindExit)}})
 		}
 	}
 	for i, s := range symptoms {
 		if s.Kind == runner.KindFailure {
 			symptoms[i].Failure = *t.failure(s.Test)
 		}
+	}
+	if len(symptoms) == 0 && strings.Contains(log, "    Starting ") && !strings.Contains(log, " run: ") {
+		symptoms = append(symptoms, runner.Symptom{Package: anyTarget, Failure: runner.CutShort()})
 	}
 	return symptoms
 }

@@ -145,10 +145,33 @@ func (f *fixer) restoringOwn(d *draft, test function, v variable, change runner.
 		}
 		return ""
 	}
-	if v.value == nil || !test.isBeside(v.source) {
+	home, value := f.initialValue(v)
+	if value == nil || !test.isBeside(v.source) {
 		return ""
 	}
-	return f.saving(test, name) + "\n" + name + " = " + f.carry(d, v.source, v.value, test.source)
+	return f.saving(test, name) + "\n" + name + " = " + f.carry(d, home, value, test.source)
+}
+
+// initialValue returns what a variable is declared with, or else what init or TestMain gives it without the help of
+// their own variables.
+func (f *fixer) initialValue(v variable) (*source, ast.Expr) {
+	if v.value != nil {
+		return v.source, v.value
+	}
+	for _, fn := range f.functionsBeside(v.source) {
+		value := assignment(fn.Body, v.ident.Name)
+		if value == nil || fn.Name.Name != "init" && fn.Name.Name != "TestMain" {
+			continue
+		}
+		_, several := f.types(fn.source).TypeOf(value).(*types.Tuple)
+		for node := range ast.Preorder(value) {
+			if ident, ok := node.(*ast.Ident); several || ok && ident.Obj != nil && ident.Obj.Pos() > fn.Name.End() && ident.Obj.Pos() < value.Pos() {
+				return nil, nil
+			}
+		}
+		return fn.source, value
+	}
+	return nil, nil
 }
 
 func (f *fixer) functionsBeside(file *source) []function {

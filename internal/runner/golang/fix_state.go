@@ -39,6 +39,9 @@ func (f *fixer) restoreState() string {
 		f.restoreIn(alike, fmt.Sprintf("in the %d tests that change it so", len(alike)))
 	}
 	f.restoreIn([]function{culprit}, "in "+report.Code(culprit.Name.Name))
+	if v, own := f.variable(change.Name); own && f.reach(newDraft(), culprit.source, v.source, v.ident.Name) != "" {
+		return report.Code(change.Name) + " is changed in place, and dtplan knows no way to copy it or make a fresh one; give each test its own"
+	}
 	return report.Code(change.Name) + " cannot be reached from the test; its package needs a way to put it back"
 }
 

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/runner"
 )
 
 // seedGenerator fixes the seed of a test's own random input. Randomness in product code is left in plain view.
@@ -19,7 +21,7 @@ func (f *fixer) seedGenerator() string {
 	}
 	place := f.Sites[0].Place
 	file := f.source(place.File)
-	if file == nil || !file.isTest() {
+	if file == nil || slices.ContainsFunc(f.Sites, func(site runner.Site) bool { return !isTestPlace(site.Place) }) {
 		return "the values are drawn in product code, so the failure may be a real bug; a seed in the test would only hide it"
 	}
 	d, generator := newDraft(), ""
@@ -84,9 +86,13 @@ func (f *fixer) pinClock() string {
 	return ""
 }
 
+// pinZone serves only a test that uses the local zone for itself. Any other may show what users in that zone meet.
 func (f *fixer) pinZone() string {
 	test, ok := f.test(f.Test)
-	if !ok || f.Passing.Zone != "UTC" {
+	if !ok || len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(site runner.Site) bool { return !isTestPlace(site.Place) }) || f.callsProduct(test) {
+		return "product code takes part, so this may be a real bug that users in that time zone meet; setting the zone in the test would only hide it"
+	}
+	if f.Passing.Zone != "UTC" {
 		return "name the time zone that the test expects, instead of the local one"
 	}
 	if parallelCall(test) != nil {
@@ -97,6 +103,22 @@ func (f *fixer) pinZone() string {
 	d.addAtStart(test, f.saving(test, time+".Local")+fmt.Sprintf("\n%s.Local = %[1]s.UTC", time))
 	f.offer(d, "run the test in UTC, which it takes for granted")
 	return ""
+}
+
+// callsProduct reports whether a test calls, by itself or through helpers, a function of the repository that is not test
+// code. Calls are followed by name alone, which errs towards yes.
+func (f *fixer) callsProduct(test function) bool {
+	reached, left := []function{test}, f.functions()
+	for i := 0; i < len(reached); i++ {
+		left = slices.DeleteFunc(left, func(fn function) bool {
+			called := calls(reached[i], fn.Name.Name)
+			if called {
+				reached = append(reached, fn)
+			}
+			return called
+		})
+	}
+	return slices.ContainsFunc(reached, func(fn function) bool { return !fn.isTest() })
 }
 
 // bindAnyPort lets the system pick the port, and hands the test's other uses the address that it picked.

@@ -22,16 +22,19 @@ var Runner = runner.Runner{
 	Abilities: []runner.Ability{
 		runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanIterate, runner.CanSeed,
 		runner.CanClock, runner.CanZone, runner.CanParallel, runner.CanJitter, runner.CanRace, runner.CanDelay, runner.CanPort,
-		runner.CanNetwork,
+		runner.CanNetwork, runner.CanHalt, runner.CanExempt,
 	},
 	Programs:   []string{"go"},
 	ReadLog:    func(log string) []runner.Symptom { return withParents(readLog(log)) },
 	ReadJUnit:  func(cases []junit.Case) []runner.Symptom { return withParents(readJUnit(cases)) },
 	RanNothing: ranNothing,
+	Retried:    retried,
 	Rerun:      rerun,
 	Find:       find,
 	Open:       open,
 	Suspects:   func(s runner.Suite, tests []string) []string { return s.(*suite).suspects(tests) },
+	Complaints: func(s runner.Suite, f runner.Failure) runner.Failure { return s.(*suite).complaints(f) },
+	Env:        func(s runner.Suite) []string { return s.(*suite).call.env },
 }
 
 func withParents(symptoms []runner.Symptom) []runner.Symptom {

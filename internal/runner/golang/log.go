@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,6 +21,7 @@ var (
 	// gotestsum's summary names each failure again, with the package's path from its module.
 	summaryEntry = regexp.MustCompile(`^=== FAIL: (\S+) (\S*)(?: \(re-run \d+\))? \((?:[-\d.]+s|unknown)\)$`)
 	summarySeed  = regexp.MustCompile(`^(?:✖|FAIL) +(\S+) .*\(-test\.shuffle (-?\d+)\)`)
+	spreadEvent  = regexp.MustCompile(`^\s*\{\n(?:[ \t]*"\w+": .*\n){1,12}[ \t]*\},?\n?`)
 	goTestName   = regexp.MustCompile(`^(?:Test|Example|Fuzz)[\pL\pN_]*(?:/|$)`)
 )
 
@@ -52,8 +54,8 @@ type stream struct {
 func readLog(log string) []runner.Symptom {
 	r := &logReader{plain: newTranscript(), streams: map[string]*stream{}, errors: map[string]*runner.Failure{},
 		reported: map[*runner.Failure]bool{}, seeds: map[string]string{}}
-	for line := range strings.Lines(log) {
-		if line = strings.TrimSuffix(line, "\n"); !r.readEvent(line) {
+	for line := range withEventsJoined(log) {
+		if !r.readEvent(line) {
 			r.readLine(line)
 		}
 	}
@@ -67,6 +69,23 @@ func readLog(log string) []runner.Symptom {
 		}
 	}
 	return r.merged()
+}
+
+// withEventsJoined gives the lines of a log, with each event that a tool such as jq has spread over several on one.
+func withEventsJoined(log string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for log != "" {
+			line, rest, _ := strings.Cut(log, "\n")
+			if strings.TrimSpace(line) == "{" {
+				if event := spreadEvent.FindString(log); strings.Contains(event, `"Action"`) {
+					line, rest = "{"+strings.TrimSpace(strings.TrimSpace(strings.TrimRight(event, ",\n"))[1:]), log[len(event):]
+				}
+			}
+			if log = rest; !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 // ranNothing reports whether every package of a passing run says that it had no tests to run.
@@ -87,7 +106,13 @@ func (t *transcript) unfinished(pkg string) []runner.Symptom {
 	if len(t.runs) == 0 {
 		return nil
 	}
-	t.finish(t.crash != nil)
+	running := t.running()
+	t.finish(t.crash != nil || len(running) > 0)
+	for _, run := range running {
+		if t.crash == nil {
+			run.fatal = runner.CutShort()
+		}
+	}
 	return t.symptoms(pkg)
 }
 

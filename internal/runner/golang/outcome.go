@@ -64,6 +64,11 @@ func (s *suite) results(t *transcript, tests []string) []runner.Result {
 			if result.Failure = s.located(failed.failure(s.isLog)); failed != run {
 				result.Part = failed.name
 			}
+			if failed.race != nil && (len(failed.messages) > 0 || failed.fatal.Kind != "") {
+				besides := *failed
+				besides.race = nil
+				result.Besides = s.located(besides.failure(s.isLog))
+			}
 		}
 		results = append(results, result)
 	}
@@ -112,22 +117,23 @@ func (s *suite) line(place report.Place) string {
 	return lines[place.Line-1]
 }
 
-var logCall = regexp.MustCompile(`^\s*\w+\.Logf?\(`)
+var logCall = regexp.MustCompile(`(?i)^\s*(?:[\w.()]+\.)?(?:log|debug|info|warn|print)(?:f|ln|w|ing)?\(`)
 
+// isLog goes by the source. A line of another module is a logger's, since assertions name the line of their caller.
 func (s *suite) isLog(place report.Place) bool {
-	return logCall.MatchString(s.line(report.Place{File: s.locateFile(place.File), Line: place.Line}))
+	line := s.line(report.Place{File: s.locateFile(place.File), Line: place.Line})
+	return line == "" || logCall.MatchString(line)
+}
+
+func (s *suite) complaints(recorded runner.Failure) runner.Failure {
+	if places := slices.DeleteFunc(slices.Clone(recorded.Places), s.isLog); recorded.Kind == runner.KindFailure && len(places) > 0 {
+		recorded.Places = places
+	}
+	return recorded
 }
 
 func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
-	inTests := map[string]bool{}
 	for _, event := range events {
-		inTests[event.Kind] = inTests[event.Kind] || !event.Early
-	}
-	for _, event := range events {
-		// No experiment tells these sites apart, and the test's own are likelier than a package's start-up.
-		if event.Early && inTests[event.Kind] && slices.Contains([]runner.SiteKind{runner.SiteClock, runner.SiteZone, runner.SiteRandom}, runner.SiteKind(event.Kind)) {
-			continue
-		}
 		stack := readPlaces(event.Stack)
 		switch event.Kind {
 		case hook.EventCreate, hook.EventSelfTest:
@@ -137,8 +143,6 @@ func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
 			outcome.Writes = append(outcome.Writes, s.write(event, stack))
 		default:
 			site := runner.Site{Kind: runner.SiteKind(event.Kind), Call: outermostTest(stack), Duration: event.Duration, Port: event.Port, Host: event.Name}
-			// All draws share one stream, so no line can be given a stream of its own.
-			site.Fixed = site.Kind == runner.SiteRandom
 			if len(stack) > 0 {
 				site.Place = stack[0]
 			}

@@ -51,6 +51,9 @@ func (s *suite) request(c runner.Conditions, groups [][]string) hook.Request {
 		Iteration: hookPin(c.Iteration), Random: hookPin(c.Random), Clock: c.Clock, Delay: hookPause(c.Delay), Stretch: hookPause(c.Stretch),
 		Jitter: c.Jitter, BusyPort: c.BusyPort, Offline: c.Offline,
 	}
+	if e := c.Exempt; e != nil {
+		request.Exempt = hook.Exemption{Places: spellPlaces(e.Sites), Clock: e.Clock, Zone: e.Zone}
+	}
 	if len(groups) == 1 && len(c.Tests) > 1 && !c.Together && watches(c) {
 		request.First, request.Last = c.Tests[0], c.Tests[len(c.Tests)-1]
 	}
@@ -82,11 +85,15 @@ func hookPin(pin *runner.Pin) *hook.Pin {
 	if pin == nil {
 		return nil
 	}
-	converted := &hook.Pin{Value: pin.Value, Else: pin.Else, Places: map[string]bool{}}
-	for _, place := range pin.Sites {
-		converted.Places[spellPlace(place)] = true
+	return &hook.Pin{Value: pin.Value, Else: pin.Else, Places: spellPlaces(pin.Sites)}
+}
+
+func spellPlaces(places []report.Place) map[string]bool {
+	spelled := map[string]bool{}
+	for _, place := range places {
+		spelled[spellPlace(place)] = true
 	}
-	return converted
+	return spelled
 }
 
 func hookPause(pause *runner.Pause) *hook.Pause {

@@ -83,7 +83,7 @@ func (s *suite) variantFor(c runner.Conditions) variant {
 	// The hook reads state without the program's locks, which the detector would report.
 	v := variant{race: c.Race || s.call.race && !c.NoRace && !watching}
 	v.instrumented = watching || c.Jitter != 0 || c.Delay != nil || c.Stretch != nil
-	v.patched = c.Iteration != nil || c.Random != nil || !c.Clock.IsZero() || c.BusyPort != 0 || c.Offline
+	v.patched = c.Iteration != nil || c.Random != nil || !c.Clock.IsZero() || c.Exempt != nil || c.BusyPort != 0 || c.Offline
 	for _, kind := range c.Probe {
 		if kind == runner.SiteWork || kind == runner.SiteSleep || kind == runner.SiteDeadline {
 			v.instrumented = true

@@ -39,6 +39,9 @@ var testingEdits = []edit{
 		`testRan, testOk := dtplanRun(m, deadline, func() (bool, bool) { return $1 })`, 1},
 	{"testing/testing.go", `(?m)^func tRunner\(t \*T, .*\{$`, `$0 dtplanBegin(t.name)`, 1},
 	{"testing/testing.go", `\bw: +os\.Stdout,`, `w: dtplanStdout(),`, 0},
+	// Verbose panics once a test has replaced flag.CommandLine, which a plain run asks only before its first test.
+	{"testing/testing.go", `if Verbose\(\) \{`, `if dtplanVerbose() {`, 0},
+	{"testing/fuzz.go", `if Verbose\(\) \{`, `if dtplanVerbose() {`, 0},
 }
 
 const testingGlue = `package testing
@@ -55,6 +58,8 @@ func dtplanStdout() *os.File {
 	}
 	return os.Stdout
 }
+
+func dtplanVerbose() bool { return hook.Active() || Verbose() }
 
 func dtplanBegin(test string) { hook.Begin(test) }
 
@@ -128,7 +133,7 @@ var (
 	Draw        = func(natural uint64) uint64 { return natural }
 	Seed        = func(natural int64) int64 { return natural }
 	ClockShift  = func() int64 { return 0 }
-	LocalZone   = func() {}
+	LocalZone   = func() any { return nil }
 	PortTaken   = func(string) bool { return false }
 	Unreachable = func(string) bool { return false }
 )
@@ -162,6 +167,35 @@ func dtplanOffset() uint64 {
 		return DtplanOffset(rand())
 	}
 	return rand()
+}
+`
+
+// Rounding a time, or adding days to it, never asks for its zone, and yet shows another wall clock in each. A line that
+// is given another zone gets the wall clock that it would get there.
+const timeGlue = `package time
+
+import "internal/dtplanswitch"
+
+func dtplanZone() *Location {
+	other, _ := dtplanswitch.LocalZone().(*Location)
+	return other
+}
+
+func dtplanElsewhere(t Time, d Duration, op func(Time, Duration) Time) (Time, bool) {
+	if t.loc != &localLoc {
+		return t, false
+	}
+	other := dtplanZone()
+	if other == nil {
+		return t, false
+	}
+	localOnce.Do(initLocal)
+	own := localLoc
+	return dtplanSameWall(op(dtplanSameWall(t.In(&own), other), d), &own).In(&localLoc), true
+}
+
+func dtplanSameWall(t Time, loc *Location) Time {
+	return Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), loc)
 }
 `
 
@@ -219,8 +253,11 @@ var runtimeEdits = []edit{
 	importSwitch("time/time.go"),
 	{"time/time.go", `func Now\(\) Time \{\n\tsec, nsec, mono := \w+\(\)`,
 		`$0; if shift := dtplanswitch.ClockShift(); shift != 0 && mono != 0 { shift += sec*1e9 + int64(nsec); sec, nsec = shift/1e9, int32(shift%1e9) }`, 1},
-	importSwitch("time/zoneinfo.go"),
-	{"time/zoneinfo.go", `localOnce\.Do\(initLocal\)`, `$0; dtplanswitch.LocalZone()`, 1},
+	{"time/time.go", `func \(t Time\) (Truncate|Round)\(d Duration\) Time \{`,
+		`$0 if d > Minute { if moved, ok := dtplanElsewhere(t, d, Time.$1); ok { return moved } }`, 2},
+	{"time/time.go", `func \(t Time\) Add\(d Duration\) Time \{`,
+		`$0 if d != 0 && d%(24*Hour) == 0 { if moved, ok := dtplanElsewhere(t, d, Time.Add); ok { return moved } }`, 1},
+	{"time/zoneinfo.go", `localOnce\.Do\(initLocal\)`, `$0; if other := dtplanZone(); other != nil { return other }`, 1},
 	{"net/sock_posix.go", `(?m)^func socket\(.*\{$`, `$0 if err := dtplanSocket(net, laddr, raddr); err != nil { return nil, err }`, 1},
 	{"net/lookup.go", `(?m)^func \(r \*Resolver\) (?:lookupIPAddr|LookupHost)\(.*\{$`, `$0 if err := dtplanLookup(host); err != nil { return nil, err }`, 2},
 }
@@ -274,6 +311,7 @@ func (o overlay) hookRuntime(src, release string) error {
 	o[filepath.Join(src, hookPath, "glue_runtime.go")] = []byte(runtimeGlue)
 	o[filepath.Join(src, "internal/dtplanswitch/switch.go")] = []byte(switchSource)
 	o[filepath.Join(src, "internal/runtime/maps/dtplan.go")] = []byte(mapsGlue)
+	o[filepath.Join(src, "time/dtplan.go")] = []byte(timeGlue)
 	o[filepath.Join(src, "net/dtplan.go")] = []byte(netGlue)
 	edits := append(slices.Clone(runtimeEdits), edit{hashKeyFile, `bootstrapRand\(\)`, `(uint64(i+1) * 0x9e3779b97f4a7c15)`, 2})
 	files, err := os.ReadDir(filepath.Join(src, "internal/runtime/maps"))

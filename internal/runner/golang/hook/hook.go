@@ -5,7 +5,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
-	"sync/atomic"
+	"time"
 )
 
 var (
@@ -14,7 +14,6 @@ var (
 	Stdout = os.Stdout
 	events *os.File
 	noted  sync.Map
-	begun  int32
 	// start is the state before the first test.
 	start *moment
 )
@@ -34,10 +33,13 @@ func Start() bool {
 	if err == nil {
 		events, err = os.OpenFile(request.Events, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	}
+	if err == nil && request.Exempt.Zone != "" {
+		exemptZone, err = time.LoadLocation(request.Exempt.Zone)
+	}
 	if err != nil {
 		panic("dtplan: " + err.Error())
 	}
-	stepping = request.Follow || request.Jitter != 0 || request.Delay != nil || request.Probe["work"]
+	stepping = request.Follow || request.Jitter != 0 || request.Delay != nil || request.Probe["work"] || halts()
 	return true
 }
 
@@ -46,7 +48,6 @@ func Active() bool { return events != nil }
 
 // Run calls run for each group, and watches or resets state on the way.
 func Run(run func(Group)) {
-	atomic.StoreInt32(&begun, 1)
 	if request.First == "" {
 		beforeFirst()
 	}
@@ -107,8 +108,7 @@ func note(event Event) {
 	if !request.Probe[event.Kind] || len(event.Stack) == 0 {
 		return
 	}
-	event.Early = atomic.LoadInt32(&begun) == 0
-	if _, seen := noted.LoadOrStore(strconv.FormatBool(event.Early)+event.Kind+event.Stack[0]+event.Name+strconv.Itoa(event.Port), true); !seen {
+	if _, seen := noted.LoadOrStore(event.Kind+event.Stack[0]+event.Name+strconv.Itoa(event.Port), true); !seen {
 		emit(event)
 	}
 }

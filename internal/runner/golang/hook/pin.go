@@ -14,7 +14,26 @@ import (
 var (
 	draws, seeds uint64
 	clockShift   int64
+	exemptZone   *time.Location
 )
+
+// in reports whether the innermost line of the repository is one of the places.
+func (s *callers) in(places map[string]bool) bool { return len(s.places) > 0 && places[s.places[0]] }
+
+// at returns the pin's value for the calling line, and notes that line as a site.
+func (pin *Pin) at(kind string) int64 {
+	if !request.Probe[kind] && len(pin.Places) == 0 {
+		return pin.Value
+	}
+	s := stack()
+	if !s.ours {
+		note(Event{Kind: kind, Stack: s.places})
+	}
+	if len(pin.Places) > 0 && !s.in(pin.Places) {
+		return pin.Else
+	}
+	return pin.Value
+}
 
 // MapOffset returns the slot at which a walk over a map starts.
 func MapOffset(natural uint64) uint64 {
@@ -22,16 +41,7 @@ func MapOffset(natural uint64) uint64 {
 	if pin == nil {
 		return natural
 	}
-	value := pin.Value
-	if request.Probe["iteration"] || len(pin.Places) > 0 {
-		s := stack()
-		if !s.ours {
-			note(Event{Kind: "iteration", Stack: s.places})
-		}
-		if len(pin.Places) > 0 && (len(s.places) == 0 || !pin.Places[s.places[0]]) {
-			value = pin.Else
-		}
-	}
+	value := pin.at("iteration")
 	// A small map has eight slots, and so eight orders.
 	if value < 8 {
 		return uint64(value)
@@ -44,11 +54,7 @@ func Draw(natural uint64) uint64 {
 	if request.Random == nil {
 		return natural
 	}
-	n := atomic.AddUint64(&draws, 1)
-	if request.Probe["random"] && sampled(n) {
-		note(Event{Kind: "random", Stack: stack().places})
-	}
-	return mix(mix(uint64(request.Random.Value)+1) + n*0x9e3779b97f4a7c15)
+	return mix(mix(uint64(request.Random.at("random"))+1) + atomic.AddUint64(&draws, 1)*0x9e3779b97f4a7c15)
 }
 
 // Seed replaces a seed that was read from the clock, and leaves a constant alone.
@@ -59,8 +65,7 @@ func Seed(natural int64) int64 {
 	now := time.Now().Unix()
 	for unit := int64(1); unit <= 1e9; unit *= 1000 {
 		if age := now - natural/unit; age > -3600 && age < 3600 {
-			note(Event{Kind: "random", Stack: stack().places})
-			return int64(mix(mix(uint64(request.Random.Value)+1)+atomic.AddUint64(&seeds, 1)) >> 33)
+			return int64(mix(mix(uint64(request.Random.at("random"))+1)+atomic.AddUint64(&seeds, 1)) >> 33)
 		}
 	}
 	return natural
@@ -81,14 +86,22 @@ func ClockShift() int64 {
 			note(Event{Kind: "clock", Stack: s.places})
 		}
 	}
-	return atomic.LoadInt64(&clockShift)
+	shift := atomic.LoadInt64(&clockShift)
+	if e := request.Exempt; !e.Clock.IsZero() && stack().in(e.Places) {
+		shift += int64(e.Clock.Sub(request.Clock))
+	}
+	return shift
 }
 
-// LocalZone hears of each use of the local time zone.
-func LocalZone() {
+// LocalZone hears of each use of the local time zone. It returns the *time.Location to use instead, if there is one.
+func LocalZone() interface{} {
 	if request.Probe["zone"] {
 		note(Event{Kind: "zone", Stack: stack().places})
 	}
+	if exemptZone != nil && stack().in(request.Exempt.Places) {
+		return exemptZone
+	}
+	return nil
 }
 
 // PortTaken reports whether listening on an address must fail.

@@ -30,6 +30,7 @@ type Request struct {
 	Probe             map[string]bool
 	Iteration, Random *Pin
 	Clock             time.Time
+	Exempt            Exemption
 	Delay, Stretch    *Pause
 	Jitter            int64
 	BusyPort          int
@@ -49,6 +50,13 @@ type Group struct {
 type Pin struct {
 	Value, Else int64
 	Places      map[string]bool
+}
+
+// Exemption is the clock or the time zone that some places see instead of the process's.
+type Exemption struct {
+	Places map[string]bool
+	Clock  time.Time
+	Zone   string
 }
 
 // Pause adds time at a place.
@@ -75,6 +83,4 @@ type Event struct {
 	Stack    []string      `json:",omitempty"`
 	Duration time.Duration `json:",omitempty"`
 	Port     int           `json:",omitempty"`
-	// Early says that a site was reached before any test began.
-	Early bool `json:",omitempty"`
 }

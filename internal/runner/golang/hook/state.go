@@ -62,7 +62,7 @@ func capture(only []string) *moment {
 			m.variables[name] = takeSnapshot(pointer)
 		}
 	}
-	if request.Watch {
+	if request.Watch || halts() {
 		m.goroutines = goroutines()
 	}
 	return m
@@ -136,6 +136,8 @@ func (m *moment) restore(name string) {
 	switch file := fileNamed(name); {
 	case m.variables[name] != nil:
 		m.variables[name].restore()
+	case strings.HasPrefix(name, taskPrefix):
+		m.halt(name)
 	case name == workingDirectory:
 		_ = os.Chdir(m.dir)
 	case file.path != "":
@@ -154,7 +156,7 @@ func (m *moment) newGoroutines() []Event {
 		found = nil
 		for number, text := range goroutines() {
 			if function, place := startedAt(text); place != "" && m.goroutines[number] == "" {
-				found = append(found, Event{Kind: EventChange, StateKind: "task", Name: "a goroutine of " + function, Stack: []string{place}})
+				found = append(found, Event{Kind: EventChange, StateKind: "task", Name: taskPrefix + function, Stack: []string{place}})
 			}
 		}
 		if len(found) == 0 || wait > 2*time.Millisecond {

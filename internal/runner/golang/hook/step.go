@@ -34,15 +34,18 @@ func Step(place string) {
 
 // After follows a simple statement.
 func After(place string) {
-	if stepping && request.Follow && sampled(hit("after "+place)) {
-		follower.check(place, place)
+	if stepping && request.Follow {
+		follower.pass(hit("after "+place), place, place)
 	}
 }
 
 func step(place string, first bool) {
 	n := hit(place)
-	if request.Follow && sampled(n) {
-		follower.check("", place)
+	if halts() {
+		exitIfHalted()
+	}
+	if request.Follow {
+		follower.pass(n, "", place)
 	}
 	if request.Jitter != 0 && n <= 3 {
 		if dice := mix(uint64(request.Jitter)<<32 + atomic.AddUint64(&jitters, 1)); dice%4 == 0 {
@@ -69,7 +72,9 @@ func hit(place string) uint64 {
 }
 
 // sampled thins out the costly work in hot code, in the same way in every run.
-func sampled(n uint64) bool { return n <= 64 || n&(n-1) == 0 }
+func sampled(n uint64) bool { return n <= alwaysSampled || n&(n-1) == 0 }
+
+const alwaysSampled = 64
 
 // Wait wraps the length of a sleep or a deadline.
 func Wait(kind, place string, length time.Duration) time.Duration {
@@ -98,6 +103,8 @@ type writeFollower struct {
 	writes    int
 	// last is the statement that began or ended most lately.
 	last string
+	// skipped is 1 if statements have run unchecked since then.
+	skipped int32
 }
 
 var follower writeFollower
@@ -110,20 +117,31 @@ func (f *writeFollower) begin() {
 
 // end returns the state as it was after Request.Keep writes.
 func (f *writeFollower) end() *moment {
-	f.check("", "")
+	f.check("", "", false)
 	f.Lock()
 	defer f.Unlock()
 	f.now = nil
 	return f.kept
 }
 
-// check puts any change down to the statement that has just ended or, without one, to the last that began.
-func (f *writeFollower) check(ended, place string) {
+// pass is called for the nth time that a place is reached.
+func (f *writeFollower) pass(n uint64, ended, place string) {
+	if sampled(n) {
+		f.check(ended, place, ended != "" && n <= alwaysSampled)
+	} else {
+		atomic.StoreInt32(&f.skipped, 1)
+	}
+}
+
+// check puts any change down to the statement that has just ended or, without one, to the last that began. After
+// statements that went unchecked it names none, unless the one that ended is known to span them.
+func (f *writeFollower) check(ended, place string, spans bool) {
 	f.Lock()
 	defer f.Unlock()
 	if ended == "" {
 		ended = f.last
 	}
+	known := atomic.SwapInt32(&f.skipped, 0) == 0 || spans
 	if f.last = place; f.now == nil || f.writes >= mostWrites {
 		return
 	}
@@ -132,6 +150,9 @@ func (f *writeFollower) check(ended, place string) {
 		change.Kind, change.Stack = EventWrite, []string{ended}
 		if places := stack().places; len(places) > 1 {
 			change.Stack = append(change.Stack, places[1:]...)
+		}
+		if !known {
+			change.Stack = nil
 		}
 		emit(change)
 		if f.writes++; f.writes == request.Keep {
