@@ -26,6 +26,8 @@ type Failure struct {
 	Places []report.Place
 	// Race holds the two accesses of a data race, the write first.
 	Race []report.Place
+	// Started is the line that started the goroutine which crashed, if that is not a test's own.
+	Started report.Place
 }
 
 // CutShort is the failure of a test that is still running where its log ends. A hang or an exit reproduces it.
@@ -45,6 +47,8 @@ type Symptom struct {
 	// Seed is that of the shuffle. Shuffled may be set without one.
 	Seed     string
 	Shuffled bool
+	// Spread says that several processes shared the order, so that each ran only some of the earlier tests.
+	Spread bool
 	// Before lists the tests that ran earlier in the same process, if Ordered says that the log shows them.
 	Before  []string
 	Ordered bool

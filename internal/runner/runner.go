@@ -16,6 +16,8 @@ type Runner struct {
 	Name string
 	// Abilities lists the conditions that its suites can set. The report names the others as not tried.
 	Abilities []Ability
+	// SeededOrders says that its suites run tests only in the orders that some seed gives.
+	SeededOrders bool
 	// Programs are the names on PATH whose calls are recorded beneath a wrapped command.
 	Programs []string
 	// ReadLog finds this framework's failures in a cleaned log, and nothing in another's. It runs and reads nothing.
@@ -114,6 +116,9 @@ type BuildError struct {
 }
 
 func (e *BuildError) Error() string { return e.Message }
+
+// ErrNoSuchOrder is what Run returns for an order that no seed gives. Other orders may still be asked for.
+var ErrNoSuchOrder = errors.New("no seed runs the tests in that order")
 
 // Unsupported returns the error for a condition that cannot be set here. The report quotes its text.
 func Unsupported(format string, args ...any) error {

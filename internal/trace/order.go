@@ -3,6 +3,7 @@ package trace
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -34,7 +35,7 @@ func (q *inquiry) order() *finding {
 	} else if found := q.earlierRound(before); found != nil {
 		return found
 	}
-	known := q.symptom.Ordered || q.symptom.Seed != "" && repeats == 0
+	known := q.symptom.Ordered || q.symptom.Seed != "" && !q.symptom.Spread && repeats == 0
 	if !known && (q.hunting() || q.symptom.Shuffled || repeats > 0 || q.round > 0) {
 		if found := q.otherOrders(); found != nil {
 			return found
@@ -181,6 +182,9 @@ func (q *inquiry) otherOrders() *finding {
 // itself, since a later test may clean up after an earlier one.
 func (q *inquiry) candidateOrders() [][]string {
 	others := without(q.allTests(), q.test)
+	if q.runner.SeededOrders {
+		return q.seededOrders()
+	}
 	if len(others) < 2 {
 		return [][]string{others}
 	}
@@ -198,4 +202,17 @@ func (q *inquiry) candidateOrders() [][]string {
 		slices.Reverse(singles)
 	}
 	return slices.Concat(orders[:2], singles, orders[2:])
+}
+
+// seededOrders is candidateOrders for a runner that cannot run just any order.
+func (q *inquiry) seededOrders() [][]string {
+	const seeds = 8
+	var orders [][]string
+	for seed := range seeds {
+		tests := q.listTests(strconv.Itoa(1 + seed + seeds*q.round))
+		if i := slices.Index(tests, q.test); i > 0 && !slices.ContainsFunc(orders, func(order []string) bool { return slices.Equal(order, tests[:i]) }) {
+			orders = append(orders, tests[:i])
+		}
+	}
+	return slices.AppendSeq(orders, slices.Chunk(distinct(slices.Concat(orders...)), 1))
 }

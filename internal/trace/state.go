@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -62,9 +63,11 @@ func (q *inquiry) rootAtWrite(write runner.Write, guilty []runner.Change, effect
 func (q *inquiry) blameTask(found *finding, tasks, changed []runner.Change, after arm) {
 	guilty := slices.DeleteFunc(slices.Clone(tasks), func(task runner.Change) bool {
 		named := regexp.MustCompile(regexp.QuoteMeta(fmt.Sprintf("%s:%d", task.Place.File, task.Place.Line)) + `\b`)
-		return task.Place.File == "" || !named.MatchString(q.shown.Message)
+		return task.Place.File == "" || !named.MatchString(q.shown.Message) && !mentions([]report.Place{q.shown.Started}, task.Place)
 	})
 	if len(guilty) == 0 && q.can(runner.CanHalt) && len(after.Tests) > 1 {
+		// A test may wait for ever on what was halted.
+		after.Limit = 5*time.Second + 5*q.try(after).Elapsed
 		halted := changeNames(q.guiltyState(slices.Concat(distinct(tasks), changed), after, failed, found.rate))
 		guilty = slices.DeleteFunc(slices.Clone(tasks), func(task runner.Change) bool { return !slices.Contains(halted, task.Name) })
 	}

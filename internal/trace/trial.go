@@ -30,6 +30,8 @@ type trial struct {
 	own runner.Result
 	// started says that a process was begun, whatever came of it.
 	started bool
+	// impossible says that the runner cannot run the tests in that order.
+	impossible bool
 }
 
 // arm is a condition with its name in the report.
@@ -133,6 +135,8 @@ func (q *inquiry) book(a arm, t trial) {
 func (q *inquiry) bookUnseen(a arm, t trial) {
 	why := "it was not seen to run"
 	switch n := len(t.Results); {
+	case t.impossible:
+		why = runner.ErrNoSuchOrder.Error()
 	case !t.started:
 		return
 	case q.ctx.Err() != nil:
@@ -188,6 +192,8 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	switch {
 	case q.ctx.Err() != nil:
 		return trial{started: true}
+	case errors.Is(err, runner.ErrNoSuchOrder):
+		return trial{impossible: true}
 	case errors.Is(err, errors.ErrUnsupported):
 		q.refused = true
 		q.untried(err.Error())

@@ -69,6 +69,7 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 
 	runs = 0
 	for _, order := range q.ordersAtRisk(found, q.spent-spent < q.budget/10) {
+		before := q.result.Runs
 		err := q.spares(patched, order.Conditions)
 		switch {
 		case errors.Is(err, errBreaks):
@@ -77,7 +78,7 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 			q.refused = false
 		case err != nil:
 			return err
-		default:
+		case q.result.Runs > before:
 			runs++
 		}
 	}
@@ -102,7 +103,11 @@ func (q *inquiry) ordersAtRisk(found *finding, whole bool) []arm {
 			add("when that runs alone", test)
 		}
 	}
-	if backwards := slices.Clone(q.allTests()); whole && len(backwards) > 1 {
+	if whole && q.runner.SeededOrders {
+		for _, seed := range []string{"2", "3", "4"} {
+			add("with seed "+seed, q.listTests(seed)...)
+		}
+	} else if backwards := slices.Clone(q.allTests()); whole && len(backwards) > 1 {
 		slices.Reverse(backwards)
 		add("when the package runs backwards", backwards...)
 	}

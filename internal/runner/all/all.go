@@ -12,6 +12,7 @@ import (
 // Runners are asked in this order whether a log, report or test name is theirs.
 var Runners = []runner.Runner{
 	golang.Runner,
+	golang.Ginkgo,
 	pytest.Runner,
 	script.Jest,
 	script.Vitest,

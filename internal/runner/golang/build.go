@@ -113,6 +113,9 @@ func (s *suite) overlay(v variant) (overlay, error) {
 	if err := files.hookTesting(src); err != nil {
 		return nil, err
 	}
+	if s.specs {
+		files[filepath.Join(s.pkg.Dir, "dtplan_ginkgo_test.go")] = fmt.Appendf(nil, specGlue, strings.TrimSuffix(s.pkg.Name, "_test"))
+	}
 	if v.patched {
 		if err := files.hookRuntime(src, s.goEnv.GOVERSION); err != nil {
 			return nil, err

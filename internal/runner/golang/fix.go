@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -121,6 +122,9 @@ func functionsOf(files []*source) []function {
 
 // test returns the function of a test, or of the top-level test above a subtest. A suite's method counts as a test.
 func (f *fixer) test(name string) (found function, ok bool) {
+	if f.specs {
+		return f.specFunction(name)
+	}
 	for _, fn := range f.functions() {
 		switch {
 		case !fn.isTest():
@@ -156,6 +160,8 @@ func (f *fixer) statementAt(place report.Place) (found located, ok bool) {
 		}
 		if decl, is := node.(*ast.FuncDecl); is {
 			fn = decl
+		} else if literal, is := node.(*ast.FuncLit); is && fn == nil {
+			fn = &ast.FuncDecl{Name: ast.NewIdent("_"), Type: literal.Type, Body: literal.Body}
 		}
 		if statement, is := node.(ast.Stmt); is && fn != nil && statementsOf(parents[len(parents)-1]) != nil {
 			found, ok = located{file, statement, statementsOf(parents[len(parents)-1]), fn, &ast.FuncLit{Type: fn.Type, Body: fn.Body}}, true
@@ -205,7 +211,7 @@ func (s *source) handle(signature *ast.FuncType) string {
 			return field.Names[0].Name
 		}
 	}
-	return ""
+	return s.specHandle(signature)
 }
 
 // mentions reports whether a name occurs beneath a node.
@@ -228,6 +234,9 @@ func (s *source) freshName(fn ast.Node, name string) string {
 
 // later returns a statement that runs another as the test ends.
 func (f *fixer) later(handle, statement string) string {
+	if prefix, isSpec := strings.CutSuffix(handle, ginkgoHandle); isSpec {
+		return fmt.Sprintf("%sDeferCleanup(func() { %s })", prefix, statement)
+	}
 	if handle != "" && f.allows("go1.14") {
 		return fmt.Sprintf("%s.Cleanup(func() { %s })", handle, statement)
 	}

@@ -29,6 +29,8 @@ func (f *fixer) restoreState() string {
 		return "let the test write " + report.Code(change.Name) + " under `t.TempDir()`"
 	case strings.HasPrefix(change.Name, topLevel(f.Test)+"."):
 		return "the subtests share " + report.Code(bareName(change.Name)) + "; give each one its own"
+	case f.specs && containerNode.MatchString(strings.Split(change.Name, ".")[0]):
+		return "the specs share " + report.Code(bareName(change.Name)) + "; give it its value in a `BeforeEach`"
 	case f.renewField(change):
 		return "give " + report.Code(bareName(change.Name)) + " a fresh value in `SetupTest`"
 	case f.scopeCall(change), f.rearmOnce(change):
@@ -47,8 +49,8 @@ func (f *fixer) restoreState() string {
 
 // writer returns the test that made a change, or the subtest if the victim is beneath the same test.
 func (f *fixer) writer(change runner.Change) (function, bool) {
-	if at, ok := f.statementAt(change.Call); ok && strings.HasPrefix(at.fn.Name.Name, "Test") {
-		if strings.HasPrefix(f.Test, at.fn.Name.Name+"/") && at.handle(at.inner.Type) != "" {
+	if at, ok := f.statementAt(change.Call); ok && (strings.HasPrefix(at.fn.Name.Name, "Test") || at.specHandle(at.inner.Type) != "") {
+		if (f.specs || strings.HasPrefix(f.Test, at.fn.Name.Name+"/")) && at.handle(at.inner.Type) != "" {
 			return function{at.source, &ast.FuncDecl{Name: ast.NewIdent(f.Culprits[len(f.Culprits)-1]), Type: at.inner.Type, Body: at.inner.Body}}, true
 		}
 		return function{at.source, at.fn}, true

@@ -108,7 +108,12 @@ func (f *fixer) pinZone() string {
 // callsProduct reports whether a test calls, by itself or through helpers, a function of the repository that is not test
 // code. Calls are followed by name alone, which errs towards yes.
 func (f *fixer) callsProduct(test function) bool {
-	reached, left := []function{test}, f.functions()
+	return slices.ContainsFunc(reachedFrom(test, f.functions()), func(fn function) bool { return !fn.isTest() })
+}
+
+// reachedFrom returns a function and those that it calls, by itself or through them.
+func reachedFrom(start function, all []function) []function {
+	reached, left := []function{start}, slices.Clone(all)
 	for i := 0; i < len(reached); i++ {
 		left = slices.DeleteFunc(left, func(fn function) bool {
 			called := calls(reached[i], fn.Name.Name)
@@ -118,7 +123,7 @@ func (f *fixer) callsProduct(test function) bool {
 			return called
 		})
 	}
-	return slices.ContainsFunc(reached, func(fn function) bool { return !fn.isTest() })
+	return reached
 }
 
 // bindAnyPort lets the system pick the port, and hands the test's other uses the address that it picked.

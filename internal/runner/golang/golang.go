@@ -5,8 +5,6 @@ package golang
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,8 +22,8 @@ var Runner = runner.Runner{
 		runner.CanClock, runner.CanZone, runner.CanParallel, runner.CanJitter, runner.CanRace, runner.CanDelay, runner.CanPort,
 		runner.CanNetwork, runner.CanHalt, runner.CanExempt,
 	},
-	Programs:   []string{"go"},
-	ReadLog:    func(log string) []runner.Symptom { return withParents(readLog(log)) },
+	Programs:   []string{"go", "ginkgo"},
+	ReadLog:    readTests,
 	ReadJUnit:  func(cases []junit.Case) []runner.Symptom { return withParents(readJUnit(cases)) },
 	RanNothing: ranNothing,
 	Retried:    retried,
@@ -35,6 +33,10 @@ var Runner = runner.Runner{
 	Suspects:   func(s runner.Suite, tests []string) []string { return s.(*suite).suspects(tests) },
 	Complaints: func(s runner.Suite, f runner.Failure) runner.Failure { return s.(*suite).complaints(f) },
 	Env:        func(s runner.Suite) []string { return s.(*suite).call.env },
+}
+
+func readTests(log string) []runner.Symptom {
+	return withParents(slices.DeleteFunc(readLog(log), isSpec))
 }
 
 func withParents(symptoms []runner.Symptom) []runner.Symptom {
@@ -48,7 +50,7 @@ func withParents(symptoms []runner.Symptom) []runner.Symptom {
 
 func rerun(s runner.Symptom) string {
 	pkg := cmp.Or(s.Package, "./...")
-	if first, _, _ := strings.Cut(pkg, "/"); !strings.Contains(first, ".") {
+	if first, _, _ := strings.Cut(pkg, "/"); !strings.Contains(first, ".") || isDirectory(pkg) {
 		// gotestsum gives the path from the module's root.
 		pkg = "./..."
 	}
@@ -92,12 +94,6 @@ func find(ctx context.Context, target runner.Target, test string) ([]runner.Symp
 		return nil, nil
 	}
 	declared := regexp.MustCompile(`(?m)^func ` + regexp.QuoteMeta(topLevel(test)) + `\(`)
-	declares := func(p listed) bool {
-		return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
-			text, _ := os.ReadFile(filepath.Join(p.Dir, name))
-			return declared.Match(text)
-		})
-	}
 	calls := invocations(ctx, target)
 	if len(calls) == 0 {
 		calls = defaultInvocations(target)
@@ -109,7 +105,7 @@ func find(ctx context.Context, target runner.Target, test string) ([]runner.Symp
 		fault = cmp.Or(fault, err)
 		for _, p := range packages {
 			known := slices.ContainsFunc(symptoms, func(s runner.Symptom) bool { return s.Package == p.ImportPath })
-			if !known && (within == "" || p.isNamed(within)) && declares(p) {
+			if !known && (within == "" || p.isNamed(within)) && p.hasTestFile(declared.Match) {
 				symptoms = append(symptoms, runner.Symptom{Package: p.ImportPath, Test: strings.ReplaceAll(test, " ", "_")})
 			}
 		}

@@ -74,6 +74,7 @@ func (in *instrumenter) visit(node ast.Node, parents []ast.Node) bool {
 	case *ast.FuncDecl:
 		in.sharedLocals(node)
 	case *ast.CallExpr:
+		in.containerLocals(node)
 		if in.isSuiteRun(node) {
 			in.splices = append(in.splices, in.insert(node.Args[1].Pos(), "_dtplan.Fields("),
 				in.insert(node.Args[1].End(), ").("+in.spell(node.Fun.(*ast.SelectorExpr).X)+".TestingSuite)"))

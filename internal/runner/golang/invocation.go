@@ -19,8 +19,8 @@ type invocation struct {
 	build []string
 	test  map[string]string
 	// extra holds the test binary's own arguments.
-	extra []string
-	race  bool
+	extra            []string
+	race, buildsOnly bool
 	// exec is the program under which the binary runs, and overlay the user's own.
 	exec, overlay string
 }
@@ -37,18 +37,13 @@ const (
 // compiler then ignores overlays, and -trimpath because stacks must name real files.
 var goFlags = func() map[string]goFlag {
 	flags := map[string]goFlag{}
-	add := func(use flagUse, valued bool, names string) {
-		for name := range strings.FieldsSeq(names) {
-			flags[name] = goFlag{use, valued}
-		}
-	}
-	add(dropped, false, "a n x v work json c i cover failfast fullpath benchmem trimpath buildvcs modcacherw artifacts")
-	add(dropped, true, "p o vet count shuffle list bench benchtime fuzz fuzztime fuzzminimizetime covermode coverpkg coverprofile outputdir trace "+
+	addFlags(flags, dropped, false, "a n x v work json c i cover failfast fullpath benchmem trimpath buildvcs modcacherw artifacts")
+	addFlags(flags, dropped, true, "p o vet count shuffle list bench benchtime fuzz fuzztime fuzzminimizetime covermode coverpkg coverprofile outputdir trace "+
 		"cpuprofile memprofile memprofilerate blockprofile blockprofilerate mutexprofile mutexprofilefraction")
-	add(forBuild, false, "race msan asan linkshared")
-	add(forBuild, true, "C tags mod modfile gcflags ldflags asmflags gccgoflags compiler buildmode installsuffix pgo pkgdir toolexec exec overlay")
-	add(forTest, false, "short")
-	add(forTest, true, "run skip timeout parallel cpu")
+	addFlags(flags, forBuild, false, "race msan asan linkshared")
+	addFlags(flags, forBuild, true, "C tags mod modfile gcflags ldflags asmflags gccgoflags compiler buildmode installsuffix pgo pkgdir toolexec exec overlay")
+	addFlags(flags, forTest, false, "short")
+	addFlags(flags, forTest, true, "run skip timeout parallel cpu")
 	return flags
 }()
 
@@ -57,25 +52,38 @@ type goFlag struct {
 	valued bool
 }
 
+func addFlags(flags map[string]goFlag, use flagUse, valued bool, names string) {
+	for name := range strings.FieldsSeq(names) {
+		flags[name] = goFlag{use, valued}
+	}
+}
+
 // invocations returns the calls of "go test" that CI made: as recorded, or else as its command spells them.
 func invocations(ctx context.Context, target runner.Target) []invocation {
 	var found []invocation
 	for _, call := range target.Calls {
 		found = append(found, readCall(call.Args, call.Dir, call.Env)...)
 	}
-	if len(found) > 0 || len(target.Command) == 0 {
+	// A ginkgo command that is not on PATH is seen only by the builds that it asks for.
+	if slices.ContainsFunc(found, func(call invocation) bool { return !call.buildsOnly }) || len(target.Command) == 0 {
 		return found
 	}
 	reader := commandReader{ctx: ctx}
 	reader.command(target.Command, target.Dir, target.Env)
-	return reader.found
+	for i := 0; i < len(reader.found) && len(found) > 0; i++ {
+		reader.found[i].env = found[0].env
+	}
+	return append(reader.found, found...)
 }
 
 // readCall returns nothing for a call that runs no tests.
 func readCall(args []string, dir string, env []string) []invocation {
 	call := invocation{program: "go", dir: dir, env: env, test: map[string]string{}}
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
-	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(filepath.Base(arg), "gotestsum") }); i >= 0 && i <= 2 {
+	if own, ok := ginkgoArgs(args); ok {
+		call.readGinkgo(own)
+		args = nil
+	} else if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(filepath.Base(arg), "gotestsum") }); i >= 0 && i <= 2 {
 		args = gotestsumArgs(args[i+1:])
 	} else if name == "go" || strings.HasPrefix(name, "go1.") {
 		call.program, args = args[0], args[1:]
@@ -146,6 +154,8 @@ func (call *invocation) set(name, value string) {
 	switch use := goFlags[name].use; {
 	case name == "C":
 		call.dir = within(call.dir, value)
+	case name == "c":
+		call.buildsOnly = true
 	case name == "race":
 		call.race = value != "false"
 	case name == "exec":

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,10 +20,30 @@ import (
 type listed struct {
 	ImportPath, Name, Dir              string
 	GoFiles, TestGoFiles, XTestGoFiles []string
+	TestImports, XTestImports          []string
 	Module                             *struct{ Path, Dir, GoVersion string }
 }
 
-const listedFields = "-json=ImportPath,Name,Dir,GoFiles,TestGoFiles,XTestGoFiles,Module"
+const listedFields = "-json=ImportPath,Name,Dir,GoFiles,TestGoFiles,XTestGoFiles,TestImports,XTestImports,Module"
+
+func (p listed) hasTestFile(wanted func(text []byte) bool) bool {
+	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
+		text, _ := os.ReadFile(filepath.Join(p.Dir, name))
+		return wanted(text)
+	})
+}
+
+// inDirectory returns the package with tests whose path from the root ends a directory of another machine, or -1.
+func inDirectory(packages []listed, root, dir string) int {
+	best := -1
+	for i, p := range packages {
+		relative := filepath.ToSlash(strings.TrimPrefix(p.Dir, root))
+		if len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 && strings.HasSuffix(filepath.ToSlash(dir), relative) && (best < 0 || len(p.Dir) > len(packages[best].Dir)) {
+			best = i
+		}
+	}
+	return best
+}
 
 // isNamed also takes the path from the module's root, which is what gotestsum prints.
 func (p listed) isNamed(name string) bool {
@@ -78,7 +99,11 @@ func locate(ctx context.Context, target runner.Target) (invocation, listed, erro
 		if target.Package == "" && len(packages) == 1 {
 			return call, packages[0], nil
 		}
-		if i := slices.IndexFunc(packages, func(p listed) bool { return p.isNamed(target.Package) }); i >= 0 {
+		i := slices.IndexFunc(packages, func(p listed) bool { return p.isNamed(target.Package) })
+		if isDirectory(target.Package) {
+			i = inDirectory(packages, target.Root, target.Package)
+		}
+		if i >= 0 {
 			return call, packages[i], nil
 		}
 	}

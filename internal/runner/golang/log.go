@@ -103,7 +103,7 @@ func ranNothing(log string) bool {
 }
 
 func (t *transcript) unfinished(pkg string) []runner.Symptom {
-	if len(t.runs) == 0 {
+	if len(t.runs) == 0 && len(t.suites) == 0 {
 		return nil
 	}
 	running := t.running()
@@ -220,6 +220,8 @@ func (r *logReader) endPackage(pkg string, failed, unbuilt bool) {
 		r.plain.finish(failed)
 		if failed {
 			r.symptoms = append(r.symptoms, r.plain.symptoms(pkg)...)
+		} else {
+			r.symptoms = append(r.symptoms, r.plain.specs(pkg)...)
 		}
 	}
 	r.plain, r.compiling = newTranscript(), ""

@@ -19,16 +19,21 @@ const boundary = "\n" + hook.Boundary + "\n"
 // itself prints.
 var errorMarks = strings.NewReplacer("\x1b\x1b", "\x1b", "\x1b\x16", "", "\x1b\x0e", "", "\x1b\x0f", "", "\x0e", "", "\x0f", "")
 
+func readOutput(output string) *transcript {
+	t := newTranscript()
+	for line := range strings.SplitSeq(runner.StripColor(errorMarks.Replace(output)), "\n") {
+		t.read(strings.TrimSuffix(line, "\r"))
+	}
+	return t
+}
+
 // outcome reads the output of each group by itself, since one test may run in several.
 func (s *suite) outcome(ran proc.Result, groups [][]string) runner.Outcome {
 	outcome := runner.Outcome{Elapsed: ran.Elapsed}
 	parts := strings.Split(string(ran.Output), boundary)
 	failed := false
 	for i, part := range parts {
-		t := newTranscript()
-		for line := range strings.SplitSeq(runner.StripColor(errorMarks.Replace(part)), "\n") {
-			t.read(strings.TrimSuffix(line, "\r"))
-		}
+		t := readOutput(part)
 		if i == len(parts)-1 {
 			if ran.TimedOut && t.crash == nil {
 				t.read("panic: test timed out, and had to be killed")
@@ -136,7 +141,7 @@ func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
 	for _, event := range events {
 		stack := readPlaces(event.Stack)
 		switch event.Kind {
-		case hook.EventCreate, hook.EventSelfTest:
+		case hook.EventCreate, hook.EventSelfTest, hook.EventBeginSpec, hook.EventSpec:
 		case hook.EventChange:
 			outcome.Changes = append(outcome.Changes, runner.Change{Name: event.Name, Kind: event.StateKind, Write: s.write(event, stack)})
 		case hook.EventWrite:

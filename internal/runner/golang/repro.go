@@ -27,6 +27,10 @@ func (s *suite) Repro(ctx context.Context, c runner.Conditions) string {
 	if !possible {
 		return ""
 	}
+	return s.reproLine(c, selection)
+}
+
+func (s *suite) reproLine(c runner.Conditions, selection []string) string {
 	dir, args := s.plainCommand(c.Race, selection)
 	line := proc.Join(args)
 	if c.Zone != "" {

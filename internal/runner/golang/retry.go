@@ -21,5 +21,5 @@ func retried(_ context.Context, target runner.Target, log string) ([]runner.Symp
 	if !repeated && !rerunSummary.MatchString(log) {
 		return nil, ""
 	}
-	return slices.DeleteFunc(withParents(readLog(log)), func(s runner.Symptom) bool { return s.Kind == runner.KindBuild }), ""
+	return slices.DeleteFunc(readTests(log), func(s runner.Symptom) bool { return s.Kind == runner.KindBuild }), ""
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,33 +23,56 @@ const stackTime = 10 * time.Second
 // mostAtOnce is how many parallel tests are let overlap in the search for two that interfere.
 const mostAtOnce = 32
 
-func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, error) {
+// launch is how a binary is started under some conditions, but for the choice of tests.
+type launch struct {
+	binary     string
+	flags, env []string
+	limit      time.Duration
+}
+
+func (s *suite) prepare(ctx context.Context, c runner.Conditions) (launch, error) {
 	v := s.variantFor(c)
 	if s.unhooked != nil && (v.instrumented || v.patched) {
-		return runner.Outcome{}, runner.Unsupported("state, map order, seeds, the clock, delays, ports and the network, because %v", s.unhooked)
+		return launch{}, runner.Unsupported("state, map order, seeds, the clock, delays, ports and the network, because %v", s.unhooked)
 	}
 	path, err := s.binary(ctx, v)
 	if err != nil {
-		return runner.Outcome{}, runner.Unsupported("%s, because %s", v.purpose(), complaint(s.buildError(err)))
+		return launch{}, runner.Unsupported("%s, because %s", v.purpose(), complaint(s.buildError(err)))
 	}
 	limit := cmp.Or(c.Limit, 10*time.Minute)
 	if own, _ := time.ParseDuration(s.call.test["timeout"]); own > 0 {
 		limit = min(limit, own)
 	}
 	flags := append(s.testFlags("-test."), "-test.timeout="+limit.String(), "-test.v="+s.verbosity())
-	if c.Together && c.Jitter != 0 && s.call.test["parallel"] != "1" {
+	if c.Together && c.Jitter != 0 && s.call.test["parallel"] != "1" && s.names[ginkgoPath] == "" {
 		// Any two can overlap in CI. With only as many at once as there are cores, the two that matter seldom do.
+		// Ginkgo refuses the flag.
 		flags = append(flags, fmt.Sprint("-test.parallel=", min(len(c.Tests), mostAtOnce)))
 	}
 	var env []string
 	if c.Zone != "" {
 		env = []string{"TZ=" + c.Zone}
 	}
+	return launch{path, flags, env, limit + stackTime}, nil
+}
+
+func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, error) {
+	if len(slices.DeleteFunc(slices.Clone(c.Tests), func(test string) bool { return !slices.Contains(s.suiteTests, test) })) > 1 {
+		return runner.Outcome{}, runner.Unsupported("a second run of the suite in one process, which Ginkgo refuses")
+	}
+	l, err := s.prepare(ctx, c)
+	if err != nil {
+		return runner.Outcome{}, err
+	}
+	if s.runs++; s.names[ginkgoPath] != "" {
+		// Ginkgo's own seed is the present second, which would give quick runs all one order. CI's comes later, and wins.
+		l.flags = append(l.flags, fmt.Sprint("-ginkgo.seed=", s.runs))
+	}
 	if s.unhooked != nil {
-		return s.runUnhooked(ctx, path, c, flags, env, limit+stackTime)
+		return s.runUnhooked(ctx, l.binary, c, l.flags, l.env, l.limit)
 	}
 	groups := s.groups(c)
-	ran, events, err := s.startHooked(ctx, path, s.request(c, groups), flags, env, limit+stackTime)
+	ran, events, err := s.startHooked(ctx, l.binary, s.request(c, groups), l.flags, l.env, l.limit)
 	if err != nil {
 		return runner.Outcome{}, err
 	}

@@ -78,6 +78,9 @@ func readCrash(lines []string) crash {
 	c.inTest = slices.ContainsFunc(first, func(line string) bool { return strings.HasPrefix(line, "testing.tRunner") })
 	if frames := ownFrames(first); len(frames) > 0 {
 		c.Places = frames[:1]
+		if i := slices.IndexFunc(first, func(line string) bool { return strings.HasPrefix(line, "created by ") }); i >= 0 && len(ownFrames(first[i:])) > 0 {
+			c.Started = frames[len(frames)-1]
+		}
 		if i := slices.IndexFunc(frames, isTestPlace); i > 0 {
 			c.Places = []report.Place{frames[0], frames[i]}
 		}

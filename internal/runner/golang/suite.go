@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
@@ -30,6 +31,12 @@ type suite struct {
 	// unhooked says why this toolchain's testing package could not be hooked.
 	unhooked error
 	binaries map[variant]binary
+	runs     int
+	// suiteTests lists the Go tests that run a Ginkgo suite.
+	suiteTests []string
+	// specs says that the tests are Ginkgo's, and specPlace where each is declared.
+	specs     bool
+	specPlace func(name string) report.Place
 	// declared lists the binary's tests in their own order, and children the subtests seen beneath each test.
 	declared []string
 	children map[string][]string
@@ -42,16 +49,21 @@ type suite struct {
 }
 
 func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
+	return openPackage(ctx, target, false)
+}
+
+func openPackage(ctx context.Context, target runner.Target, specs bool) (*suite, error) {
 	call, pkg, err := locate(ctx, target)
 	if err != nil {
 		return nil, err
 	}
-	s := &suite{target: target, call: call, tool: call, pkg: pkg, names: map[string]string{}, binaries: map[variant]binary{},
+	s := &suite{target: target, call: call, tool: call, pkg: pkg, specs: specs, names: map[string]string{}, binaries: map[variant]binary{},
 		children: map[string][]string{}, explored: map[string]bool{}, parallel: map[string]bool{}, lines: map[string][]string{}}
 	if err := errors.Join(s.findToolchain(ctx), s.findPackages(ctx)); err != nil {
 		return nil, err
 	}
 	s.existing, s.litter = s.survey(), map[string]bool{}
+	s.suiteTests = s.findSuiteTests()
 	plain := variant{race: call.race}
 	if _, err = s.binary(ctx, plain); err != nil && ctx.Err() == nil {
 		// The fault may be the overlay's, and must not be laid on the user's code.

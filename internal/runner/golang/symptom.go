@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -46,6 +47,11 @@ func (t *transcript) symptoms(pkg string) []runner.Symptom {
 			continue
 		}
 		s := base
+		if l := t.suiteOf(run); l != nil && !l.outside && run.race == nil {
+			continue
+		} else if l != nil {
+			s.Package = cmp.Or(pkg, l.dir)
+		}
 		s.Test, s.Failure, s.Passed = run.name, run.failure(func(report.Place) bool { return false }), passed[run.name]
 		if run.announced && len(symptoms) < mostOrders {
 			s.Before, s.Ordered = t.before(run), true
@@ -56,7 +62,10 @@ func (t *transcript) symptoms(pkg string) []runner.Symptom {
 		base.Failure = t.outside
 		symptoms = append(symptoms, base)
 	}
-	return symptoms
+	if len(symptoms) == 0 {
+		symptoms = t.untoldSuites(pkg)
+	}
+	return append(symptoms, t.specs(pkg)...)
 }
 
 // before lists the top-level tests that had ended when a test began, and then its earlier siblings at each level.

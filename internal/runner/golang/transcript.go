@@ -43,6 +43,8 @@ type testRun struct {
 	race     []report.Place
 	// fatal is the crash or exit that ended it.
 	fatal runner.Failure
+	// inSuite is the first failure of the Ginkgo suite that it ran.
+	inSuite runner.Failure
 }
 
 type message struct {
@@ -60,6 +62,7 @@ type transcript struct {
 	ended []string
 	// outside is a failure that belongs to no test, or not only to the one that was running.
 	outside runner.Failure
+	suites  []*suiteLog
 
 	current *testRun
 	// nested holds the results above the present line, by depth, in output without -v.
@@ -83,6 +86,7 @@ func (t *transcript) read(line string) {
 		}
 		line = marked
 	}
+	t.readSuites(line)
 	switch {
 	case t.inRace && line == raceFence:
 		if t.inRace = false; !t.racedLately {
@@ -185,6 +189,9 @@ func (t *transcript) readResult(line string) bool {
 	}
 	if run.status == runner.Failed {
 		t.failing = append(t.failing, run)
+		if n := len(t.suites); n > 0 && t.suites[n-1].test == nil && t.suites[n-1].first.Kind != "" {
+			t.suites[n-1].test, run.inSuite = run, t.suites[n-1].first
+		}
 	}
 	depth := (len(line) - len(strings.TrimLeft(line, " "))) / 4
 	t.nested = append(t.nested[:min(depth, len(t.nested))], run)

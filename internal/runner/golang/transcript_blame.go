@@ -107,6 +107,9 @@ func (run *testRun) failure(isLog func(report.Place) bool) runner.Failure {
 	if run.fatal.Kind != "" {
 		return run.fatal
 	}
+	if run.inSuite.Kind != "" {
+		return run.inSuite
+	}
 	messages := run.messages
 	if complaints := slices.DeleteFunc(slices.Clone(messages), func(m message) bool { return isLog(m.place) }); len(complaints) > 0 {
 		messages = complaints

@@ -64,7 +64,7 @@ func Seed(natural int64) int64 {
 	}
 	now := time.Now().Unix()
 	for unit := int64(1); unit <= 1e9; unit *= 1000 {
-		if age := now - natural/unit; age > -3600 && age < 3600 {
+		if age := now - natural/unit; age > -3600 && age < 3600 && !stack().ours {
 			return int64(mix(mix(uint64(request.Random.at("random"))+1)+atomic.AddUint64(&seeds, 1)) >> 33)
 		}
 	}
@@ -82,7 +82,7 @@ func SetClock() {
 func ClockShift() int64 {
 	if request.Probe["clock"] {
 		// The standard library reads the clock for its time-outs and logs, which a shift does not upset.
-		if s := stack(); len(s.via) == 1 || len(s.via) > 1 && strings.Contains(s.via[1], "/") && strings.Contains(strings.Split(s.via[1], "/")[0], ".") {
+		if s := stack(); !s.ours && (len(s.via) == 1 || len(s.via) > 1 && strings.Contains(s.via[1], "/") && strings.Contains(strings.Split(s.via[1], "/")[0], ".")) {
 			note(Event{Kind: "clock", Stack: s.places})
 		}
 	}
@@ -95,7 +95,7 @@ func ClockShift() int64 {
 
 // LocalZone hears of each use of the local time zone. It returns the *time.Location to use instead, if there is one.
 func LocalZone() interface{} {
-	if request.Probe["zone"] {
+	if request.Probe["zone"] && !stack().ours {
 		note(Event{Kind: "zone", Stack: stack().places})
 	}
 	if exemptZone != nil && stack().in(request.Exempt.Places) {

@@ -10,6 +10,9 @@ const RequestVariable = "DTPLAN_GO_REQUEST"
 // Boundary is printed on a line of its own before each group, and after the last.
 const Boundary = "\x16=== DTPLAN"
 
+// SpecBoundary is printed before each Ginkgo spec.
+const SpecBoundary = "\n=== DTPLAN SPEC\n"
+
 // Request says what to do in one process. A place is "FILE:LINE", with the file's path from Root.
 type Request struct {
 	// Events is the file to which each Event is added, as a line of JSON.
@@ -23,9 +26,11 @@ type Request struct {
 	Watch, Follow bool
 	Reset         []string
 	Keep          int
-	// First and Last, if set, are subtests of one run of their parent. State is then watched from the start of one
-	// to the start of the other, instead of from the first group to the last.
+	// First and Last, if set, are subtests of one run of their parent, or Ginkgo specs. State is then watched from the
+	// start of one to the start of the other, instead of from the first group to the last.
 	First, Last string
+	// List asks for an EventSpec for each spec of a dry run.
+	List bool
 
 	Probe             map[string]bool
 	Iteration, Random *Pin
@@ -71,6 +76,9 @@ const (
 	EventWrite    = "write"
 	EventCreate   = "create"
 	EventSelfTest = "self-test"
+	// The Name of one is a spec's text, and of the other its report, as JSON.
+	EventBeginSpec = "begin-spec"
+	EventSpec      = "spec"
 )
 
 // Event is something that the process saw.

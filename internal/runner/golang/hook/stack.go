@@ -16,11 +16,14 @@ type callers struct {
 	via []string
 	// inTest says that the goroutine is a test's own.
 	inTest bool
-	// ours says that this package made the call that came back to it.
+	// ours says that the call was made by this package or by Ginkgo, for its own ends.
 	ours bool
 }
 
 const deepest = 48
+
+// specRunner starts the goroutine on which Ginkgo runs a spec or its set-up.
+const specRunner = "github.com/onsi/ginkgo/v2/internal.(*Suite).runNode"
 
 var stacks = struct {
 	sync.Mutex
@@ -52,11 +55,13 @@ func describe(pcs []uintptr) *callers {
 		switch {
 		case place != "":
 			found.places = append(found.places, place)
-		case frame.Function == "testing.tRunner" || frame.Function == "runtime.main":
+		case frame.Function == "testing.tRunner" || frame.Function == "runtime.main" || strings.HasPrefix(frame.Function, specRunner):
 			found.inTest = true
 		case len(found.places) > 0:
 		case strings.HasPrefix(frame.Function, "testing/dtplan."):
 			found.ours = found.ours || len(found.via) > 0
+		case strings.HasPrefix(frame.Function, "github.com/onsi/ginkgo"):
+			found.ours = true
 		default:
 			found.via = append(found.via, frame.Function)
 		}
