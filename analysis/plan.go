@@ -109,7 +109,7 @@ func (p *planner) planChange() error {
 	p.plan.Systems = model.Systems(p.head, result.Summaries, p.plan.Files)
 
 	tests := coverage.OfChange(p.base, p.head, p.authored(changed), p.headFiles)
-	input := scenario.Input{Systems: model.InUse(p.plan.Systems), Claims: documented(result.Functions)}
+	input := scenario.Input{Tests: tests, Systems: model.InUse(p.plan.Systems), Claims: documented(result.Functions)}
 	// Most changes have no finding, and then no document is read that they do not touch.
 	if findings := p.sift(result.Findings); len(findings) > 0 {
 		input.Candidates, input.Omitted = scenario.OfFindings(findings, p.library(), tests, input.Systems)
@@ -139,7 +139,7 @@ func (p *planner) planProject() error {
 	p.plan.Inventory, p.plan.Systems = tests.Inventory(), model.Systems(p.head, result.Summaries, paths)
 	p.progress(stage, 1, steps)
 
-	input := scenario.Input{Systems: model.InUse(p.plan.Systems)}
+	input := scenario.Input{Tests: tests, Systems: model.InUse(p.plan.Systems)}
 	input.Candidates, input.Omitted = scenario.OfFindings(p.sift(result.Findings), library, tests, input.Systems)
 	stated := statedPromises(library, sources, result.Functions, input.Candidates)
 	input.Candidates = append(input.Candidates, scenario.OfStatedPromises(stated, tests, input.Systems)...)

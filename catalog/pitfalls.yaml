@@ -369,11 +369,11 @@
   variant: bounded
   keepers: [acquire*, admit*, reserv*, take, claim*, allow, fetch*, dispatch*]
   brings: [leaked-slot]
-  workload: With a limit of 2, eight callers take a place through {function} at once, hold it briefly and give it back.
+  workload: With a limit of 2, eight callers ask for a place under one key through {function} at once, for key after key.
   faults: All callers are released together[, each on its own connection to {store}].
-  landed: The count of callers that had to wait or were refused.
-  oracle: The number that hold a place is never above the limit, and does reach it.
-  observe: When each caller got its place and gave it back.
+  landed: The count of calls that overlapped another.
+  oracle: The number that hold a place is never above the limit.
+  observe: Each call's key, start, end and result.
   model: counter
   checker: --checker linearizable --model counter
   needs: [At least two cores]

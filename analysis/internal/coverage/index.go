@@ -17,6 +17,8 @@ import (
 // Index holds the tests that have been read. It is not safe for concurrent use.
 type Index struct {
 	head *source.Tree
+	// files lists the head's files.
+	files func() []string
 	// tests is in the order of reading, and byCall lists them by the names that they call.
 	tests  []*Test
 	byCall map[string][]*Test
@@ -34,8 +36,6 @@ type Index struct {
 type changeTests struct {
 	base  *source.Tree
 	paths []string
-	// files lists the head's files.
-	files func() []string
 	// own holds the tests that it adds or edits, once loaded is set.
 	own    []*Test
 	loaded bool
@@ -53,6 +53,7 @@ func newIndex(head *source.Tree) *Index {
 // OfProject reads the tests in all the files.
 func OfProject(head *source.Tree, files []string) *Index {
 	x := newIndex(head)
+	x.files = func() []string { return files }
 	x.load(files, func(*syntax.Func) bool { return true })
 	return x
 }
@@ -60,7 +61,7 @@ func OfProject(head *source.Tree, files []string) *Index {
 // OfChange reads nothing until it is asked. paths lists every changed file, and files lists the head's.
 func OfChange(base, head *source.Tree, paths []string, files func() []string) *Index {
 	x := newIndex(head)
-	x.change = &changeTests{base: base, paths: paths, files: files}
+	x.files, x.change = files, &changeTests{base: base, paths: paths}
 	return x
 }
 
@@ -140,25 +141,25 @@ func (x *Index) loadChange() {
 // mostNear bounds the older test files that a change's plan parses for one function.
 const mostNear = 2
 
-// loadNear reads the older tests of f: those in the files that are named after its own, if they hold its name.
-func (x *Index) loadNear(f *syntax.Func) {
+// near returns the files of f's older tests: those that are named after its own, and hold a word.
+func (x *Index) near(f *syntax.Func, word string) []string {
 	var near []string
 	if f.File.Language == syntax.Rust {
 		near = append(near, f.File.Path)
 	}
 	subject := subjectOf(f.File.Path)
-	for _, file := range x.change.files() {
+	for _, file := range x.files() {
 		if len(near) == mostNear || !syntax.IsTest(file) || subjectOf(file) != subject || !sameLanguage(syntax.LanguageOf(file), f.File.Language) {
 			continue
 		}
 		if f.File.Language == syntax.Go && path.Dir(file) != path.Dir(f.File.Path) {
 			continue
 		}
-		if text, err := x.head.Text(file); err == nil && bytes.Contains(text, []byte(calledAs(f))) {
+		if text, err := x.head.Text(file); err == nil && bytes.Contains(text, []byte(word)) {
 			near = append(near, file)
 		}
 	}
-	x.load(near, func(test *syntax.Func) bool { return x.factsOf(test).calls[calledAs(f)] })
+	return near
 }
 
 // subjectOf is "rate limit" for rate_limit.py, test_rate_limit.py and RateLimitTest.java.
@@ -177,7 +178,7 @@ func sameLanguage(a, b syntax.Language) bool {
 func (x *Index) Calling(f *syntax.Func) []*Test {
 	if x.change != nil {
 		x.loadChange()
-		x.loadNear(f)
+		x.load(x.near(f, calledAs(f)), func(test *syntax.Func) bool { return x.factsOf(test).calls[calledAs(f)] })
 	}
 	tests := slices.DeleteFunc(slices.Clone(x.byCall[calledAs(f)]), func(t *Test) bool { return !t.Calls(f) })
 	rank := func(t *Test) int {
@@ -191,4 +192,24 @@ func (x *Index) Calling(f *syntax.Func) []*Test {
 	}
 	slices.SortStableFunc(tests, func(a, b *Test) int { return rank(a) - rank(b) })
 	return tests
+}
+
+// Example returns a test whose set-up a new test of f can follow, or nil. It calls f, or stands in the file that is
+// named after f's.
+func (x *Index) Example(f *syntax.Func) *syntax.Func {
+	if tests := x.Calling(f); len(tests) > 0 {
+		return tests[0].Func
+	}
+	for _, name := range x.near(f, f.Owner) {
+		file, err := x.head.File(name)
+		if err != nil {
+			continue
+		}
+		for _, test := range file.Funcs {
+			if test.Test && !skips(test) && !isSkeleton(file) {
+				return test
+			}
+		}
+	}
+	return nil
 }

@@ -21,6 +21,8 @@ type Input struct {
 	Candidates []Candidate
 	// Claims holds further claims to list, which no candidate need put at stake.
 	Claims []report.Claim
+	// Tests may be nil.
+	Tests *coverage.Index
 	// Systems holds the stores and brokers that a test needs.
 	Systems []report.System
 	// Omitted counts the findings that were not made candidates.

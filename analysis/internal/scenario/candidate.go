@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/coverage"
@@ -43,7 +44,7 @@ func keyOf(parts ...string) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
 
-// setExperiment takes the catalog's experiment for the candidate's family and pitfall.
+// setExperiment takes the catalog's experiment for the candidate's family and pitfall, and a skeleton that fits it.
 func (c *Candidate) setExperiment(systems []report.System) {
 	names := map[string]string{"{function}": "the code that " + report.Code(c.Evidence[0].File) + " is about"}
 	if c.Func != nil {
@@ -61,6 +62,13 @@ func (c *Candidate) setExperiment(systems []report.System) {
 		*text = spell(*text, names)
 	}
 	c.Experiment = e
+	if pitfall := catalog.PitfallNamed(c.Pitfall); c.Variant == "" && pitfall.Family == c.Family {
+		c.Variant = pitfall.Variant
+	}
+	// The stock test of a crash cuts off the process's own storage, which a client of a database does not have.
+	if c.Family == "crash-recovery" && c.Variant == "" && slices.ContainsFunc(systems, func(s report.System) bool { return !s.Embedded }) {
+		c.Variant = catalog.Outline
+	}
 }
 
 var blank = regexp.MustCompile(`\[([^\[\]{}]*)(\{\w+\})([^\[\]{}]*)\]|\{\w+\}`)

@@ -92,7 +92,7 @@ func ofPromise(p claim.Promise, name string, tests *coverage.Index, systems []re
 			Title: "The promise may not hold when " + pitfall.When, Detail: pitfall.Summary, Trial: pitfall.Provoke, Pitfall: name,
 			Evidence: []report.Evidence{{File: p.Source.File, Line: p.Source.Line}},
 		},
-		Func: keeper, AtStake: []report.Claim{p.Quoted()}, Family: pitfall.Family, Variant: pitfall.Variant,
+		Func: keeper, AtStake: []report.Claim{p.Quoted()}, Family: pitfall.Family,
 	}
 	if keeper != nil {
 		c.placeAt(keeper, pitfall)

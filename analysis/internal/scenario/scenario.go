@@ -99,6 +99,9 @@ func (b *builder) skeleton(c Candidate, s report.Scenario) (skeleton.Skeleton, e
 		Family: c.Family, Variant: c.Variant, Experiment: c.Experiment, Base: b.Base, Head: b.Head,
 		Plan: b.plan.Path, Scenario: s.ID, Claim: c.AtStake[0].Text, Risk: c.Title, Aim: s.Summary,
 	}
+	if c.Func != nil && b.Tests != nil {
+		request.Example = b.Tests.Example(c.Func)
+	}
 	for _, earlier := range b.plan.Scenarios {
 		request.Taken = append(request.Taken, earlier.TargetFile)
 	}

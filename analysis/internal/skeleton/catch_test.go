@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/history"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/testtool"
@@ -91,6 +92,7 @@ func unfilledVariants(t *testing.T, fixtures []*fixture, head *source.Tree, othe
 	var variants []Skeleton
 	for _, variant := range [][2]string{
 		{concurrentCallers, "stalls"}, {concurrentCallers, "hangs"}, {duplicateDelivery, "fails"}, {stopDuringWork, "waits"},
+		{concurrentCallers, catalog.Outline},
 	} {
 		f := first(fixtures, func(f *fixture) bool { return f.says["family"] == variant[0] })
 		if f == nil || slices.ContainsFunc(fixtures, func(f *fixture) bool { return f.says["variant"] == variant[1] }) {

@@ -1,11 +1,15 @@
 package skeleton
 
 import (
+	"cmp"
 	"embed"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"text/template"
+
+	"github.com/org/dtplan-action/internal/catalog"
 )
 
 //go:embed templates
@@ -25,21 +29,25 @@ var parsed sync.Map
 // frame returns a template whose functions are the draft's.
 func (d *draft) frame() (*template.Template, error) {
 	folder := "templates/" + d.dialect.templates + "/"
-	body := folder + d.family.name + ".tmpl"
+	body := folder + cmp.Or(d.family.body, d.family.name) + ".tmpl"
+	frame := folder + "frame.tmpl"
+	if d.family.name == catalog.Outline {
+		frame = body
+	}
 	shared, ok := parsed.Load(body)
 	if !ok {
 		// An empty draft only names the functions, so the cache holds on to nobody's source.
-		fresh, err := template.New("frame.tmpl").Funcs(new(draft).functions()).ParseFS(templates, folder+"frame.tmpl", body)
+		fresh, err := template.New(path.Base(frame)).Funcs(new(draft).functions()).ParseFS(templates, frame, body)
 		if err != nil {
 			return nil, err
 		}
 		shared, _ = parsed.LoadOrStore(body, fresh)
 	}
-	frame, err := shared.(*template.Template).Clone()
+	mine, err := shared.(*template.Template).Clone()
 	if err != nil {
 		return nil, err
 	}
-	return frame.Funcs(d.functions()), nil
+	return mine.Funcs(d.functions()), nil
 }
 
 func (d *draft) functions() template.FuncMap {
@@ -80,7 +88,27 @@ func (d *draft) todo(hole string) string {
 	if !slices.Contains(d.Open, hole) {
 		d.Open = append(d.Open, hole)
 	}
-	return strings.Join(wrap(d.dialect.comment, "TODO("+hole+"): "+d.ask(hole)+"."), sameIndent)
+	lines := wrap(d.dialect.comment, "TODO("+hole+"): "+d.ask(hole)+".")
+	switch e := d.request.Experiment; hole {
+	case "build":
+		lines = append(lines, d.opening()...)
+	case "provoke":
+		lines = append(lines, d.labelled([2]string{"Workload: ", e.Workload}, [2]string{"Fault: ", e.Faults})...)
+	case "check":
+		lines = append(lines, d.labelled([2]string{"Oracle: ", e.Oracle}, [2]string{"Fail too if the fault never landed. Evidence that it did: ", e.Landed})...)
+	}
+	return strings.Join(lines, sameIndent)
+}
+
+// labelled makes comment lines of each label and text, unless the text is empty.
+func (d *draft) labelled(parts ...[2]string) []string {
+	var lines []string
+	for _, part := range parts {
+		if part[1] != "" {
+			lines = append(lines, wrap(d.dialect.comment, part[0]+part[1])...)
+		}
+	}
+	return lines
 }
 
 // code gives the guess for a slot. The fallback stands in for none, and follows one that is only a comment.
@@ -122,9 +150,9 @@ func (d *draft) Skip() string {
 	return "open holes: " + strings.Join(d.Open, ", ") + "; fill in each TODO, then " + last
 }
 
-// aim is left out where no hole is open, as the reader then has nothing to steer.
+// aim is left out where no hole is open, as the reader then has nothing to steer, and where the holes say it all.
 func (d *draft) aim() string {
-	if len(d.Open) == 0 {
+	if len(d.Open) == 0 || d.family.name == catalog.Outline {
 		return ""
 	}
 	return d.request.Aim
@@ -132,12 +160,7 @@ func (d *draft) aim() string {
 
 // Doc is the comment above the test.
 func (d *draft) Doc() string {
-	var lines []string
-	for _, part := range [][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Risk}, {"Aim: ", d.aim()}, {"Test: ", d.family.does}} {
-		if part[1] != "" {
-			lines = append(lines, wrap(d.dialect.comment, part[0]+strings.TrimSuffix(part[1], ".")+".")...)
-		}
-	}
+	lines := d.labelled([][2]string{{"Promise: ", d.request.Claim}, {"Risk: ", d.request.Risk}, {"Aim: ", d.aim()}, {"Test: ", d.family.does}}...)
 	lines = append(lines, d.dialect.comment+" Run: "+plain(d.run))
 	return strings.Join(lines, sameIndent)
 }

@@ -1,15 +1,20 @@
 package skeleton
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // family is one shape of test: a workload, a fault and an oracle.
 type family struct {
 	name string
+	// body names the template, if that is not named after the family.
+	body string
 	// slug ends the names of the file and the test.
 	slug string
 	// does says what the test does.
@@ -140,25 +145,58 @@ var families = []family{
 	},
 }
 
+// contest stands in for the family of concurrent callers where they compete for something.
+var contest = family{
+	name: concurrentCallers, body: "claims", slug: "under competing callers",
+	does: "Eight callers are released together on one key after another. Only as many may get in as the key has room for.",
+	asks: map[string]string{
+		"build":         "set up TYPE",
+		"build/bounded": "set up TYPE with a limit of 2 for each key",
+		"offer":         "prepare key n, if anything must be there before callers can ask for it",
+		"call":          "ask for key n as caller, through FUNC, and say whether it got in; give nothing back",
+	},
+}
+
+// outline is what is written where no stock test has the scenario's oracle.
+var outline = family{
+	name: catalog.Outline, slug: "keeps its promise",
+	asks: map[string]string{"build": "set up TYPE", "provoke": "run the workload, and bring the fault about", "check": "judge the outcome"},
+}
+
+func familyOf(request Request) (family, error) {
+	switch {
+	case request.Family == "" || request.Variant == catalog.Outline:
+		return outline, nil
+	case request.Family == concurrentCallers && (request.Variant == "claims" || request.Variant == "bounded"):
+		return contest, nil
+	}
+	if i := slices.IndexFunc(families, func(f family) bool { return f.name == request.Family }); i >= 0 {
+		return families[i], nil
+	}
+	return family{}, fmt.Errorf("there is no family of tests named %q", request.Family)
+}
+
 // askTraits orders the traits that reword a hole, the most telling first.
-var askTraits = []string{"hooked", "files", "stalls", "fails"}
+var askTraits = []string{"bounded", "hooked", "files", "stalls", "fails"}
 
 var (
 	syncWord  = regexp.MustCompile(`(?i)sync`)
 	flushWord = regexp.MustCompile(`(?i)flush`)
 )
 
-func traitsOf(request Request, about *subject) map[string]bool {
+func traitsOf(request Request, kind family, about *subject) map[string]bool {
 	traits := map[string]bool{request.Variant: true}
+	traits["races"], traits["hangs"] = traits["races"] && kind.name == concurrentCallers, traits["hangs"] && kind.name == concurrentCallers
 	language := about.home.Language
 	if traits["races"] && language != syntax.Go && about.fn != nil {
 		// With no race detector, a race shows best as a lost update.
 		_, tallies := tallyOf(about.fn)
 		traits["races"] = !tallies
 	}
-	traits["counts"] = !traits["races"] && !traits["hangs"] && !traits["stalls"]
+	traits["contest"] = kind.body == contest.body
+	traits["counts"] = !traits["contest"] && !traits["races"] && !traits["hangs"] && !traits["stalls"]
 	traits["drains"] = !traits["waits"] && !traits["leaks"]
-	traits["files"] = request.Family == crashRecovery && !traits["twoParts"] && (language == syntax.Go || language == syntax.Python) && about.usesFiles()
+	traits["files"] = kind.name == crashRecovery && !traits["twoParts"] && (language == syntax.Go || language == syntax.Python) && about.usesFiles()
 	// A copy of the folder shows what was never flushed, but not what was never synced.
 	subjects := request.Risk + " " + strings.Join(request.Subjects, " ")
 	traits["fsync"] = traits["files"] && syncWord.MatchString(subjects) && !flushWord.MatchString(subjects)

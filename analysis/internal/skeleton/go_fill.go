@@ -109,6 +109,10 @@ func (g *goGuesser) counter() (tally, *syntax.Func) {
 }
 
 func (g *goGuesser) fillCallers() {
+	if g.traits["contest"] {
+		g.tell("call", g.fn, g.call(g.fn, keyOrCaller))
+		return
+	}
 	if g.traits["counts"] {
 		sure := g.act("call", g.fn, always("1"))
 		if count, getter := g.counter(); getter != nil {
@@ -183,12 +187,22 @@ func (g *goGuesser) fillLease() {
 		}
 		call := g.call(fn, always("holder"))
 		call.text = strings.ReplaceAll(call.text, "time.Minute", "ttl")
-		skipped := strings.Repeat("_, ", len(fn.Results)-1)
-		if returnsError(fn) {
-			g.guesses[slot] = call.code(skipped + "err := " + call.text + "\nreturn err == nil")
-		} else if fn.Results[len(fn.Results)-1].Type == "bool" {
-			g.guesses[slot] = call.code(skipped + "ok := " + call.text + "\nreturn ok")
-		}
+		g.tell(slot, fn, call)
+	}
+}
+
+// tell fills a slot with whether a call was granted, if its results show that.
+func (g *goGuesser) tell(slot string, fn *syntax.Func, call snippet) {
+	results := slices.Repeat([]string{"_"}, len(fn.Results))
+	var granted []string
+	if at := slices.IndexFunc(fn.Results, func(v syntax.Var) bool { return v.Type == "bool" }); at >= 0 {
+		results[at], granted = "ok", append(granted, "ok")
+	}
+	if returnsError(fn) {
+		results[len(results)-1], granted = "err", append(granted, "err == nil")
+	}
+	if len(granted) > 0 {
+		g.guesses[slot] = call.code(strings.Join(results, ", ") + " := " + call.text + "\nreturn " + strings.Join(granted, " && "))
 	}
 }
 

@@ -37,3 +37,15 @@ func TestGoFixturesCoverEveryFamily(t *testing.T) {
 	assert.Len(t, all, len(families))
 	assert.Len(t, unedited, 5)
 }
+
+func TestAGoSkeletonFailsIfNothingEverStalls(t *testing.T) {
+	t.Parallel()
+	fixtures := readFixtures(t, "go")
+	f := first(fixtures, func(f *fixture) bool { return f.name == "send-under-lock.txtar" })
+	f.fills["build"] = "sut := &Hub{}"
+	written := f.generate(t, f.bug.tree(t))
+	f.bug[written.File], f.bug["go.mod"] = f.fill(t, written), goToolchain.project["go.mod"]
+	got := runGo(t, workspace(t, f.bug), []Skeleton{written})[0]
+	assert.Equal(t, failed, got.status)
+	assert.Contains(t, got.output, "no call had to wait, so nothing was tested")
+}

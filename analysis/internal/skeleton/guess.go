@@ -73,7 +73,9 @@ func (d *draft) guess(p phrasing) {
 	}
 	switch d.family.name {
 	case concurrentCallers:
-		if d.traits["counts"] {
+		if d.traits["contest"] {
+			give("call", d.fn, keyOrCaller, asFlag)
+		} else if d.traits["counts"] {
 			act("call", d.fn, always("1"))
 			give("observe", d.tallyGetter(), always("1"), asNumber)
 		} else {
@@ -115,6 +117,16 @@ func (d *draft) guess(p phrasing) {
 	default:
 		act("call", d.fn, always("n"))
 	}
+}
+
+var callerName = regexp.MustCompile(`(?i)owner|worker|holder|caller|consumer|client|token`)
+
+// keyOrCaller gives competing callers the same key, and each its own name.
+func keyOrCaller(parameter string) string {
+	if callerName.MatchString(parameter) {
+		return "caller"
+	}
+	return "n"
 }
 
 var sutInCode = regexp.MustCompile(`(?m)^[^/#\n]*\bsut\b`)

@@ -12,7 +12,7 @@ import (
 
 var pythonDialect = dialect{
 	languages: []syntax.Language{syntax.Python}, templates: "python", comment: "#",
-	place: placePython, fill: fillPython,
+	place: placePython, fill: fillPython, fillOutline: fillPythonOutline,
 	stub: func([]string) string { return "raise NotImplementedError" },
 	finish: func(_ *draft, text string) (string, error) {
 		return withImports(text, "#", "import %s", `[^.\w]%s\.`, pythonStandard), nil
@@ -105,16 +105,7 @@ func (p pythonPhrasing) fixture() string {
 	if !slices.Contains([]string{concurrentCallers, staleCache, twoTenants}, p.family.name) {
 		return ""
 	}
-	for dir := path.Dir(p.file); ; dir = path.Dir(dir) {
-		if file, err := p.head.File(path.Join(dir, "conftest.py")); err == nil {
-			if found := first(file.Funcs, p.yieldsOwner); found != nil {
-				return found.Name
-			}
-		}
-		if dir == path.Dir(dir) {
-			return ""
-		}
-	}
+	return p.sharedFixture(p.yieldsOwner)
 }
 
 var pythonOurs = regexp.MustCompile(`^(rng|record|wait|call|stall|count|caller|read|write|remove|errors|ids|owners|key|tenant|reader|owner|values|thread|spawn|attempt)$`)

@@ -15,7 +15,7 @@ var cargoToolchain = toolchain{
 	fixtures: "rust",
 	project: files{
 		"Cargo.toml": "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2018\"\n[profile.dev]\ndebug = false\nincremental = false\ncodegen-units = 1\n",
-		"src/lib.rs": "pub mod " + strings.Join(strings.Fields("batcher biller cluster consumer counter lease mailer notes pool prices wire"), ";\npub mod ") + ";\n",
+		"src/lib.rs": "pub mod " + strings.Join(strings.Fields("batcher biller cluster consumer counter lease mailer notes pool prices seats wire"), ";\npub mod ") + ";\n",
 	},
 	run: func(t *testing.T, dir string, skeletons []Skeleton) []outcome {
 		// As modules of one test, the skeletons cost one run of the compiler and the linker.

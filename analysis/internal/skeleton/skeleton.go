@@ -24,6 +24,8 @@ type Request struct {
 	// Family and Variant pick the stock test. With no family, or the variant catalog.Outline, Experiment is outlined instead.
 	Family, Variant string
 	Experiment      catalog.Experiment
+	// Example is a test of the project whose set-up this one should follow, or nil.
+	Example *syntax.Func
 	// Base may be nil. With it, a test of mixed formats can spell out the old format.
 	Base, Head *source.Tree
 	// Plan is the path of the saved document, and Scenario an id such as S1.
@@ -61,8 +63,8 @@ type dialect struct {
 	comment string
 	// place picks the file, the test's name and the command. It is called again, with a numbered name, if the file is taken.
 	place func(d *draft, name []string)
-	// fill guesses at the holes.
-	fill func(d *draft)
+	// fill guesses at the holes. fillOutline, which may be nil, does so for an outline.
+	fill, fillOutline func(d *draft)
 	// stub is the body of a hole with no guess. It is given the parameters that are in reach.
 	stub func(parameters []string) string
 	// finish may tidy the expanded template.
@@ -98,23 +100,24 @@ type draft struct {
 
 // Generate writes the test. After an error the scenario has no skeleton, and the error's text says why.
 func Generate(request Request) (Skeleton, error) {
-	if request.Family == "" {
-		return Skeleton{}, errors.New("no stock test fits")
-	}
-	i := slices.IndexFunc(families, func(f family) bool { return f.name == request.Family })
-	if i < 0 {
-		return Skeleton{}, fmt.Errorf("there is no family of tests named %q", request.Family)
+	kind, err := familyOf(request)
+	if err != nil {
+		return Skeleton{}, err
 	}
 	about, err := findSubject(request)
 	if err != nil {
 		return Skeleton{}, err
 	}
 	d := &draft{
-		subject: about, request: request, family: families[i], dialect: *dialectOf(about.home.Language),
-		traits: traitsOf(request, about), guesses: map[string]string{}, settled: map[string]bool{},
+		subject: about, request: request, family: kind, dialect: *dialectOf(about.home.Language),
+		traits: traitsOf(request, kind, about), guesses: map[string]string{}, settled: map[string]bool{},
 	}
 	d.pickFile()
-	d.dialect.fill(d)
+	if kind.name != catalog.Outline {
+		d.dialect.fill(d)
+	} else if d.dialect.fillOutline != nil {
+		d.dialect.fillOutline(d)
+	}
 	text, err := d.expand()
 	if err == nil && d.dialect.finish != nil {
 		text, err = d.dialect.finish(d, text)
@@ -161,6 +164,14 @@ func (d *draft) taken() bool {
 		return !strings.Contains(string(text), d.Header())
 	}
 	return d.home.Language == syntax.Go && goNames(d)[d.Name]
+}
+
+// Limit is how many callers may get in under one key.
+func (d *draft) Limit() int {
+	if d.traits["bounded"] {
+		return 2
+	}
+	return 1
 }
 
 // Check returns the checker for the history, if this variant records one.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -171,4 +172,44 @@ func FuzzGenerate(f *testing.F) {
 			require.NoError(t, err)
 		}
 	})
+}
+
+func TestAnOutlineStartsFromTheProjectsOwnTest(t *testing.T) {
+	const suite = `from tests.base import ShopCase
+
+class TestCart(ShopCase):
+    def setUp(self):
+        super().setUp()
+        self.cart = make_cart(self.store)
+
+    def test_add(self):
+        """Adds one."""
+        with self.logged_in():
+            self.cart.add(1)
+        assert self.cart.size() == 1
+
+def test_alone(store, size):
+    Cart(store).add(size)
+`
+	request := about(t, "shop/cart.py", files{"tests/test_cart.py": suite, "tests/conftest.py": "@pytest.fixture\ndef store():\n    pass\n"})
+	request.Variant, request.Experiment = catalog.Outline, catalog.Experiment{Workload: "Add.", Faults: "Crash.", Oracle: "It is there.", Landed: "A new process."}
+	request.Example = funcIn(t, request.Head, "tests/test_cart.py", "TestCart.test_add")
+	written, err := Generate(request)
+	require.NoError(t, err)
+	assert.Contains(t, written.Source, "from tests.base import ShopCase\n")
+	assert.Contains(t, written.Source, "class TestCartAdd(ShopCase):\n")
+	assert.Contains(t, written.Source, `        # Start as the test at tests/test_cart.py:8 does:
+        #   super().setUp()
+        #   self.cart = make_cart(self.store)
+        #   with self.logged_in():
+        #       self.cart.add(1)
+
+`)
+	assert.Contains(t, written.Source, "# Oracle: It is there.\n        # Fail too if the fault never landed. Evidence that it did: A new process.\n")
+	assert.Less(t, strings.Count(written.Source, "\n"), 40)
+
+	request.Example = funcIn(t, request.Head, "tests/test_cart.py", "test_alone")
+	written, err = Generate(request)
+	require.NoError(t, err)
+	assert.Contains(t, written.Source, "def test_cart_add_keeps_its_promise(store):\n")
 }

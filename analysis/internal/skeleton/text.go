@@ -45,12 +45,9 @@ func plain(text string) string {
 
 // wrap breaks text into comment lines, and cuts it short past a few of them.
 func wrap(marker, text string) []string {
-	const width, mostRunes = 96, 400
-	if runes := []rune(text); len(runes) > mostRunes {
-		text = string(runes[:mostRunes]) + "…"
-	}
+	const width, mostRunes = 96, 600
 	var lines []string
-	for _, word := range strings.Fields(plain(text)) {
+	for _, word := range strings.Fields(plain(clip(text, mostRunes))) {
 		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
 			lines[last] += " " + word
 		} else {
@@ -58,6 +55,13 @@ func wrap(marker, text string) []string {
 		}
 	}
 	return lines
+}
+
+func clip(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
 }
 
 func commented(marker, code string) string {
