@@ -72,7 +72,9 @@ func (q *inquiry) checkLine(line string, c runner.Conditions, rate float64) sigh
 func (q *inquiry) runLine(line string, env []string, c runner.Conditions, rate float64) sight {
 	others := without(c.Tests, q.test)
 	own := func(s runner.Symptom) bool {
-		return (q.test == "" || !slices.Contains(others, s.Test)) && sameFailure(q.want, s.Failure)
+		// The record may hold the paths of another machine, which its first sighting here does not.
+		same := sameFailure(q.want, s.Failure) || len(q.shown.Places) > 0 && sameFailure(q.want, q.shown) && sameFailure(q.shown, s.Failure)
+		return same && (q.test == "" || !slices.Contains(others, s.Test))
 	}
 	seen := passed
 	for range runsToSee(min(rate, 0.8)) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,12 +21,12 @@ func TestGinkgo(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "ginkgo"))))
 	files := contents(t, dir)
-	run := func(t *testing.T, test string, command ...string) *report.Trace {
+	run := func(t *testing.T, test string, logs []trace.Log, command ...string) *report.Trace {
 		// The other conditions would each have Ginkgo and all that it imports compiled again.
 		tests, specs := golang.Runner, golang.Ginkgo
 		specs.Abilities = []runner.Ability{runner.CanOrder, runner.CanWatch, runner.CanReset, runner.CanRewind}
 		tests.Abilities = []runner.Ability{runner.CanOrder, runner.CanRepeat}
-		got, err := trace.Run(t.Context(), trace.Request{Dir: dir, Budget: time.Hour, Test: test, Runners: []runner.Runner{tests, specs},
+		got, err := trace.Run(t.Context(), trace.Request{Dir: dir, Budget: time.Hour, Test: test, Logs: logs, Runners: []runner.Runner{tests, specs},
 			Command: append([]string{"go", "test", "-vet=off", "./stock"}, command...)})
 		require.NoError(t, err)
 		require.NotEmpty(t, got.Results, "%+v", got)
@@ -33,7 +34,9 @@ func TestGinkgo(t *testing.T) {
 	}
 
 	t.Run("specs that others pollute", func(t *testing.T) {
-		got := run(t, "", "-ginkgo.seed", "3", "-ginkgo.skip=weighed")
+		recorded, err := txtar.ParseFile(filepath.Join("testdata", "ginkgo.txtar"))
+		require.NoError(t, err)
+		got := run(t, "", []trace.Log{{Name: "junit.xml", Data: recorded.Files[len(recorded.Files)-1].Data}}, "-ginkgo.skip", "weighed")
 		require.Len(t, got.Results, 2)
 		byCause := map[string]report.TraceResult{}
 		for _, result := range got.Results {
@@ -51,7 +54,7 @@ func TestGinkgo(t *testing.T) {
 		assert.Equal(t, markedRoot(files, "a shelf starts empty"), shelf.Root)
 	})
 	t.Run("a retry that passes", func(t *testing.T) {
-		got := run(t, "", "-v", "-ginkgo.focus=weighed")
+		got := run(t, "", nil, "-v", "-ginkgo.focus=weighed")
 		assert.Zero(t, got.ExitStatus)
 		result := got.Results[0]
 		assert.Equal(t, []string{"is weighed", report.VerdictFlaky}, []string{result.Test, result.Verdict})
@@ -60,7 +63,7 @@ func TestGinkgo(t *testing.T) {
 	})
 	for _, healthy := range []string{"a delivery is then unpacked", "TestStock"} {
 		t.Run("a hunt in "+healthy, func(t *testing.T) {
-			result := run(t, healthy, "-ginkgo.focus=delivery").Results[0]
+			result := run(t, healthy, nil, "-ginkgo.focus=delivery").Results[0]
 			assert.Equal(t, report.VerdictNotReproduced, result.Verdict, "%+v", result)
 		})
 	}
