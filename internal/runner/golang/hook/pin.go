@@ -64,7 +64,7 @@ func Seed(natural int64) int64 {
 	}
 	now := time.Now().Unix()
 	for unit := int64(1); unit <= 1e9; unit *= 1000 {
-		if age := now - natural/unit; age > -3600 && age < 3600 && !stack().ours {
+		if age := now - natural/unit; age > -3600 && age < 3600 && !stack().byGinkgo {
 			return int64(mix(mix(uint64(request.Random.at("random"))+1)+atomic.AddUint64(&seeds, 1)) >> 33)
 		}
 	}

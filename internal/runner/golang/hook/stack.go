@@ -17,7 +17,7 @@ type callers struct {
 	// inTest says that the goroutine is a test's own.
 	inTest bool
 	// ours says that the call was made by this package or by Ginkgo, for its own ends.
-	ours bool
+	ours, byGinkgo bool
 }
 
 const deepest = 48
@@ -61,7 +61,7 @@ func describe(pcs []uintptr) *callers {
 		case strings.HasPrefix(frame.Function, "testing/dtplan."):
 			found.ours = found.ours || len(found.via) > 0
 		case strings.HasPrefix(frame.Function, "github.com/onsi/ginkgo"):
-			found.ours = true
+			found.ours, found.byGinkgo = true, true
 		default:
 			found.via = append(found.via, frame.Function)
 		}
