@@ -3,6 +3,7 @@ package export
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/org/dtplan-action/internal/chaos"
 )
@@ -39,6 +40,11 @@ func meshFault(j *job) (kind, field string, fault object) {
 	f := j.Fault
 	network := func(fault object) (string, string, object) {
 		if host := j.dependency(); host != "" {
+			if !isAddress(host) && !strings.Contains(host, ".") {
+				// The controller resolves the name, from a namespace of its own.
+				host += "." + j.Namespace + ".svc"
+				j.note("The dependency is taken to be the service %s. If it is elsewhere, design it with its full name.", host)
+			}
 			fault["externalTargets"] = []string{host}
 		}
 		fault["direction"] = "to"

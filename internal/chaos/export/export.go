@@ -93,7 +93,7 @@ func find(name string) (exporter, error) {
 var (
 	labelPair  = regexp.MustCompile(`^([\w./-]+)=(\w(?:[\w.-]{0,61}\w)?)$`)
 	objectName = regexp.MustCompile(`^[a-z0-9](?:[a-z0-9.-]{0,61}[a-z0-9])?$`)
-	hostName   = regexp.MustCompile(`^[\w.-]+(?:/\d+)?$`)
+	hostName   = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 func (j *job) readOptions() (err error) {

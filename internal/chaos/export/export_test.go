@@ -124,3 +124,41 @@ func TestAnExportIsNeverWiderThanItsPlan(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAnExportTakesThePlannedPods(t *testing.T) {
+	exported := func(spec *chaos.Spec, to string, replicas int) string {
+		o := everything(to)
+		o.Replicas = replicas
+		result, err := Export(spec, o)
+		require.NoError(t, err, "%s with %d replicas", to, replicas)
+		return strings.Join(strings.Fields(string(result.Text)), " ")
+	}
+	for _, percent := range []int{5, 10, 33} {
+		spec := approved(t, func(r *chaos.Request) { r.Share = fmt.Sprint(percent, "%") })
+		for _, replicas := range []int{20, 21, 30, 47, 99, 100, 250} {
+			want := percent * replicas / 100
+			assert.Contains(t, exported(spec, "aws-fis", replicas), fmt.Sprintf("COUNT(%d)", want))
+			assert.Contains(t, exported(spec, "gremlin", replicas), fmt.Sprintf(`"count": %d,`, want))
+			assert.Regexp(t, fmt.Sprintf(`mode: fixed .*value: "%d"`, want), exported(spec, "chaos-mesh", replicas))
+			_, setting, _ := strings.Cut(exported(spec, "litmus", replicas), "PODS_AFFECTED_PERC value: ")
+			var given int
+			_, err := fmt.Sscanf(setting, `"%d"`, &given)
+			require.NoError(t, err)
+			assert.Equal(t, want, given*replicas/100, "Litmus rounds %d%% of %d down", given, replicas)
+		}
+	}
+	brief := approved(t, func(r *chaos.Request) {
+		r.Attack, r.Magnitude, r.Share, r.Minutes = "infrastructure", "2 pods", "10%", "30s"
+	})
+	assert.Contains(t, exported(brief, "aws-fis", 30), `"duration": "PT1M"`)
+	assert.Contains(t, exported(brief, "litmus", 30), `PODS_AFFECTED_PERC value: "7"`)
+
+	for dependency, want := range map[string][2]string{
+		"10.0.0.0/24": {"DESTINATION_IPS", "- 10.0.0.0/24 "}, "10.0.0.7": {"DESTINATION_IPS", "- 10.0.0.7 "},
+		"db": {"DESTINATION_HOSTS", "- db.default.svc "}, "db.example.com": {"DESTINATION_HOSTS", "- db.example.com "},
+	} {
+		spec := approved(t, func(r *chaos.Request) { r.Dependency = dependency })
+		assert.Contains(t, exported(spec, "litmus", 20), want[0]+" value: "+dependency)
+		assert.Contains(t, exported(spec, "chaos-mesh", 20), want[1])
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/org/dtplan-action/internal/chaos"
 )
@@ -45,7 +46,12 @@ func awsFIS(j *job) any {
 	actions := object{"fault": object{"actionId": id, "parameters": parameters, "targets": object{kind: "target"}}}
 	if j.Fault.Kind == chaos.Pod {
 		// A deletion is over at once. The wait keeps the alarm watched for the duration.
-		actions["watch"] = object{"actionId": "aws:fis:wait", "parameters": object{"duration": fisDuration(j)}}
+		wait := fisDuration(j)
+		if j.Duration < time.Minute {
+			wait = "PT1M"
+			j.note("It cannot wait for less than a minute, so the alarm is watched for that long after the deletion.")
+		}
+		actions["watch"] = object{"actionId": "aws:fis:wait", "parameters": object{"duration": wait}}
 	}
 	j.note("dtplan cannot see the alarm. It must fire on %s, and treat missing data as breaching.", j.Abort)
 	j.note("Kill switch: aws fis stop-experiment --id ID")
@@ -58,6 +64,9 @@ func awsFIS(j *job) any {
 }
 
 func fisDuration(j *job) string {
+	if j.Duration > 12*time.Hour {
+		j.refuse("its actions last 12 hours at most, and the experiment lasts %s", j.Duration)
+	}
 	seconds := j.seconds()
 	if seconds%60 == 0 {
 		return fmt.Sprintf("PT%dM", seconds/60)
@@ -79,8 +88,8 @@ func fisFault(j *job) (id string, parameters object) {
 	case f.Kind == chaos.Pod:
 		return "aws:eks:pod-delete", object{}
 	case f.Kind == chaos.Instance:
-		if j.Duration.Minutes() < 1 || j.Duration.Hours() > 12 {
-			j.refuse("it starts an instance again after a minute to 12 hours, and the experiment lasts %s", j.Duration)
+		if j.Duration < time.Minute {
+			j.refuse("it starts an instance again after a minute at the earliest, and the experiment lasts %s", j.Duration)
 		}
 		return "aws:ec2:stop-instances", object{"startInstancesAfterDuration": fisDuration(j)}
 	}

@@ -13,7 +13,11 @@ import (
 func gremlin(j *job) any {
 	command, args := gremlinFault(j)
 	j.selector()
-	_, percent := j.scope()
+	count, percent := j.scope()
+	choice, strategy := "Random", object{"type": "RandomPercent", "percentage": percent}
+	if count > 0 {
+		choice, strategy = "Exact", object{"type": "Exact", "count": count}
+	}
 	id := func(node string) string {
 		sum := sha256.Sum256([]byte(j.Name + node))
 		return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
@@ -22,6 +26,7 @@ func gremlin(j *job) any {
 	if j.Fault.Attack == chaos.TimeSkew {
 		kind, labels = "Host", "multiSelectTags"
 	}
+	strategy["attrs"] = object{labels: object{j.label: []string{j.labelValue}}}
 	check := object{
 		"type": "ContinuousStatusCheck", "id": "0", "guid": id("check"), "branchId": "concurrentNode-0", "name": "abort-rule", "description": j.abortRule(),
 		"endpointConfiguration":   object{"url": j.abortCheck(), "headers": object{}},
@@ -31,8 +36,7 @@ func gremlin(j *job) any {
 		"type": "InfraAttack", "id": "0", "guid": id("fault"), "branchId": "concurrentNode-1", "name": command,
 		"impact_definition": object{"infra_command_type": command,
 			"infra_command_args": object{"type": command, "cli_args": append([]string{command, "-l", strconv.Itoa(j.seconds())}, args...)}},
-		"target_definition": object{"target_type": kind, "strategy_type": "Random",
-			"strategy": object{"type": "RandomPercent", "percentage": percent, "attrs": object{labels: object{j.label: []string{j.labelValue}}}}},
+		"target_definition": object{"target_type": kind, "strategy_type": choice, "strategy": strategy},
 	}
 	j.note("Gremlin publishes no schema, so check the scenario in its interface, and that its health check can reach the URL. Kill switch: its Halt button.")
 	return object{

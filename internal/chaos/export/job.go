@@ -5,6 +5,7 @@ import (
 	"math"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,7 +30,9 @@ func (j *job) refuse(format string, args ...any) {
 }
 
 func (j *job) note(format string, args ...any) {
-	j.notes = append(j.notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(j.notes, note) {
+		j.notes = append(j.notes, note)
+	}
 }
 
 // cannot refuses a fault that the tool does not have.
@@ -63,11 +66,19 @@ func (j *job) wholePercent(what string, share float64) int {
 
 // scope gives the radius as a count of instances or, if that is 0, as a percentage of them.
 func (j *job) scope() (count, percent int) {
-	if count = j.Fault.Count; count == 0 {
-		share := j.Share
-		if j.Fault.Attack == chaos.Infrastructure {
-			share = j.Fault.Rate
+	share := j.Share
+	if j.Fault.Attack == chaos.Infrastructure {
+		share = j.Fault.Rate
+	}
+	switch count = j.Fault.Count; {
+	case count > 0:
+	case j.Replicas > 0 && share < 1:
+		// Tools differ in how they round a percentage of instances, and some round it to none.
+		if count = int(share*float64(j.Replicas) + 1e-9); count == 0 && share < j.Share {
+			j.refuse("%s%% of %d instances is less than one", criteria.Number(share*100), j.Replicas)
 		}
+		count = max(count, 1)
+	default:
 		percent = j.wholePercent("share", share)
 	}
 	least := int(math.Ceil(float64(max(count, 1))/j.Share - 1e-9))
@@ -80,16 +91,14 @@ func (j *job) scope() (count, percent int) {
 		j.refuse("%d of %d instances is more than the radius of %s%%; design it again with the true share",
 			max(count, 1), j.Replicas, criteria.Number(j.Share*100))
 	}
-	if j.Replicas > 0 && count == 0 && percent > 0 && percent < 100 {
-		// Tools differ in how they round a percentage of instances, so it is made to come out whole.
-		percent = max(1, max(1, j.Replicas*percent/100)*100/j.Replicas)
-	}
 	return count, percent
 }
 
 func (j *job) seconds() int {
 	if j.Duration < time.Second {
 		j.refuse("it counts whole seconds, and the experiment lasts %s", j.Duration)
+	} else if j.Duration%time.Second != 0 {
+		j.note("The duration is rounded down to %s.", j.Duration.Truncate(time.Second))
 	}
 	return int(j.Duration / time.Second)
 }
@@ -102,10 +111,16 @@ func (j *job) dependency() string {
 	}
 	if _, _, err := net.SplitHostPort(host); err == nil {
 		j.refuse("the fault would reach every port of the dependency, not only %s; if that is meant, name the host alone", host)
-	} else if host != "" && !hostName.MatchString(host) {
+	} else if host != "" && !isAddress(host) && !hostName.MatchString(host) {
 		j.refuse("the dependency %q is not a host name or an address", host)
 	}
 	return host
+}
+
+// isAddress tells an IP address or a CIDR block from a name.
+func isAddress(host string) bool {
+	_, _, err := net.ParseCIDR(host)
+	return err == nil || net.ParseIP(host) != nil
 }
 
 // dropsPackets reports whether the fault is made by losing packets.

@@ -13,8 +13,14 @@ func litmus(j *job) any {
 	fault, settings := litmusFault(j)
 	count, percent := j.scope()
 	switch {
-	case count > 1 && j.Replicas > 0:
-		percent = count * 100 / j.Replicas
+	case count > 0 && j.Fault.Count != 1 && j.Replicas > 0:
+		// Litmus rounds down, so this is the least percentage that reaches the count.
+		if percent = (count*100 + j.Replicas - 1) / j.Replicas; percent*j.Replicas/100 > count {
+			percent--
+		}
+		if taken := max(1, percent*j.Replicas/100); taken != count {
+			j.note("No whole percentage of %d pods is %d, so it takes %d.", j.Replicas, count, taken)
+		}
 	case count > 1:
 		j.refuse("it takes a share of pods, not a count; give --replicas")
 	}
@@ -47,11 +53,16 @@ func litmus(j *job) any {
 }
 
 func litmusFault(j *job) (name string, settings object) {
+	// Litmus looks a host up in DNS.
+	destination := "DESTINATION_HOSTS"
+	if isAddress(j.Dependency) {
+		destination = "DESTINATION_IPS"
+	}
 	switch f := j.Fault; {
 	case f.Attack == chaos.Latency:
-		return "pod-network-latency", object{"NETWORK_LATENCY": f.Delay.Milliseconds(), "JITTER": f.Jitter.Milliseconds(), "DESTINATION_HOSTS": j.dependency()}
+		return "pod-network-latency", object{"NETWORK_LATENCY": f.Delay.Milliseconds(), "JITTER": f.Jitter.Milliseconds(), destination: j.dependency()}
 	case j.dropsPackets():
-		return "pod-network-loss", object{"NETWORK_PACKET_LOSS_PERCENTAGE": j.wholePercent("loss", f.Rate), "DESTINATION_HOSTS": j.dependency()}
+		return "pod-network-loss", object{"NETWORK_PACKET_LOSS_PERCENTAGE": j.wholePercent("loss", f.Rate), destination: j.dependency()}
 	case f.Status != 0:
 		return "pod-http-status-code", object{"STATUS_CODE": f.Status, "TOXICITY": j.wholePercent("error rate", f.Rate), "TARGET_SERVICE_PORT": j.port()}
 	case f.Attack == chaos.Error:
