@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -64,7 +65,14 @@ func startFromScenario(c *console, request *chaos.Request, from, scenario string
 	} else if from == "" {
 		return nil
 	}
-	plan, err := parseFile(c, from, largestTestPlan, chaos.ReadTestPlan)
+	data := from
+	if stem, isDocument := strings.CutSuffix(from, ".md"); isDocument {
+		data = stem + ".json"
+		if _, err := os.Stat(data); err != nil {
+			return badInput(fmt.Errorf("the data of %s is read from the JSON that dtplan plan --write saves beside it: %w", from, err))
+		}
+	}
+	plan, err := parseFile(c, data, largestTestPlan, chaos.ReadTestPlan)
 	if err != nil {
 		return err
 	}

@@ -16,9 +16,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/org/dtplan-action/internal/chaos"
 	"github.com/org/dtplan-action/internal/chaos/toxitest"
+	"github.com/org/dtplan-action/internal/proc"
 )
 
 // injectedRun starts a run of a quarter of an hour, and returns once its fault is on.
@@ -85,6 +87,37 @@ func TestChaosExampleHolds(t *testing.T) {
 	postmortem, err := os.ReadFile(filepath.Join(out, "postmortem.md"))
 	require.NoError(t, err)
 	assert.Regexp(t, `(?s)Outcome: held.*Landed.*Rolled back.*Recovered.*Chart of`, string(postmortem))
+}
+
+func TestTheScheduledWorkflowFailsAndWritesUpAnAbortedRun(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("../../examples/chaos/scheduled.yml")
+	require.NoError(t, err)
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ ID, Run string } }
+	}
+	require.NoError(t, yaml.Unmarshal(text, &workflow))
+	server, dir := toxitest.Start(t), t.TempDir()
+	var plan bytes.Buffer
+	require.Zero(t, run(t.Context(), []string{"chaos", "design", "--target=checkout", "--hypothesis=no more than 1% of requests fail", "--attack=dependency-failure",
+		"--traffic-share=1", "--duration-min=1", "--abort-if=error_rate > 50%", "--format=markdown"}, &console{stdout: &plan, stderr: os.Stderr}))
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "chaos"), 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "chaos/plan.md"), plan.Bytes(), 0o644))
+	statuses := map[string]int{}
+	for _, step := range workflow.Jobs["experiment"].Steps {
+		if step.ID != "" {
+			result, err := proc.Run(t.Context(), proc.Command{Args: proc.Shell(strings.Replace(step.Run, "--probe", "--timeout=1m --probe", 1)), Dir: dir,
+				Env: append(os.Environ(), "TOXIPROXY_URL="+server.URL, "PROBE_URL=http://{proxy}/", "GITHUB_STEP_SUMMARY=summary.md")})
+			require.NoError(t, err)
+			t.Logf("%s", result.Output)
+			statuses[step.ID] = result.Status
+		}
+	}
+	assert.Equal(t, map[string]int{"run": exitNo, "postmortem": 0}, statuses)
+	assert.Empty(t, server.Toxics())
+	summary, err := os.ReadFile(filepath.Join(dir, "summary.md"))
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)Outcome: aborted.*No\. At .*error.?_rate was`, string(summary))
 }
 
 func TestChaosDesignAsksForWhatIsMissing(t *testing.T) {

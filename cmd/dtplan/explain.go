@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,13 +14,17 @@ import (
 	"github.com/org/dtplan-action/internal/suggest"
 )
 
+// subjects are the names that stand for all entries of some kinds.
+var subjects = map[string][]string{"chaos": {"attack", "tool", "principle", "stage"}, "maturity": {"stage"}}
+
 func explainCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [NAME]",
-		Short: "List the catalog, or explain one rule, pitfall, technique, oracle or cause",
+		Short: "List the catalog, or explain one rule, pitfall, technique, oracle, cause, attack, tool, principle or stage",
 		Example: `  dtplan explain                   every name
   dtplan explain rules             every rule, with its summary
-  dtplan explain send-under-lock`,
+  dtplan explain send-under-lock
+  dtplan explain chaos             the attacks, tools, principles and stages of maturity`,
 		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return catalogNames(), cobra.ShellCompDirectiveNoFileComp
@@ -30,11 +35,13 @@ func explainCommand(c *console) *cobra.Command {
 		entries, text := catalog.Entries(), render.CatalogNames
 		if len(args) > 0 {
 			name := strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(strings.TrimSpace(args[0])))
-			entries = slices.DeleteFunc(entries, func(e report.CatalogEntry) bool { return e.Name != name && render.CatalogKinds(e.Kind) != name })
+			entries = slices.DeleteFunc(entries, func(e report.CatalogEntry) bool {
+				return e.Name != name && render.CatalogKinds(e.Kind) != name && !slices.Contains(subjects[name], e.Kind)
+			})
 			switch {
 			case len(entries) == 0:
 				return badInput(notInCatalog(name))
-			case entries[0].Name == name:
+			case entries[0].Name == name, subjects[name] != nil:
 				text = render.CatalogText
 			default:
 				text = render.CatalogSummaries
@@ -50,7 +57,7 @@ func explainCommand(c *console) *cobra.Command {
 }
 
 func catalogNames() []string {
-	var names []string
+	names := slices.Collect(maps.Keys(subjects))
 	for _, entry := range catalog.Entries() {
 		names = append(names, entry.Name, render.CatalogKinds(entry.Kind))
 	}

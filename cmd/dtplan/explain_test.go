@@ -3,11 +3,14 @@ package main
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/internal/catalog"
+	"github.com/org/dtplan-action/internal/chaos"
+	"github.com/org/dtplan-action/internal/chaos/export"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -29,4 +32,19 @@ func TestRuleReference(t *testing.T) {
 	got, err := os.ReadFile(page)
 	require.NoError(t, err)
 	require.Equal(t, want, string(got), "the catalog has changed; run: go test ./cmd/dtplan -run TestRuleReference -update")
+}
+
+func TestExplainCoversEveryAttackAndExport(t *testing.T) {
+	names := map[string][]string{}
+	for _, topic := range catalog.Topics() {
+		if names[topic.Kind] = append(names[topic.Kind], topic.Name); topic.Kind != "attack" {
+			continue
+		}
+		for magnitude := range strings.SplitSeq(topic.Details[1], ", ") {
+			_, err := chaos.ParseFault(topic.Name, magnitude)
+			require.NoError(t, err)
+		}
+	}
+	require.Equal(t, chaos.AttackNames(), names["attack"])
+	require.Subset(t, names["tool"], export.Names())
 }

@@ -50,6 +50,9 @@ func Entries() []report.CatalogEntry {
 	for _, f := range Families() {
 		add("scenario", f.Name, f.Summary, "Faults", f.Faults, "Oracle", f.Oracle, "Techniques", strings.Join(f.Techniques, ", "))
 	}
+	for _, t := range Topics() {
+		add(t.Kind, t.Name, t.Summary, t.Details...)
+	}
 	return all
 }
 

@@ -29,7 +29,7 @@ func blamePattern(phrases string) *regexp.Regexp {
 
 // findBlame returns the first phrase of a line that points at a person.
 func findBlame(where, line string) []report.Blame {
-	plain := strings.ReplaceAll(line, "’", "'")
+	plain := strings.Join(strings.Fields(strings.NewReplacer("’", "'", "*", "", "\u200b", "").Replace(line)), " ")
 	for _, b := range blames {
 		if phrase := b.pattern.FindString(plain); phrase != "" {
 			return []report.Blame{{Where: where, Text: line, Phrase: phrase, Rewording: b.rewording}}

@@ -60,8 +60,42 @@ func Blast(r Radius) (*report.Blast, error) {
 	return &b, nil
 }
 
+// blast sizes an experiment with this fault. Unless its owner has stated an availability, none is expected above what the fault leaves.
+func (f Fault) blast(r Radius, unstated bool) (*report.Blast, error) {
+	b, err := Blast(r)
+	if err == nil && unstated {
+		b.ImpactAvailability = min(b.ImpactAvailability, round(1-f.failing(b.TrafficShare), 9))
+		assess(b)
+	}
+	return b, err
+}
+
+// failing is the share of the calls within the radius that the fault breaks, if nothing hides it.
+func (f Fault) failing(share float64) float64 {
+	const (
+		usualTimeout = 5 * time.Second
+		// Signed requests, tokens and Kerberos commonly allow this much.
+		usualSkew = 5 * time.Minute
+		exhausted = 0.95
+		trickle   = 10e3
+	)
+	switch {
+	case f.Attack == Error, f.Attack == NetworkPartition, f.Attack == DependencyFailure:
+		return f.Rate
+	case f.Attack == Infrastructure && f.Count == 0:
+		return f.Rate / max(share, f.Rate)
+	case f.Attack == Infrastructure,
+		f.Attack == Latency && f.Delay+f.Jitter >= usualTimeout,
+		f.Attack == TimeSkew && f.Delay.Abs() >= usualSkew,
+		f.Attack == Resource && f.Rate >= exhausted,
+		f.Kind == Bandwidth && f.Amount < trickle:
+		return 1
+	}
+	return 0
+}
+
 func assess(b *report.Blast) {
-	b.Kind, b.Schema = "blast", report.Schema
+	b.Kind, b.Schema, b.Limits = "blast", report.Schema, nil
 	b.AffectedUsers = int64(math.Round(b.TrafficShare * float64(b.UserPop)))
 	exposure := b.TrafficShare * b.DurationMin / b.MonthlyBudgetMin * 100
 	used := round(exposure*(b.BaselineAvailability-b.ImpactAvailability), 9)

@@ -29,18 +29,18 @@ func Design(r Request) (*report.Experiment, error) {
 		return nil, fmt.Errorf("--abort-if: %w", err)
 	}
 	r.fillDefaults(a, abort)
-	fault, unread, err := ParseFault(a.name, r.Magnitude)
+	fault, err := ParseFault(a.name, r.Magnitude)
 	if err != nil {
 		return nil, err
 	}
 	if r.SteadyState == "" {
 		return nil, errors.New(`nothing says what healthy means; put a measure in the hypothesis, or add --steady-state "error_rate < 1%"`)
 	}
-	steady, err := parseSteady(r.SteadyState)
+	steady, err := parseSteady(r.SteadyState, r.Target)
 	if err != nil {
 		return nil, fmt.Errorf("--steady-state: %w", err)
 	}
-	radius, err := Blast(r.Radius)
+	radius, err := fault.blast(r.Radius, r.Impact == "")
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func Design(r Request) (*report.Experiment, error) {
 	if r.GameDay {
 		e.RunSheet = runSheet(e)
 	}
-	e.Warnings = designWarnings(e, r, unread)
+	e.Warnings = designWarnings(e, r)
 	return e, nil
 }
 
@@ -72,7 +72,7 @@ func (r *Request) complete() error {
 	switch {
 	case blank(r.AbortIf) && r.origin != "":
 		return Refuse("no abort criteria, no experiment. The scenario gives the rest (%s, %s, on %s), but when to stop is your decision. Add, for example: --abort-if %q",
-			r.Attack, r.Magnitude, r.Target, r.exampleAbort())
+			r.Attack, r.Magnitude, cmp.Or(r.Target, "a --target of your choice"), r.exampleAbort())
 	case blank(r.AbortIf) && len(flags) > 1:
 		return Refuse("no abort criteria, no experiment. Give %s; for example, --abort-if %q", strings.Join(flags, ", "), r.exampleAbort())
 	case blank(r.AbortIf):
@@ -90,7 +90,12 @@ func (r *Request) fallBack(flag string, value *string, fallback string) {
 }
 
 func (r *Request) fillDefaults(a *attack, abort criteria.Expr) {
-	r.fallBack("steady-state", &r.SteadyState, cmp.Or(criteria.Extract(r.Hypothesis).String(), abort.Negated().String()))
+	measure, unharmed := criteria.Extract(r.Hypothesis, r.Target).String(), abort.Negated().String()
+	if r.origin != "" {
+		// A scenario's measure is only offered, so the run must not need it.
+		measure = cmp.Or(unharmed, measure)
+	}
+	r.fallBack("steady-state", &r.SteadyState, cmp.Or(measure, unharmed))
 	r.fallBack("magnitude", &r.Magnitude, a.example)
 	r.fallBack("traffic-share", &r.Share, "5%")
 	r.fallBack("duration-min", &r.Minutes, "15")
@@ -102,16 +107,13 @@ func (r *Request) fillDefaults(a *attack, abort criteria.Expr) {
 
 var relativeShare = regexp.MustCompile(`(?i)(rate|errors|availability) ?[<>≤≥]=? ?[+-] ?[\d.,]+ ?%`)
 
-func designWarnings(e *report.Experiment, r Request, unread []string) []string {
+func designWarnings(e *report.Experiment, r Request) []string {
 	var warnings []string
 	review := Review(e)
 	for _, check := range review.Checks {
 		if check.Status == report.CheckNotMet {
 			warnings = append(warnings, "Not safe to run: "+check.Detail)
 		}
-	}
-	if len(unread) > 0 {
-		warnings = append(warnings, fmt.Sprintf("The magnitude was read as %s, without %s.", report.Code(e.Magnitude), report.Code(strings.Join(unread, " "))))
 	}
 	if relativeShare.MatchString(r.AbortIf) {
 		warnings = append(warnings, "A change in % is a share of the baseline. For percentage points, write `pp`, as in `error_rate > +1pp`.")

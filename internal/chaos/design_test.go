@@ -30,13 +30,14 @@ func design(t testing.TB, change func(*chaos.Request)) *report.Experiment {
 func asIs(*chaos.Request) {}
 
 var magnitudes = map[string]map[string]string{
-	"latency": {"200 ms": "+200ms", "0.2s": "+200ms", "+0,2 S": "+200ms", "200ms +/- 50ms": "+200ms ± 50ms", "1m30s": "+90s"},
-	"error":   {"5%": "5%", "5 % of requests": "5%", "0.05": "5%", "10% HTTP 503": "10% HTTP 503", "5xx": "100% HTTP 500"},
+	"latency": {"200 ms": "+200ms", "0.2s": "+200ms", "+0,2 S": "+200ms", "200ms +/- 50ms": "+200ms ± 50ms", "1m30s": "+90s",
+		"1 min 30 s": "+90s", "1s 200ms": "+1.2s", "200ms with 50ms jitter": "+200ms ± 50ms", "200ms, jitter 50ms": "+200ms ± 50ms"},
+	"error": {"5%": "5%", "5 % of requests": "5%", "0.05": "5%", "10% HTTP 503": "10% HTTP 503", "5xx": "100% HTTP 500"},
 	"resource": {"CPU 80%": "cpu 80%", "80%": "cpu 80%", "512Mi": "memory 512MiB", "70% memory": "memory 70%", "disk 90%": "disk 90%",
-		"1 Mbps": "bandwidth 125KB/s"},
+		"1 Mbps": "bandwidth 125KB/s", "1 MBps": "bandwidth 1000KB/s", "1 Mb/s": "bandwidth 125KB/s", "memory 512M": "memory 512MB"},
 	"network-partition":  {"full": "full", "100%": "full", "30% packet loss": "30% loss"},
 	"dependency-failure": {"down": "down", "timeouts": "hang", "50%": "down 50%"},
-	"time-skew":          {"+30s": "+30s", "5 minutes behind": "-5min", "−1h": "-60min"},
+	"time-skew":          {"+30s": "+30s", "5 minutes behind": "-5min", "−1h": "-60min", "-1m30s": "-90s"},
 	"infrastructure":     {"1 pod": "1 pod", "kill 2 nodes": "2 instances", "5% of pods": "5% of pods", "one AZ": "1 zone"},
 }
 
@@ -44,7 +45,7 @@ func TestMagnitudesAreReadAsTyped(t *testing.T) {
 	require.Len(t, magnitudes, len(chaos.AttackNames()))
 	for attack, cases := range magnitudes {
 		for typed, want := range cases {
-			e := design(t, func(r *chaos.Request) { r.Attack, r.Magnitude = attack, typed })
+			e := design(t, func(r *chaos.Request) { r.Attack, r.Magnitude, r.Minutes = attack, typed, "1" })
 			assert.Equal(t, want, e.Magnitude, typed)
 			assert.Empty(t, e.Warnings, typed)
 			assert.NotEmpty(t, e.Tool.Reason, typed)
@@ -54,8 +55,11 @@ func TestMagnitudesAreReadAsTyped(t *testing.T) {
 
 func TestUnclearMagnitudesAreRefused(t *testing.T) {
 	for typed, attack := range map[string]string{"200": "latency", "-5ms": "latency", "lots": "latency", "150%": "error", "5": "error",
-		"gpu 50%": "resource", "0s": "time-skew", "1.5 pods": "infrastructure"} {
-		_, _, err := chaos.ParseFault(attack, typed)
+		"gpu 50%": "resource", "0s": "time-skew", "1.5 pods": "infrastructure",
+		"200ms 50ms": "latency", "200ms jitter": "latency", "200ms on writes": "latency", "<200ms": "latency", "1 mb/s": "resource", "memory 20% free": "resource",
+		"disk 50% 10GB": "resource", "±30s": "time-skew", "-30s ahead": "time-skew", "one way": "network-partition", "4xx": "error",
+		"all pods": "infrastructure", "1 pod per node": "infrastructure"} {
+		_, err := chaos.ParseFault(attack, typed)
 		assert.ErrorContains(t, err, "write one such as", typed)
 	}
 }
@@ -67,8 +71,8 @@ func FuzzParseFault(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, attack, typed string) {
-		if fault, _, err := chaos.ParseFault(attack, typed); err == nil {
-			again, _, err := chaos.ParseFault(attack, fault.String())
+		if fault, err := chaos.ParseFault(attack, typed); err == nil {
+			again, err := chaos.ParseFault(attack, fault.String())
 			require.NoError(t, err)
 			require.Equal(t, fault.Kind, again.Kind)
 		}
@@ -199,11 +203,49 @@ func TestFromComment(t *testing.T) {
 	e, err := chaos.FromComment(comment, plan)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"billing", "error", "duplicates > 0", "duplicates <= 0"}, []string{e.Target, e.Attack, e.AbortIf, e.SteadyState})
-	assert.True(t, strings.HasPrefix(e.Hypothesis, "A charge is made once, even when"), e.Hypothesis)
+	assert.Regexp(t, "^A charge is made once, even when .*: duplicates == 0$", e.Hypothesis)
+	assert.Empty(t, e.Warnings)
 
 	for comment, want := range map[string]string{"S2": "no abort criteria", "S9": "choose one of: S2", "": "for example: /chaos-experiment S1",
 		`S2 --abortif "p99 > 1s"`: `"--abort-if"`, `S2 --abort-if p99 > 1s`: "double quotes", `S2 --owner "x`: "not closed"} {
 		_, err := chaos.FromComment(comment, plan)
 		assert.ErrorContains(t, err, want, comment)
+	}
+}
+
+func TestAScenarioTargetsTheSystem(t *testing.T) {
+	for file, want := range map[string]string{"services/billing/internal/store/db.go": "billing", "orders/src/index.ts": "orders", "src/ledger.py": "ledger",
+		"src/main/java/com/acme/stock/Store.java": "stock", "tests/helpers.py": "", "pay/pay_test.go": "", "main.go": ""} {
+		var r chaos.Request
+		require.NoError(t, r.StartFrom(&report.Plan{
+			Hypotheses: []report.Hypothesis{{ID: "H1", Evidence: []report.Evidence{{File: file}}}},
+			Scenarios:  []report.Scenario{{ID: "S1", Family: "lost-reply", Hypotheses: []string{"H1"}, TargetFile: "checks/test_retry.py"}},
+		}, "S1"))
+		assert.Equal(t, want, r.Target, file)
+	}
+}
+
+func TestTheRadiusFollowsTheAttack(t *testing.T) {
+	whole := func(attack, magnitude, impact string) *report.Experiment {
+		return design(t, func(r *chaos.Request) {
+			r.Attack, r.Magnitude, r.Radius = attack, magnitude, chaos.Radius{Share: "100%", Minutes: "8", Impact: impact}
+		})
+	}
+	for _, c := range [][3]string{{"network-partition", "full", "RED"}, {"network-partition", "30%", "YELLOW"}, {"dependency-failure", "hang", "RED"},
+		{"error", "1%", "GREEN"}, {"error", "503", "RED"}, {"latency", "200ms", "GREEN"}, {"latency", "30s", "RED"}, {"resource", "cpu 80%", "GREEN"},
+		{"resource", "disk 100%", "RED"}, {"time-skew", "-1h", "RED"}, {"infrastructure", "1 zone", "RED"}, {"infrastructure", "10% of pods", "YELLOW"}} {
+		assert.Equal(t, c[2], whole(c[0], c[1], "").Radius.Risk, c)
+	}
+	hopeful := whole("network-partition", "full", "0.99")
+	assert.Equal(t, "GREEN", hopeful.Radius.Risk)
+	assert.Contains(t, hopeful.Warnings[0], "only if the target hides the fault")
+
+	// A plan that was saved with the availability of a milder attack, or with none.
+	text := strings.NewReplacer("Attack: latency", "Attack: partition", "+200ms", "full").Replace(render.ExperimentMarkdown(whole("latency", "200ms", "")))
+	for _, text := range []string{text, strings.Replace(text, "Expected availability", "Remark", 1)} {
+		e, err := chaos.ReadPlan([]byte(text))
+		require.NoError(t, err)
+		_, err = chaos.Approve(e)
+		assert.ErrorContains(t, err, "which is RED")
 	}
 }

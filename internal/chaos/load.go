@@ -82,6 +82,9 @@ func (d *document) experiment() (*report.Experiment, error) {
 	_, users, _ := strings.Cut(d.word("users"), " of ")
 	r := Radius{Share: d.word("traffic-share"), Minutes: d.word("duration-min"), Users: users, Baseline: d.word("baseline-availability"),
 		Impact: d.word("expected-impact-availability"), Budget: d.word("monthly-budget-min")}
+	if r.Impact == "" {
+		d.defaults = append(d.defaults, "expected-impact-availability")
+	}
 	if e.Defaults = d.defaults; blank(r.Share) || blank(r.Minutes) {
 		return named(e), nil
 	}

@@ -17,57 +17,106 @@ import (
 type magnitude struct {
 	quantities []criteria.Quantity
 	words      []string
+	// spread is the time that follows a ±, if any does.
+	spread *criteria.Quantity
 }
 
 var (
-	magnitudeToken = regexp.MustCompile(`\dxx|[+-]?` + criteria.NumberPattern + `|%|\pL[\pL\d/_.-]*`)
-	compoundTime   = regexp.MustCompile(`\b(?:\d+[hm]){1,2}\d+[ms]\b`)
+	magnitudeToken = regexp.MustCompile(`\dxx|[+-]?` + criteria.NumberPattern + `|\pL[\pL/_.-]*|[^\s,;:()]`)
+	jitterFirst    = regexp.MustCompile(`\bjitter:?(?: of)? ?(\d)`)
+	jitterLast     = regexp.MustCompile(`(` + criteria.NumberPattern + ` ?[a-z]+)(?: of)? jitter$`)
 )
 
-// ParseFault reads an attack's magnitude. It also returns the words that played no part.
-func ParseFault(attackName, text string) (Fault, []string, error) {
+// ParseFault reads an attack's magnitude, and refuses one in which anything plays no part.
+func ParseFault(attackName, text string) (Fault, error) {
 	a, err := findAttack(attackName)
 	if err != nil {
-		return Fault{}, nil, err
+		return Fault{}, err
 	}
 	fault := Fault{Attack: a.name}
 	m, err := splitMagnitude(text)
 	if err == nil {
 		err = a.read(m, &fault)
 	}
-	if err == nil && len(m.quantities) > 0 {
-		err = fmt.Errorf("%s has no meaning here", m.quantities[0])
+	if err == nil {
+		err = m.leftOver()
 	}
 	if err != nil {
-		return Fault{}, nil, fmt.Errorf("--magnitude %q: %w; for %s, write one such as %q", text, err, a.name, a.example)
+		return Fault{}, fmt.Errorf("--magnitude %q: %w; for %s, write one such as %q", text, err, a.name, a.example)
 	}
-	m.word("of", "on", "at", "with", "by", "to", "the", "a", "add", "requests", "calls", "traffic")
-	return fault, m.words, nil
+	return fault, nil
+}
+
+func (m *magnitude) leftOver() error {
+	m.word("of", "on", "at", "with", "by", "to", "the", "a", "add", "and", "requests", "calls", "traffic")
+	switch {
+	case len(m.quantities) > 0:
+		return fmt.Errorf("%s has no meaning here", m.quantities[0])
+	case m.spread != nil:
+		return fmt.Errorf("± %s has no meaning here", m.spread)
+	case len(m.words) > 0:
+		return fmt.Errorf("%q has no meaning here", strings.Join(m.words, " "))
+	}
+	return nil
 }
 
 func splitMagnitude(text string) (*magnitude, error) {
-	text = strings.NewReplacer("+/-", " ", "+-", " ").Replace(criteria.Normalize(text))
-	text = compoundTime.ReplaceAllStringFunc(text, func(compound string) string {
-		d, _ := time.ParseDuration(compound) // One that overflows reads as 0, which every attack refuses.
-		return criteria.Number(d.Seconds()) + "s"
-	})
+	text = strings.NewReplacer("+/-", "±", "+-", "±").Replace(strings.TrimSuffix(criteria.Normalize(text), "."))
+	text = jitterLast.ReplaceAllString(jitterFirst.ReplaceAllString(text, "± $1"), "± $1")
 	m := &magnitude{}
-	for tokens := magnitudeToken.FindAllString(text, -1); len(tokens) > 0; tokens = tokens[1:] {
-		token := tokens[0]
-		if !strings.ContainsAny(token[:1], "+-.0123456789") || strings.HasSuffix(token, "xx") {
-			m.words = append(m.words, strings.TrimRight(token, "."))
+	for tokens := magnitudeToken.FindAllString(text, -1); len(tokens) > 0; {
+		spread := false
+		for ; len(tokens) > 1 && tokens[0] == "±" && m.spread == nil; tokens = tokens[1:] {
+			spread = true
+		}
+		if len(tokens) > 1 && tokens[0] == "+" {
+			tokens = tokens[1:]
+		}
+		if !isNumber(tokens[0]) && !spread {
+			m.words, tokens = append(m.words, strings.TrimRight(tokens[0], ".")), tokens[1:]
 			continue
 		}
-		if len(tokens) > 1 && criteria.IsUnit(strings.TrimRight(tokens[1], ".")) {
-			token, tokens = token+strings.TrimRight(tokens[1], "."), tokens[1:]
-		}
-		q, err := criteria.ParseQuantity(token)
-		if err != nil {
+		q, rest, err := firstQuantity(tokens)
+		if tokens = rest; err != nil {
 			return nil, err
+		} else if spread {
+			m.spread = &q
+		} else {
+			m.quantities = append(m.quantities, q)
 		}
-		m.quantities = append(m.quantities, q)
 	}
 	return m, nil
+}
+
+func isNumber(token string) bool {
+	return strings.ContainsAny(token, "0123456789") && !strings.HasSuffix(token, "xx")
+}
+
+// firstQuantity reads a number with its unit, or a time in several parts such as "1 min 30 s".
+func firstQuantity(tokens []string) (q criteria.Quantity, rest []string, err error) {
+	unitAt := func(i int) criteria.Quantity {
+		if i >= len(tokens) || isNumber(tokens[i]) {
+			return criteria.Quantity{}
+		}
+		unit, _ := criteria.ParseQuantity("1" + strings.TrimRight(tokens[i], ".")) // A word that is no unit gives nothing.
+		return unit
+	}
+	unit := unitAt(1)
+	if unit.Value == 0 && (len(tokens) == 1 || !strings.HasSuffix(tokens[1], "b/s")) {
+		q, err = criteria.ParseQuantity(tokens[0])
+		return q, tokens[1:], err
+	}
+	q, err = criteria.ParseQuantity(tokens[0] + strings.TrimRight(tokens[1], "."))
+	if next := unitAt(3); err != nil || unit.Unit != criteria.Seconds || next.Unit != criteria.Seconds || next.Value >= unit.Value ||
+		!isNumber(tokens[2]) || strings.ContainsAny(tokens[2][:1], "+-") {
+		return q, tokens[2:], err
+	}
+	smaller, rest, err := firstQuantity(tokens[2:])
+	if err == nil && smaller.Value >= unit.Value {
+		err = fmt.Errorf("%s and %s are not one time", q, smaller)
+	}
+	q.Value += math.Copysign(smaller.Value, q.Value)
+	return q, rest, err
 }
 
 // take removes the first quantity in a unit, and returns 0 if there is none.
@@ -112,8 +161,10 @@ func (m *magnitude) time() time.Duration {
 }
 
 func readLatency(m *magnitude, f *Fault) error {
-	f.Delay, f.Jitter = m.time(), m.time()
-	m.word("latency", "delay", "jitter", "slower", "extra", "added")
+	if f.Delay = m.time(); m.spread != nil && m.spread.Unit == criteria.Seconds {
+		f.Jitter, m.spread = (&magnitude{quantities: []criteria.Quantity{*m.spread}}).time(), nil
+	}
+	m.word("latency", "delay", "slower", "extra", "added")
 	switch {
 	case f.Delay <= 0:
 		return errors.New("it needs a delay of at least 1ms, with its unit")
@@ -147,9 +198,17 @@ func readError(m *magnitude, f *Fault) (err error) {
 func readResource(m *magnitude, f *Fault) (err error) {
 	speed, throttled := m.take(criteria.BytesPerSecond)
 	size, sized := m.take(criteria.Bytes)
-	m.word("load", "stress", "usage", "full", "fill", "limit")
+	if !sized && slices.ContainsFunc(m.quantities, func(q criteria.Quantity) bool { return q.Unit == criteria.Plain && q.Value >= 1e6 }) {
+		// As Kubernetes writes it: 512M.
+		size, sized = m.take(criteria.Plain)
+	}
+	if sized && (throttled || slices.Contains(m.words, "disk")) {
+		return errors.New("only memory takes a size")
+	}
+	m.word("load", "stress", "usage", "full", "fill")
 	switch {
 	case m.word("bandwidth", "network") || throttled:
+		m.word("limit")
 		if f.Kind, f.Amount = Bandwidth, speed; speed < 1000 {
 			err = errors.New("bandwidth needs a rate of at least 1KB/s")
 		}
@@ -192,8 +251,10 @@ func readDependencyFailure(m *magnitude, f *Fault) (err error) {
 func readTimeSkew(m *magnitude, f *Fault) error {
 	if f.Delay = m.time(); m.word("behind", "back", "backward", "slow") {
 		f.Delay = -f.Delay.Abs()
+	} else if f.Delay > 0 {
+		m.word("ahead", "forward", "fast")
 	}
-	if m.word("ahead", "forward", "fast", "clock", "skew"); f.Delay == 0 {
+	if m.word("clock", "skew"); f.Delay == 0 {
 		return errors.New("it needs an offset of at least 1ms, with its unit")
 	}
 	return nil
@@ -201,13 +262,13 @@ func readTimeSkew(m *magnitude, f *Fault) error {
 
 func readInfrastructure(m *magnitude, f *Fault) (err error) {
 	for _, kind := range [][]string{{Pod, "replica", "container"}, {Instance, "node", "host", "vm", "server"}, {Zone, "az"}} {
-		if m.word(kind...) {
-			f.Kind = cmp.Or(f.Kind, kind[0])
+		if f.Kind == "" && m.word(kind...) {
+			f.Kind = kind[0]
 		}
 	}
 	m.word("kill", "stop", "terminate", "lose", "down", "delete", "availability", "random")
 	count, counted := m.take(criteria.Plain)
-	if m.word("one") || !counted && f.Kind != "" && len(m.quantities) == 0 {
+	if !counted && len(m.quantities) == 0 && (m.word("one") || f.Kind != "") {
 		count, counted = 1, true
 	}
 	if f.Kind == "" && len(m.words) > 0 {

@@ -18,6 +18,9 @@ const LargestLog = 64 << 20
 
 const mostBars = 30
 
+// BaselineReadings is how many readings in a row a run averages before the fault.
+const BaselineReadings = 3
+
 // Account is what is known of an experiment that has been run.
 type Account struct {
 	Plan *report.Experiment
@@ -33,7 +36,9 @@ type writeUp struct {
 	*report.Postmortem
 	spec    *Spec
 	samples []sample
-	units   map[string]criteria.Unit
+	// logged says that the samples are a run's, and not from notes.
+	logged bool
+	units  map[string]criteria.Unit
 	// lessons are the follow-ups that the events call for.
 	lessons []string
 }
@@ -97,13 +102,16 @@ func (w *writeUp) nextSteps() []string {
 	return append(steps, "Repeat the experiment so that it gives a verdict.")
 }
 
-// baseline averages the samples from before the fault.
+// baseline averages the last samples from before the fault.
 func (w *writeUp) baseline() criteria.Values {
 	var before []criteria.Values
 	for _, s := range w.samples {
 		if s.phase == report.PhaseBefore {
 			before = append(before, s.values)
 		}
+	}
+	if w.logged {
+		before = before[max(0, len(before)-BaselineReadings):]
 	}
 	return Mean(before)
 }

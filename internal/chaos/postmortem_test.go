@@ -65,7 +65,18 @@ func TestNotesGiveAVerdictOnlyWhereTheyArePlain(t *testing.T) {
 		"14:00 p99 90ms\n14:01 injected\n14:05 p99 was 310 ms\n14:16 rolled back, p99 900ms": "yes",
 		"14:01 injected\n14:05 P99 spiked to 1.4s, rolled back":                              "no",
 		"injected\np99=0.7s\nThe hypothesis held.":                                           "no",
-		"It went fine. Hypothesis: confirmed":                                                "yes",
+		"It went fine. Hypothesis: confirmed":                                                "unknown",
+		"injected +200ms\np99 went from 100ms to 300ms\nThe hypothesis held.":                "yes",
+		"injected\np99 300ms -> 900ms":                                                       "no",
+		"injected\np99 300ms, later p99 900ms":                                               "no",
+		"injected\np99 300ms (max 900ms)":                                                    "unknown",
+		"injected\np99 300ms\nand now 2s":                                                    "unknown",
+		"injected\np99 300ms\np99 doubled":                                                   "unknown",
+		"injected\np99 rose 300ms":                                                           "unknown",
+		"injected\np99 300ms above normal":                                                   "unknown",
+		"injected\nwe expected p99 300ms":                                                    "unknown",
+		"injected\np99 300ms\nwe cannot say the hypothesis held":                             "unknown",
+		"injected\nwe cannot say the hypothesis failed":                                      "unknown",
 		"The hypothesis did not hold":                                                        "no",
 		"Not sure if the hypothesis held":                                                    "unknown",
 		"never injected\np99 900ms":                                                          "unknown",
@@ -74,6 +85,16 @@ func TestNotesGiveAVerdictOnlyWhereTheyArePlain(t *testing.T) {
 		"injected\np99 300ms\naborted by on-call":                                            "unknown",
 	} {
 		assert.Equal(t, want, writeUp(t, design(t, asIs), notes).Held, notes)
+	}
+}
+
+func TestALogsVerdictIsOnlyAsGoodAsItsReadings(t *testing.T) {
+	const log = `{"kind":"chaos-run","schema":1,"experiment":"checkout-svc-latency"}
+		{"event":"sample","phase":"fault","values":{"p99":0.3}} {"event":"landed"} {"event":"end","outcome":"held"}`
+	for hypothesis, want := range map[string]string{"p99 < 500ms": "held yes", "p99 < 200ms": "refuted no", "no order is lost": "inconclusive unknown",
+		"p99 < 500ms and lost == 0": "inconclusive unknown", "p99 < 200ms or lost == 0": "inconclusive unknown"} {
+		p := writeUp(t, design(t, func(r *chaos.Request) { r.Hypothesis = hypothesis }), log)
+		assert.Equal(t, want, p.Outcome+" "+p.Held, hypothesis)
 	}
 }
 
@@ -87,7 +108,8 @@ func TestBlame(t *testing.T) {
 	for line, want := range map[string]string{
 		"This was the fault of the night shift": "fault of", "Ops SHOULD HAVE KNOWN": "SHOULD HAVE KNOWN", "a stupid default": "stupid",
 		"they should’ve noticed": "should've noticed", "it was Ops's fault": "was Ops's fault", "plain human error": "human error",
-		"the fault landed": "", "the default of 5s": "", "a blameless review": "", "the breaker should have opened": "", "lazy loading": "",
+		"they  should\thave \u00a0known": "should have known",
+		"the fault landed":               "", "the default of 5s": "", "a blameless review": "", "the breaker should have opened": "", "lazy loading": "",
 	} {
 		got := ""
 		for _, b := range writeUp(t, design(t, asIs), line).Blame {

@@ -50,6 +50,7 @@ func (r *Request) Bind(flags *pflag.FlagSet) {
 	r.Radius.Bind(flags)
 	flags.Lookup("traffic-share").Usage += " (default 5%)"
 	flags.Lookup("duration-min").Usage += " (default 15)"
+	flags.Lookup("expected-impact-availability").Usage = "the `AVAILABILITY` expected within the radius (default: what the attack leaves, up to 0.95)"
 }
 
 // Question asks for a flag that has no default.
@@ -73,7 +74,7 @@ func (r *Request) Missing() []Question {
 	}
 	if a, err := findAttack(r.Attack); err == nil && !a.whole {
 		questions = append(questions, Question{"magnitude", "How much? For example: " + a.example, &r.Magnitude, func(text string) error {
-			_, _, err := ParseFault(a.name, text)
+			_, err := ParseFault(a.name, text)
 			return err
 		}})
 	}
@@ -114,12 +115,11 @@ func parseAbort(text string) (criteria.Expr, error) {
 }
 
 // parseSteady reads criteria, or else finds them in a sentence.
-func parseSteady(text string) (criteria.Expr, error) {
-	steady, err := criteria.Parse(text, criteria.And)
-	if found := criteria.Extract(text); err != nil && len(found.Conditions()) == 1 && !strings.ContainsAny(text, ",;") &&
-		!strings.Contains(criteria.Normalize(text), " and ") && !strings.Contains(criteria.Normalize(text), " or ") {
-		return found, nil
+func parseSteady(text, target string) (criteria.Expr, error) {
+	if found := criteria.Extract(text, target); found.Unread == "" {
+		return found.Expr, nil
 	}
+	steady, err := criteria.Parse(text, criteria.And)
 	if err == nil && steady.HasKillSwitch() {
 		err = fmt.Errorf("%q: a kill switch belongs in the abort criteria", text)
 	}

@@ -60,6 +60,7 @@ func (w *writeUp) fromResultLog(text []byte) error {
 		w.units[metric] = criteria.Unit(unit)
 	}
 	w.Date, w.Outcome, w.Reason = run.Started.UTC().Format(time.RFC3339), "cut short", "The log stops before the run's end."
+	w.logged = true
 	seen := map[string]report.ChaosEvent{}
 	for i, e := range run.Events {
 		when := fmt.Sprintf("+%.1fs", e.Time.Sub(run.Started).Seconds())
@@ -84,13 +85,22 @@ func (w *writeUp) judgeRun(seen map[string]report.ChaosEvent) {
 	if w.Outcome == report.OutcomeAborted {
 		w.Reason = "It was aborted: " + w.Reason
 	}
-	switch broken, _ := w.judgeSamples(); {
-	case w.Outcome == report.OutcomeHeld:
-		w.Held = "yes"
-	case w.Outcome == report.OutcomeRefuted:
+	// The log's own verdict may be about another hypothesis than the plan's, so the readings decide.
+	switch broken, gap := w.judgeSamples(); {
+	case broken != "" && w.Outcome == report.OutcomeRefuted:
 		w.Held = "no"
+	case broken != "" && w.Outcome == report.OutcomeHeld:
+		w.Held, w.Outcome, w.Reason = "no", report.OutcomeRefuted, broken
 	case broken != "" && had(report.EventLanded):
 		w.Held, w.Reason = "no", broken+" "+w.Reason
+	case gap != "" && w.Outcome == report.OutcomeHeld:
+		w.Outcome, w.Reason = report.OutcomeInconclusive, gap
+	case gap != "" && w.Outcome == report.OutcomeRefuted:
+		w.Reason += " " + gap
+	case w.Outcome == report.OutcomeHeld:
+		w.Held = "yes"
+	case w.Outcome == report.OutcomeRefuted && had(report.EventNotRecovered):
+		w.Held = "no"
 	}
 	if had(report.EventInjected) && !had(report.EventRolledBack) {
 		w.lessons = append(w.lessons, "Make sure that the fault is gone: the log shows no rollback. The next run on the same proxy removes it.")
@@ -122,25 +132,37 @@ func (w *writeUp) measureBudget(lasted time.Duration) {
 	}
 }
 
-// judgeSamples says how the readings under the fault broke the hypothesis, and whether they covered all of it.
-func (w *writeUp) judgeSamples() (broken string, covered bool) {
+// judgeSamples says how the readings under the fault broke the hypothesis, and what they lack to show that it held.
+func (w *writeUp) judgeSamples() (broken, gap string) {
 	claim, baseline := w.spec.Claim, w.baseline()
 	judged := map[*criteria.Condition]bool{}
 	for _, s := range w.samples {
 		if s.phase != report.PhaseFault || claim.Empty() {
 			continue
 		}
-		holds := claim.Eval(func(c *criteria.Condition) bool {
-			_, measured := s.values[c.Metric]
-			if _, based := baseline[c.Metric]; !measured || c.Relative() && !based {
-				return true
-			}
-			judged[c] = true
-			return criteria.Expr{Condition: c}.Kept(s.values, baseline)
-		})
-		if !holds {
+		missed := false
+		holds := func(ifUnread bool) bool {
+			return claim.Eval(func(c *criteria.Condition) bool {
+				_, measured := s.values[c.Metric]
+				if _, based := baseline[c.Metric]; !measured || c.Relative() && !based {
+					return ifUnread
+				}
+				kept := criteria.Expr{Condition: c}.Kept(s.values, baseline)
+				judged[c], missed = true, missed || !kept
+				return kept
+			})
+		}
+		switch {
+		case !holds(true):
 			broken = cmp.Or(broken, fmt.Sprintf("At %s, %s, against %s.", s.when, Readings(claim, false, s.values, baseline), report.Code(claim.String())))
+		case missed && !holds(false):
+			gap = cmp.Or(gap, fmt.Sprintf("At %s, %s, and the rest of %s was not read.", s.when, Readings(claim, false, s.values, baseline), report.Code(claim.String())))
 		}
 	}
-	return broken, len(judged) > 0 && len(judged) == len(claim.Conditions())
+	for _, c := range claim.Conditions() {
+		if !judged[c] {
+			gap = cmp.Or(gap, fmt.Sprintf("There is no reading under the fault to hold against %s.", report.Code(c.String())))
+		}
+	}
+	return broken, cmp.Or(w.spec.Unmeasurable, gap)
 }

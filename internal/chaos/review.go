@@ -16,10 +16,12 @@ import (
 type Spec struct {
 	*report.Experiment
 	Fault Fault
-	// Claim is the measure in the hypothesis, or the steady state if it has none.
+	// Claim is the measure in the hypothesis, which may be empty.
 	Claim, Steady, Abort criteria.Expr
-	Share                float64
-	Duration             time.Duration
+	// Unmeasurable says why no reading could show that the whole hypothesis held, or is empty.
+	Unmeasurable string
+	Share        float64
+	Duration     time.Duration
 }
 
 // Approve reads an experiment that is to be run or exported, and refuses one that Review finds unsafe.
@@ -60,8 +62,10 @@ func examine(e *report.Experiment) (*Spec, *report.ChaosReview) {
 			addCheck(review, check.name, report.CheckMet, detail)
 		}
 	}
-	if s.Claim = criteria.Extract(e.Hypothesis); s.Claim.Empty() {
-		s.Claim = s.Steady
+	claim := criteria.Extract(e.Hypothesis, e.Target)
+	if s.Claim = claim.Expr; claim.Unread != "" {
+		s.Unmeasurable = fmt.Sprintf("The hypothesis gives no measure for %s, so no run can show that it held. Add one after a colon, as in %s.",
+			report.Code(fmt.Sprintf("%.200s", claim.Unread)), report.Code("no order is lost: lost_orders == 0"))
 	}
 	review.Warnings = s.warnings()
 	return s, review
@@ -89,7 +93,7 @@ func (s *Spec) checkSteady() (detail string, err error) {
 	if blank(s.SteadyState) {
 		return "", errors.New("there is no steady state; say what healthy means, such as `error_rate < 1%`")
 	}
-	if s.Steady, err = parseSteady(s.SteadyState); err != nil {
+	if s.Steady, err = parseSteady(s.SteadyState, s.Target); err != nil {
 		s.Steady = criteria.Expr{}
 		return "", fmt.Errorf("the steady state cannot be read: %w", err)
 	}
@@ -100,7 +104,7 @@ func (s *Spec) checkAttack() (detail string, err error) {
 	if blank(s.Target) {
 		return "", errors.New("there is no target")
 	}
-	if s.Fault, _, err = ParseFault(s.Attack, s.Magnitude); err != nil {
+	if s.Fault, err = ParseFault(s.Attack, s.Magnitude); err != nil {
 		return "", err
 	}
 	s.Effect = s.Fault.effect(s.Target, s.Dependency)
@@ -112,7 +116,8 @@ func (s *Spec) checkRadius() (detail string, err error) {
 		s.Radius = nil
 		return "", errors.New("there is no blast radius; state a traffic share above 0 and a duration")
 	}
-	if s.Radius, err = Blast(radiusOf(s.Radius)); err != nil {
+	stated := radiusOf(s.Radius)
+	if s.Radius, err = s.Fault.blast(stated, stated.Impact == "" || slices.Contains(s.Defaults, "expected-impact-availability")); err != nil {
 		return "", err
 	}
 	b := s.Radius
@@ -187,6 +192,15 @@ func backwards(e criteria.Expr) *criteria.Condition {
 
 func (s *Spec) warnings() []string {
 	var warnings []string
+	if s.Unmeasurable != "" && !blank(s.Hypothesis) {
+		warnings = append(warnings, s.Unmeasurable)
+	}
+	if s.Radius != nil && s.Radius.Risk != report.RiskRed {
+		if bare, err := s.Fault.blast(radiusOf(s.Radius), true); err == nil && bare.Risk == report.RiskRed {
+			warnings = append(warnings, fmt.Sprintf("The radius is %s only if the target hides the fault. If it does not, the experiment uses %v%% of the budget, which is RED.",
+				s.Radius.Risk, bare.BudgetPercent))
+		}
+	}
 	if s.Abort.HasKillSwitch() && len(s.Abort.Conditions()) == 0 {
 		warnings = append(warnings, "Only a person can stop this experiment. Add a measured criterion beside the kill switch.")
 	}

@@ -4,26 +4,31 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // liveFault is how a family of test scenarios is tried on a running system.
-type liveFault struct{ attack, magnitude, when, abort string }
+type liveFault struct {
+	attack, magnitude, when string
+	// A wrong answer is not an error or a delay, so most promises have a metric of their own. broken is true once it has gone wrong.
+	measure, broken string
+}
 
-// A wrong answer is not an error or a delay, so most examples also name the invariant's own metric.
 var liveFaults = map[string]liveFault{
-	"concurrent-callers": {Latency, "+200ms ± 100ms", "slow calls make callers overlap", "p99 > 1s OR error_rate > +1pp"},
-	"crash-recovery":     {Infrastructure, "1 pod", "an instance dies during writes", "lost_writes > 0 OR error_rate > +1pp"},
-	"duplicate-delivery": {Error, "5%", "broken connections cause redelivery", "duplicates > 0 OR error_rate > +1pp"},
-	"lost-reply":         {Error, "5%", "replies are lost after the call took effect", "duplicates > 0 OR error_rate > +1pp"},
-	"lease-expiry":       {TimeSkew, "+30s", "a holder's clock is wrong", "lease_holders > 1 OR error_rate > +1pp"},
-	"stale-cache":        {Latency, "+200ms", "reads and invalidations are slow", "stale_reads > 0 OR error_rate > +1pp"},
-	"noisy-neighbour":    {Resource, "cpu 80%", "a neighbour takes most of the CPU", "p99 > 2x baseline OR error_rate > +1pp"},
-	"stop-during-work":   {Infrastructure, "1 pod", "an instance is stopped during work", "error_rate > +1pp"},
-	"leader-change":      {NetworkPartition, "full", "an instance is cut off from its peers", "lost_writes > 0 OR error_rate > +1pp"},
+	"concurrent-callers": {Latency, "+200ms ± 100ms", "slow calls make callers overlap", "", "p99 > 1s"},
+	"crash-recovery":     {Infrastructure, "1 pod", "an instance dies during writes", "lost_writes == 0", "lost_writes > 0"},
+	"duplicate-delivery": {Error, "5%", "broken connections cause redelivery", "duplicates == 0", "duplicates > 0"},
+	"lost-reply":         {Error, "5%", "replies are lost after the call took effect", "duplicates == 0", "duplicates > 0"},
+	"lease-expiry":       {TimeSkew, "+30s", "a holder's clock is wrong", "lease_holders <= 1", "lease_holders > 1"},
+	"stale-cache":        {Latency, "+200ms", "reads and invalidations are slow", "stale_reads == 0", "stale_reads > 0"},
+	"noisy-neighbour":    {Resource, "cpu 80%", "a neighbour takes most of the CPU", "", "p99 > 2x baseline"},
+	"stop-during-work":   {Infrastructure, "1 pod", "an instance is stopped during work", "", "p99 > 1s"},
+	"leader-change":      {NetworkPartition, "full", "an instance is cut off from its peers", "lost_writes == 0", "lost_writes > 0"},
 }
 
 // StartFrom fills what the request leaves open from a scenario of a test plan. It never fills the abort criteria.
@@ -46,7 +51,9 @@ func (r *Request) startFrom(plan *report.Plan, s report.Scenario) error {
 	if !known && r.Attack == "" {
 		return fmt.Errorf("%s (%s) injects no fault that one of the attacks makes; run its test, or choose an --attack yourself", s.ID, s.Family)
 	}
-	r.origin, r.abortExample = "scenario "+s.ID, live.abort
+	if r.origin = "scenario " + s.ID; known {
+		r.abortExample = live.broken + " OR error_rate > +1pp"
+	}
 	if plan.Path != "" {
 		r.origin += " of " + plan.Path
 	}
@@ -57,26 +64,46 @@ func (r *Request) startFrom(plan *report.Plan, s report.Scenario) error {
 		live.when = "the attack is under way"
 	}
 
-	promise, place := s.Name, s.TargetFile
-	if i := slices.IndexFunc(plan.Claims, func(c report.Claim) bool { return slices.Contains(s.Claims, c.ID) }); i >= 0 {
-		promise = plan.Claims[i].Text
-	}
-	for _, h := range slices.Backward(plan.Hypotheses) {
-		if slices.Contains(s.Hypotheses, h.ID) && len(h.Evidence) > 0 {
-			place = h.Evidence[0].File
-			r.learn = slices.Insert(r.learn, 0, fmt.Sprintf("Does %s show in the running system? %s.", h.ID, strings.TrimRight(h.Title, ".")))
+	promise, places := s.Name, []string(nil)
+	for _, h := range plan.Hypotheses {
+		if !slices.Contains(s.Hypotheses, h.ID) {
+			continue
+		}
+		r.learn = append(r.learn, fmt.Sprintf("Does %s show in the running system? %s.", h.ID, strings.TrimRight(h.Title, ".")))
+		for _, evidence := range h.Evidence {
+			places = append(places, evidence.File)
 		}
 	}
-	r.fallBack("target", &r.Target, component(place))
+	if i := slices.IndexFunc(plan.Claims, func(c report.Claim) bool { return slices.Contains(s.Claims, c.ID) }); i >= 0 {
+		promise, places = plan.Claims[i].Text, append(places, plan.Claims[i].Source.File)
+	}
+	for _, file := range places {
+		if syntax.LanguageOf(file) != "" && !syntax.IsTest(file) && !testFolder.MatchString(file) && component(file) != "" {
+			r.fallBack("target", &r.Target, component(file))
+		}
+	}
 	promise = strings.TrimRight(strings.Join(strings.Fields(cmp.Or(promise, s.Oracle)), " "), ".")
-	r.fallBack("hypothesis", &r.Hypothesis, fmt.Sprintf("%.1000s, even when %s", promise, live.when))
+	r.fallBack("hypothesis", &r.Hypothesis, strings.TrimSuffix(fmt.Sprintf("%.1000s, even when %s: %s", promise, live.when, live.measure), ": "))
 	return nil
 }
 
-// component names the part of a repository that a file belongs to.
+var (
+	testFolder    = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec|e2e|testdata)/`)
+	serviceFolder = regexp.MustCompile(`(?:^|/)(?:services|apps|cmd)/([^/]+)/`)
+	layoutNames   = strings.Fields(". src lib internal pkg app main java index server mod __init__ util utils common core handler handlers services")
+)
+
+// component names the part of the system that a source file belongs to, or is empty if its path does not say.
 func component(file string) string {
-	if dir := path.Base(path.Dir(file)); !slices.Contains([]string{".", "/", "src", "lib", "internal", "pkg"}, dir) {
-		return dir
+	if match := serviceFolder.FindStringSubmatch(file); match != nil {
+		return match[1]
 	}
-	return strings.TrimSuffix(path.Base(file), path.Ext(file))
+	names := strings.Split(path.Dir(file), "/")
+	slices.Reverse(names)
+	for _, name := range append(names, strings.TrimSuffix(path.Base(file), path.Ext(file))) {
+		if !slices.Contains(layoutNames, name) {
+			return name
+		}
+	}
+	return ""
 }

@@ -15,7 +15,7 @@ const opPattern = `>=|<=|!=|==|>|<|=|\b(?:above|over|exceeds?|(?:more|greater|hi
 var (
 	killSwitch = regexp.MustCompile(`^[a-z' -]*\bkill[ _-]?switch\b[a-z' -]*$`)
 	sustained  = regexp.MustCompile(`^(.*) for (?:more than |over |at least |> ?)?(.+)$`)
-	movement   = regexp.MustCompile(`^(.+?) (?:(drops?|falls?|decreases?)|rises?|increases?|grows?)(?: by)? ?(?:more than|>=?|by over)? ?[+-]?(\d.*)$`)
+	movement   = regexp.MustCompile(`^(.+?) (?:(drops?|falls?|decreases?)|rises?|increases?|grows?)(?: by)? ?(?:more than|>=?|by over|at least)? ?[+-]?(\d.*)$`)
 	comparison = regexp.MustCompile(`^(.+?) ?(` + opPattern + `) ?(.+)$`)
 	metricText = regexp.MustCompile(`^[\pL\d_][\pL\d_.:/]*$`)
 	multiple   = regexp.MustCompile(`^(?:baseline ?[x*] ?(` + NumberPattern + `)|(` + NumberPattern + `) ?[x*]|(` + NumberPattern + `)(?: ?[x*] ?| times )baseline|(.+%) of baseline)$`)
@@ -26,8 +26,12 @@ var (
 		"greater than": ">", "higher than": ">", "below": "<", "under": "<", "less than": "<", "lower than": "<",
 		"at least": ">=", "reaches": ">=", "at most": "<=", "within": "<="}
 	fillers = strings.Fields("if when the our its is are be stay stays remain remains goes go keeps should must will does " +
-		"still always rises climbs drops falls")
-	negations = strings.Fields("not no never doesn't won't")
+		"still always rises climbs drops falls do can hold holds keep")
+	negations = strings.Fields("not no never cannot doesn't don't won't can't isn't aren't mustn't shouldn't")
+	// In "drops over 10%" and "rises less than 1%", the limit could be the level or the size of the change.
+	unclearMove = regexp.MustCompile(`\b(?:(?:drops?|falls?|decreases?)(?: by)? (?:over|above)|` +
+		`(?:drops?|falls?|decreases?|rises?|climbs?|increases?|grows?)(?: by)? (?:less than|at most|no more than|not more than|within)|` +
+		`(?:rises?|climbs?|increases?|grows?)(?: by)? (?:under|<=?)) ?[+-]?\d`)
 )
 
 func parseCondition(text string) (*Condition, error) {
@@ -58,6 +62,9 @@ func (c *Condition) read(text string) error {
 	} else if match != nil {
 		text = match[1] + " > +" + match[3]
 	}
+	if unclearMove.MatchString(text) {
+		return errors.New(`this could be a level or a change; write it as in "orders < 90" or "orders < 0.9x baseline"`)
+	}
 	match := comparison.FindStringSubmatch(text)
 	if match == nil {
 		return errors.New(`nothing here can be measured; write a metric, a comparison and a limit, as in "error_rate > 5%", or "kill switch"`)
@@ -66,14 +73,27 @@ func (c *Condition) read(text string) error {
 		c.Op = ops[c.Op]
 	}
 	words := strings.Fields(match[1])
-	if slices.ContainsFunc(words, isNegation) {
-		c.Op = opposite[c.Op]
+	for _, word := range words {
+		if isNegation(word) {
+			c.Op = opposite[c.Op]
+		}
 	}
 	c.Metric = MetricName(strings.Join(slices.DeleteFunc(words, isFiller), " "))
 	if !metricText.MatchString(c.Metric) {
 		return errors.New("a metric's name, such as p99 or queue_depth, must come before the comparison")
 	}
-	return c.readLimit(strings.NewReplacer("the ", "", "its ", "").Replace(match[3]))
+	limit := strings.NewReplacer("the ", "", "its ", "").Replace(match[3])
+	if margin, relative := strings.CutSuffix(limit, " of baseline"); match[2] == "within" && strings.Contains(limit, "baseline") && !strings.Contains(margin, "x") {
+		// Only where more is worse is it clear which side of the baseline is meant.
+		if !relative || RequestUnit(c.Metric) == Plain || c.Metric == SuccessRate {
+			return fmt.Errorf(`say on which side, as in "%s > baseline - 1pp" or "%[1]s < 1.1x baseline"`, c.Metric)
+		}
+		limit = "+" + margin
+	}
+	if bareM.MatchString(limit) && RequestUnit(c.Metric) != Seconds {
+		return errors.New(`"m" could be minutes, thousandths or millions; write 5min, 0.005 or 5M`)
+	}
+	return c.readLimit(limit)
 }
 
 func (c *Condition) readLimit(text string) error {

@@ -27,6 +27,12 @@ var typed = map[string]string{
 	"error_rate > 1pp":                            "error_rate > baseline + 1pp",
 	"on-call flips the kill-switch, or p99 > 1s":  "kill switch OR p99 > 1s",
 	"queue depth is greater than or equal to 10k": "queue_depth >= 10000",
+	"free_memory < 500M or disk < 2 G":            "free_memory < 500000000 OR disk < 2000000000",
+	"a < 1 MBps or b < 1 Mb/s or c < 8kbps":       "a < 1000KB/s OR b < 125KB/s OR c < 1KB/s",
+	"p99 > 2m for 5m":                             "p99 > 2min for 5min",
+	"p99 cannot exceed 1s":                        "p99 <= 1s",
+	"p99 within 10% of the baseline":              "p99 <= 1.1x baseline",
+	"orders drop at least 10%":                    "orders < 0.9x baseline",
 	"ready_pods is not at least 3":                "ready_pods < 3",
 	"order_errors > 3 OR android_crashes > 1":     "order_errors > 3 OR android_crashes > 1",
 }
@@ -42,20 +48,26 @@ func TestCriteriaAreReadAsTyped(t *testing.T) {
 
 func TestUnclearCriteriaAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"it looks bad":              "nothing here can be measured",
-		"no kill switch":            "nothing here can be measured",
-		"p99 > 1000":                "needs a unit",
-		"error_rate > 5":            "needs % or pp",
-		"error_rate > 1":            "needs % or pp",
-		"p99 > 1 fortnight":         `unknown unit "fortnight"`,
-		"p99 > 1s OR":               "a condition is missing",
-		"(p99 > 1s":                 "not closed",
-		"p99 > 1s)":                 "out of place",
-		"p99 > 1s p50 > 1s":         "unknown unit",
-		"> 5%":                      "nothing here can be measured",
-		"kill switch and p99 > 1s":  "by itself",
-		"p99 > 1s for ever":         `after "for"`,
-		strings.Repeat("(", 100000): "over the limit",
+		"it looks bad":                  "nothing here can be measured",
+		"no kill switch":                "nothing here can be measured",
+		"p99 > 1000":                    "needs a unit",
+		"error_rate > 5":                "needs % or pp",
+		"error_rate > 1":                "needs % or pp",
+		"p99 > 1 fortnight":             `unknown unit "fortnight"`,
+		"cpu > 500m":                    "could be minutes",
+		"egress < 1 mb/s":               "bits or bytes",
+		"p99 > 5M":                      "needs a unit",
+		"orders drop over 10%":          "a level or a change",
+		"errors rise less than 1%":      "a level or a change",
+		"orders within 10% of baseline": "on which side",
+		"p99 > 1s OR":                   "a condition is missing",
+		"(p99 > 1s":                     "not closed",
+		"p99 > 1s)":                     "out of place",
+		"p99 > 1s p50 > 1s":             "unknown unit",
+		"> 5%":                          "nothing here can be measured",
+		"kill switch and p99 > 1s":      "by itself",
+		"p99 > 1s for ever":             `after "for"`,
+		strings.Repeat("(", 100000):     "over the limit",
 	} {
 		_, err := Parse(text, Or)
 		assert.ErrorContains(t, err, want, text[:min(len(text), 40)])
@@ -63,14 +75,50 @@ func TestUnclearCriteriaAreRefused(t *testing.T) {
 }
 
 func TestTheMeasureIsFoundInASentence(t *testing.T) {
+	// After the bar comes what is promised without a measure.
 	for sentence, want := range map[string]string{
-		"p99 < 500ms when payment slows":                                      "p99 < 500ms",
-		"Checkout keeps p99 latency under 0.5 s while payment p50 is over 1s": "p99 < 500ms",
-		"If latency is above 2s, error rate stays below 1% and p95 ≤ 1s.":     "error_rate < 1% AND p95 <= 1s",
-		"the queue depth never exceeds 100 messages":                          "queue_depth <= 100",
-		"orders still go through under load":                                  "",
+		"p99 < 500ms when payment slows":                                       "p99 < 500ms|",
+		"Checkout keeps p99 latency under 0.5 s while payment p50 is over 1s":  "p99 < 500ms|",
+		"If latency is above 2s, error rate stays below 1% and p95 ≤ 1s.":      "error_rate < 1% AND p95 <= 1s|",
+		"the queue depth never exceeds 100 messages":                           "queue_depth <= 100|",
+		"no more than 1% of requests fail when the database drops connections": "error_rate <= 1%|",
+		"at least 99% of calls succeed":                                        "success_rate >= 99%|",
+		"The checkout service p99 holds under 1s under load":                   "p99 < 1s|",
+		"p99 < 1s or error_rate < 1%":                                          "p99 < 1s OR error_rate < 1%|",
+		"replication latency stays under 5s":                                   "replication_latency < 5s|",
+		"No order is lost, even when a node dies: lost_orders == 0":            "lost_orders == 0|",
+		"no order is lost (lost == 0) and p99 < 1s":                            "lost == 0 AND p99 < 1s|",
+		"orders still go through under load":                                   "|orders still go through",
+		"no order is lost":                                                     "|no order is lost",
+		"no order is lost when the database is slow (latency > 1s)":            "|no order is lost",
+		"p99 < 1s and no order is lost":                                        "p99 < 1s|no order is lost",
+		"p99 < 1s when payment slows, and no order is lost":                    "p99 < 1s|and no order is lost",
+		"p99 < 1s with no lost orders":                                         "p99 < 1s|with no lost orders",
+		"p99 < 1s for premium users":                                           "|p99 < 1s for premium users",
+		"p99 < 1s or we shed load":                                             "|p99 < 1s or we shed load",
+		"p99 < 1s unless the cache is cold":                                    "|p99 < 1s unless the cache is cold",
+		"backlog < 5 thousands":                                                "|backlog < 5 thousands",
+		"no order takes more than 5s":                                          "|no order takes more than 5s",
 	} {
-		assert.Equal(t, want, Extract(sentence).String(), sentence)
+		claim := Extract(sentence, "checkout-svc")
+		assert.Equal(t, want, claim.String()+"|"+claim.Unread, sentence)
+	}
+}
+
+func TestAReadingIsInTheTermsOfItsLimit(t *testing.T) {
+	read := func(criterion, text string) (Quantity, error) {
+		expr, err := Parse(criterion, Or)
+		require.NoError(t, err)
+		return ParseReading("x", text, expr.Conditions())
+	}
+	for _, c := range [][2]string{{"x > 500MB", "900M"}, {"x > 500M", "900MB"}, {"x > 1s", "900000000"}, {"x > 2x baseline", "900MB"}} {
+		q, err := read(c[0], c[1])
+		assert.NoError(t, err, c)
+		assert.Equal(t, 9e8, q.Value, c)
+	}
+	for _, c := range [][2]string{{"x > 500MB", "900m"}, {"x > 80", "85%"}, {"x < 10%", "5"}, {"x > 500", "900ms"}, {"x > 1s", "3%"}, {"x > 0", "250m"}} {
+		_, err := read(c[0], c[1])
+		assert.ErrorContains(t, err, "cannot be compared", c)
 	}
 }
 
@@ -103,7 +151,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		Extract(text)
+		Extract(text, "checkout")
 		expr, err := Parse(text, Or)
 		if err != nil {
 			return

@@ -18,11 +18,13 @@ var (
 )
 
 // Parse reads conditions joined by AND and OR, with parentheses. AND binds tighter. A comma or semicolon stands for list.
-func Parse(text string, list Join) (Expr, error) {
+func Parse(text string, list Join) (Expr, error) { return parse(text, list, parseCondition) }
+
+func parse(text string, list Join, condition func(string) (*Condition, error)) (Expr, error) {
 	if len(text) > longestText {
 		return Expr{}, fmt.Errorf("the criteria are over the limit of %d characters", longestText)
 	}
-	p := parser{tokens: tokenize(orEqual.Replace(strings.Trim(Normalize(text), " .;,")), list)}
+	p := parser{condition: condition, tokens: tokenize(orEqual.Replace(strings.Trim(Normalize(text), " .;,")), list)}
 	expr, err := p.sequence(Or)
 	if err == nil && len(p.tokens) > 0 {
 		err = fmt.Errorf("%q is out of place; join conditions with AND or OR, and close each parenthesis", p.tokens[0])
@@ -53,7 +55,10 @@ func tokenize(text string, list Join) []string {
 	return slices.DeleteFunc(tokens, func(token string) bool { return token == "" })
 }
 
-type parser struct{ tokens []string }
+type parser struct {
+	tokens    []string
+	condition func(string) (*Condition, error)
+}
 
 func (p *parser) take(token string) bool {
 	if len(p.tokens) == 0 || p.tokens[0] != token {
@@ -93,7 +98,7 @@ func (p *parser) term() (Expr, error) {
 	if len(p.tokens) == 0 || slices.Contains([]string{")", string(And), string(Or)}, p.tokens[0]) {
 		return Expr{}, errors.New(`a condition is missing; write one such as "p99 > 1s"`)
 	}
-	condition, err := parseCondition(p.tokens[0])
+	condition, err := p.condition(p.tokens[0])
 	p.tokens = p.tokens[1:]
 	return Expr{Condition: condition}, err
 }

@@ -35,9 +35,13 @@ var (
 	thousands       = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
 	typography      = strings.NewReplacer("≥", ">=", "≤", "<=", "≠", "!=", "=>", ">=", "=<", "<=", "−", "-", "–", "-",
 		"×", "x", "µ", "u", "μ", "u", "％", "%", "＞", ">", "＜", "<", "’", "'", "`", "")
-	units = unitTable(map[string]Quantity{
+	// Only their case tells 5M from 5m, and MB/s from Mb/s.
+	casedUnit = regexp.MustCompile(`(\b\d[\d.,]*) ?([MG]|[kKMG]B(?:ps|/[sS]|/sec)|[KMG]b(?:/s|/sec)|[KMG]BPS)\b`)
+	units     = unitTable(map[string]Quantity{
 		"|rps|qps|req/s|/s|ops/s":               {1, Plain},
 		"k":                                     {1e3, Plain},
+		"million":                               {1e6, Plain},
+		"billion":                               {1e9, Plain},
 		"ns":                                    {1e-9, Seconds},
 		"us|microsecond|microseconds":           {1e-6, Seconds},
 		"ms|msec|millisecond|milliseconds":      {1e-3, Seconds},
@@ -50,11 +54,17 @@ var (
 		"kb":                                    {1e3, Bytes},
 		"mb":                                    {1e6, Bytes},
 		"gb":                                    {1e9, Bytes},
+		"tb":                                    {1e12, Bytes},
 		"kib|ki":                                {1 << 10, Bytes},
 		"mib|mi":                                {1 << 20, Bytes},
 		"gib|gi":                                {1 << 30, Bytes},
-		"kb/s":                                  {1e3, BytesPerSecond},
-		"mb/s":                                  {1e6, BytesPerSecond},
+		"tib|ti":                                {1 << 40, Bytes},
+		"kib/s":                                 {1 << 10, BytesPerSecond},
+		"mib/s":                                 {1 << 20, BytesPerSecond},
+		"gbyte/s":                               {1e9, BytesPerSecond},
+		"gbps|gbit/s":                           {1e9 / 8, BytesPerSecond},
+		"kbyte/s":                               {1e3, BytesPerSecond},
+		"mbyte/s":                               {1e6, BytesPerSecond},
 		"kbps|kbit/s":                           {1e3 / 8, BytesPerSecond},
 		"mbps|mbit/s":                           {1e6 / 8, BytesPerSecond},
 	})
@@ -76,8 +86,24 @@ func IsUnit(word string) bool {
 	return known && word != ""
 }
 
-// Normalize spells text in lower case, with single spaces and ASCII signs.
+// Normalize spells text in lower case, with single spaces and ASCII signs. A unit whose case matters is spelled out.
 func Normalize(text string) string {
+	text = casedUnit.ReplaceAllStringFunc(strings.Join(strings.Fields(text), " "), func(quantity string) string {
+		match := casedUnit.FindStringSubmatch(quantity)
+		switch number, unit := match[1], match[2]; {
+		case unit == "M":
+			return number + " million"
+		case unit == "G":
+			return number + " billion"
+		case unit[1:] == "BPS":
+			// As unclear as "mb/s", which is no unit here.
+			return number + " " + unit[:1] + "b/s"
+		case unit[1] == 'B':
+			return number + " " + unit[:1] + "byte/s"
+		default:
+			return number + " " + unit[:1] + "bit/s"
+		}
+	})
 	return strings.Join(strings.Fields(typography.Replace(strings.ToLower(text))), " ")
 }
 
@@ -96,10 +122,41 @@ func ParseQuantity(text string) (Quantity, error) {
 		return Quantity{}, fmt.Errorf("%q is not a number of a usable size", text)
 	}
 	unit, known := units[match[3]]
-	if !known {
+	if !known && strings.HasSuffix(match[3], "b/s") {
+		return Quantity{}, fmt.Errorf("%q could be bits or bytes; write it as in Mbit/s or MB/s", text)
+	} else if !known {
 		return Quantity{}, fmt.Errorf("%q has the unknown unit %q; use one such as ms, s, min, %%, pp or MB", text, match[3])
 	}
 	return Quantity{tidy(number * unit.Value), unit.Unit}, nil
+}
+
+// bareM matches a quantity in a unit that is minutes to some tools, and thousandths or millions to others.
+var bareM = regexp.MustCompile(`\d ?m$`)
+
+// ParseReading reads a measurement that the conditions will be held against. It refuses one that is in other terms than their limits.
+func ParseReading(metric, text string, conditions []*Condition) (Quantity, error) {
+	q, err := ParseQuantity(text)
+	if err != nil {
+		return q, fmt.Errorf("%.200q is not a number such as 0.25, 250ms or 3%%", text)
+	}
+	for _, c := range conditions {
+		fits := q.Unit == c.Unit || q.Value == 0
+		switch {
+		case c.Metric != metric:
+			continue
+		case c.Unit == Plain && c.Offset == 0:
+			// Zero, and a multiple of the baseline, are the same in every unit.
+			fits = !bareM.MatchString(Normalize(text))
+		case q.Unit == Plain:
+			fits = c.Unit != Ratio || math.Abs(q.Value) <= 1
+		case q.Unit == Bytes && c.Unit == Plain:
+			fits = math.Abs(c.Offset) >= 1e6
+		}
+		if !fits {
+			return q, fmt.Errorf("%.200q cannot be compared with %q; give the reading and the limit the same kind of unit", text, c)
+		}
+	}
+	return q, nil
 }
 
 // tidy drops binary rounding noise, so that 0.2s equals 200ms and a limit of 7% is not passed by 7 in 100.

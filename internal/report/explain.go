@@ -7,7 +7,7 @@ type Explanation struct {
 	Entries []CatalogEntry `json:"entries"`
 }
 
-// CatalogEntry is one rule, pitfall, technique, oracle, cause, surface, category or family.
+// CatalogEntry is one rule, pitfall, technique, oracle, cause, surface, category, family or topic of chaos experiments.
 type CatalogEntry struct {
 	Kind    string          `json:"kind"`
 	Name    string          `json:"name"`

@@ -52,7 +52,6 @@ type Runner struct {
 	landedIf criteria.Expr
 	// measure takes one reading. address is the proxy's.
 	measure func(ctx context.Context, address string) (criteria.Values, error)
-	notes   []string
 }
 
 // New checks that the experiment can be made and watched. It touches nothing.

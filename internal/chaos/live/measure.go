@@ -55,7 +55,7 @@ func (r *Runner) chooseSources() error {
 			}
 			sources = append(sources, prometheus(server, metric, queries[metric]))
 		case commands[metric] != "":
-			sources = append(sources, command(metric, commands[metric]))
+			sources = append(sources, command(metric, commands[metric], r.watched().Conditions()))
 		case o.Probe != "" && criteria.RequestUnit(metric) != criteria.Plain:
 			probed = append(probed, metric)
 		default:
@@ -78,7 +78,7 @@ func (r *Runner) chooseSources() error {
 	return nil
 }
 
-// doWithout lets the steady state stand in for a hypothesis that cannot be measured. Any other metric is needed.
+// doWithout lets a run go ahead whose hypothesis cannot be measured, though it then cannot hold. Any other metric is needed.
 func (r *Runner) doWithout(unmeasured []string) error {
 	needed := criteria.Metrics(r.spec.Abort, r.spec.Steady, r.landedIf)
 	for _, metric := range unmeasured {
@@ -92,8 +92,8 @@ func (r *Runner) doWithout(unmeasured []string) error {
 		return chaos.Refuse("nothing measures %s, so the experiment could not be watched; give %s", metric, ways)
 	}
 	if len(unmeasured) > 0 {
-		r.spec.Claim = r.spec.Steady
-		r.notes = append(r.notes, fmt.Sprintf("Nothing measures %s, so the steady state is judged in place of the hypothesis", report.Code(unmeasured[0])))
+		r.spec.Claim = r.spec.Claim.Within(slices.DeleteFunc(criteria.Metrics(r.spec.Claim), func(m string) bool { return slices.Contains(unmeasured, m) }))
+		r.spec.Unmeasurable = fmt.Sprintf("Nothing measures %s, so this run cannot show that the hypothesis held. Give it a --metric or a --command.", report.Code(unmeasured[0]))
 	}
 	return nil
 }
@@ -133,16 +133,16 @@ func call(ctx context.Context, method string, target *url.URL, header http.Heade
 	return response.StatusCode, answer, err
 }
 
-func command(metric, line string) source {
+func command(metric, line string, limits []*criteria.Condition) source {
 	return func(ctx context.Context, address string) (criteria.Values, error) {
 		result, err := proc.Run(ctx, proc.Command{Args: proc.Shell(line), Env: append(os.Environ(), "DTPLAN_PROXY="+address), Keep: 64 << 10})
 		output := strings.TrimSpace(string(result.Output))
 		last := output[strings.LastIndexByte(output, '\n')+1:]
-		reading, unread := criteria.ParseQuantity(last)
+		reading, unread := criteria.ParseReading(metric, last, limits)
 		if err == nil && result.Status != 0 {
 			err = fmt.Errorf("it exited with status %d: %.200s", result.Status, last)
 		} else if err == nil && unread != nil {
-			err = fmt.Errorf("its last line is %.200q, not a number such as 0.25, 250ms or 3%%", last)
+			err = fmt.Errorf("its last line: %w", unread)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the command for %s: %w", metric, err)

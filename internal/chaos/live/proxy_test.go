@@ -125,7 +125,7 @@ func TestSources(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(prometheus(server, "m", answer)(t.Context(), "")), want)
 	}
 	for line, want := range map[string]string{"echo noise; echo 250 ms": "map[m:0.25]", "echo $DTPLAN_PROXY": "map[m:7]", "echo 1; exit 3": "status 3", "true": "not a number"} {
-		assert.Contains(t, fmt.Sprint(command("m", line)(t.Context(), "7")), want)
+		assert.Contains(t, fmt.Sprint(command("m", line, nil)(t.Context(), "7")), want)
 	}
 }
 

@@ -15,10 +15,7 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 )
 
-const (
-	baselineReadings = 3
-	rollbackLimit    = 30 * time.Second
-)
+const rollbackLimit = 30 * time.Second
 
 var errTimeUp = errors.New("the time is up")
 
@@ -33,8 +30,8 @@ type run struct {
 	// due is when the next reading starts.
 	due time.Time
 	// since holds when each abort condition became true.
-	since  map[*criteria.Condition]time.Time
-	landed bool
+	since                    map[*criteria.Condition]time.Time
+	landed, readSinceLanding bool
 	// broken says how the hypothesis first failed.
 	broken   string
 	readings int
@@ -79,13 +76,16 @@ func sentence(text string) string { return strings.TrimRight(text, ".") + "." }
 // start returns why the fault must not be injected.
 func (x *run) start(ctx context.Context) error {
 	address, notes, err := x.proxy.prepare(ctx)
-	for _, note := range append(notes, x.notes...) {
+	if x.spec.Unmeasurable != "" {
+		notes = append(notes, x.spec.Unmeasurable)
+	}
+	for _, note := range notes {
 		x.say(report.EventNote, note)
 	}
 	if x.address = address; err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(x.options.Wait); len(x.before) < baselineReadings; {
+	for deadline := time.Now().Add(x.options.Wait); len(x.before) < chaos.BaselineReadings; {
 		values, err := x.read(ctx, report.PhaseBefore)
 		if stop := x.stopped(ctx); stop != nil {
 			return stop
@@ -181,6 +181,12 @@ func (x *run) experiment(ctx context.Context) (outcome, reason string) {
 		return report.OutcomeInconclusive, "Nothing shows that the fault hit any traffic. Check that it passes the proxy, or give --landed-if."
 	case x.broken != "":
 		return report.OutcomeRefuted, fmt.Sprintf("Under the fault %s, against %s.", x.broken, claim)
+	case x.spec.Unmeasurable != "" && !recovered && ctx.Err() == nil && stuck == nil:
+		return report.OutcomeRefuted, "The steady state did not come back after the fault."
+	case x.spec.Unmeasurable != "":
+		return report.OutcomeInconclusive, x.spec.Unmeasurable
+	case !x.readSinceLanding:
+		return report.OutcomeInconclusive, "The fault landed only after the last reading; make it last longer."
 	case !recovered && (ctx.Err() != nil || stuck != nil):
 		return report.OutcomeInconclusive, claim + " held under the fault, but no recovery was seen."
 	case !recovered:
@@ -266,7 +272,7 @@ func (x *run) watch(ctx context.Context) error {
 // judge takes in a reading under the fault, which is whole if it has every metric.
 func (x *run) judge(values criteria.Values, whole bool) {
 	if whole {
-		if x.readings++; !x.spec.Claim.Kept(values, x.baseline) {
+		if x.readings++; !x.spec.Claim.Empty() && !x.spec.Claim.Kept(values, x.baseline) {
 			x.broken = cmp.Or(x.broken, chaos.Readings(x.spec.Claim, false, values, x.baseline))
 		}
 	}
@@ -274,6 +280,7 @@ func (x *run) judge(values criteria.Values, whole bool) {
 		x.landed = true
 		x.say(report.EventLanded, evidence)
 	}
+	x.readSinceLanding = x.readSinceLanding || whole && x.landed
 }
 
 func (x *run) mustAbort(values criteria.Values) bool {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -37,6 +38,7 @@ type world struct {
 	sync.Mutex
 	injected, removed time.Time
 	missed            bool
+	hypothesis        string
 	injectErr, stuck  error
 	// p99 is given the time since the injection, which is negative before it. A negative result is a failed reading.
 	p99 func(since time.Duration, on bool) time.Duration
@@ -80,7 +82,7 @@ func (w *world) read(ctx context.Context, _ string) (criteria.Values, error) {
 }
 
 func (w *world) run(ctx context.Context, t *testing.T, abortIf, killFile string) *report.ChaosRun {
-	spec := approved(t, chaos.Request{Hypothesis: "p99 < 500ms", Attack: "latency", Magnitude: "200ms", AbortIf: abortIf})
+	spec := approved(t, chaos.Request{Hypothesis: cmp.Or(w.hypothesis, "p99 < 500ms"), SteadyState: "p99 < 500ms", Attack: "latency", Magnitude: "200ms", AbortIf: abortIf})
 	r, err := New(spec, Options{Upstream: "1", Commands: []string{"p99=true"}, Requests: 1, Interval: interval, Wait: 10 * time.Second, KillFile: killFile})
 	require.NoError(t, err)
 	r.proxy, r.measure = w, func(ctx context.Context, _ string) (criteria.Values, error) {
@@ -112,6 +114,10 @@ func TestOutcomes(t *testing.T) {
 		"is refuted":     {&world{p99: turning(time.Minute, 700*time.Millisecond)}, "refuted", "p99 was 700ms", 15 * time.Minute},
 		"never recovers": {&world{p99: neverRecovers}, "refuted", "did not come back", 15 * time.Minute},
 		"misses":         {&world{p99: turning(0, 0), missed: true}, "inconclusive", "hit any traffic", 15 * time.Minute},
+		"has no measure": {&world{p99: turning(0, 0), hypothesis: "no order is lost"}, "inconclusive", "no measure for `no order is lost`", 15 * time.Minute},
+		"is half read":   {&world{p99: turning(0, 0), hypothesis: "p99 < 500ms and no order is lost"}, "inconclusive", "no measure for", 15 * time.Minute},
+		"has no source":  {&world{p99: turning(0, 0), hypothesis: "lost == 0"}, "inconclusive", "Nothing measures `lost`", 15 * time.Minute},
+		"fails in part":  {&world{p99: turning(0, 700*time.Millisecond), hypothesis: "lost == 0 and p99 < 600ms"}, "refuted", "p99 was 700ms", 15 * time.Minute},
 		"goes blind":     {&world{p99: turning(time.Minute, -1)}, "aborted", "the metrics are down", time.Minute},
 		"cannot inject":  {&world{p99: turning(0, 0), injectErr: errors.New("lost reply")}, "aborted", "lost reply", 0},
 		"is stuck":       {&world{p99: turning(0, 0), stuck: errors.New("no")}, "inconclusive", "no recovery", 15 * time.Minute},
