@@ -82,3 +82,13 @@ func TestNoted(t *testing.T) {
 	assert.Equal(t, "broken", done.outputs["verdict"])
 	assert.Equal(t, 1, strings.Count(done.summary, "their note"))
 }
+
+func TestAFailureThatARetryHidIsReportedAndTheStepStaysGreen(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, shop, pollutedShop)
+	done := p.run(job{with: reportOnly(strings.Replace(replay, "exit 3", "echo 'DONE 2 runs, 3 tests, 1 failure in 0.1s'", 1))})
+	assert.Zero(t, done.status)
+	assert.Equal(t, "flaky", done.outputs["verdict"])
+	assert.Contains(t, p.only(), "`TestQuiet` is flaky")
+	assert.NotContains(t, done.commands(), "::error")
+}

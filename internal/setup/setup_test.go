@@ -168,10 +168,10 @@ func TestTestsThatCannotBeTracedArePointedOut(t *testing.T) {
 }
 
 func TestWhatCountsAsATestCommand(t *testing.T) {
-	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "cargo nextest run", "go test -cover -count=1", "hatch run test:cov"} {
+	for _, script := range []string{"go test ./...", "CGO_ENABLED=0 go test", "uv run pytest -q", "npm ci && npm run test:unit", "npx jest", "make -C x unit-test", "make test-race", "make build test", "make test/race", "./scripts/test.sh -v", "cargo +nightly test", "cargo nextest run", "ginkgo -r", "go test -cover -count=1", "hatch run test:cov"} {
 		assert.True(t, runsTests(script), script)
 	}
-	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "yarn test:setupdb", "make -C tests/e2e image", "cp a ./test", "go vet ./test", "hatch run test:typing", "hatch run test:python -m ensurepip --upgrade"} {
+	for _, script := range []string{"pip install \\\n  pytest", "# go test", "echo go test", "go test -bench=. ./...", "go test -c", "ginkgo version", "cargo test --no-run", "make latest", "test -f x", "tox -e lint", "pnpm test:types", "yarn test:setupdb", "make -C tests/e2e image", "cp a ./test", "go vet ./test", "hatch run test:typing", "hatch run test:python -m ensurepip --upgrade"} {
 		assert.False(t, runsTests(script), script)
 	}
 }

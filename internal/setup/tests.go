@@ -55,7 +55,7 @@ func (w *workflow) handsOnTests(job, with *yaml.Node) bool {
 
 var (
 	namesTests    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:(?:unit|py|go)?test(?:s|ing|suite)?|e2e|integration|smoke|specs?)(?:[^a-z]|$)`)
-	likelyCommand = regexp.MustCompile(`(?m)(?:^|[\s/])(?:make(?: -\S+)*(?: all| check| ci)?\s*$|(?:nox|ginkgo|ctest|rspec|mocha|unittest)(?:\s|$)|` +
+	likelyCommand = regexp.MustCompile(`(?m)(?:^|[\s/])(?:make(?: -\S+)*(?: all| check| ci)?\s*$|(?:nox|ctest|rspec|mocha|unittest)(?:\s|$)|` +
 		`(?:mvnw?|gradlew?|sbt|bazel|dotnet|mix|mage|bun|deno) (?:.* )?(?:test|verify|check)\b)`)
 )
 
@@ -75,9 +75,9 @@ func (w *workflow) seemsToTest(id string, job *yaml.Node) bool {
 var (
 	preparation = regexp.MustCompile(`(?i)^(?:install|upload|download|publish|cache|set ?up)\b`)
 	commandEnd  = regexp.MustCompile(`\n|&&|\|\|?|;`)
-	testCommand = regexp.MustCompile(`(?:^|\s)(?:go test|gotestsum|pytest|tox|jest|vitest|cargo (?:\+\S+ )?(?:test|nextest run)|(?:npm|yarn|pnpm)(?: run)? test(?::\S+)?)(?:\s|$)|` +
+	testCommand = regexp.MustCompile(`(?:^|\s)(?:go test|gotestsum|ginkgo|pytest|tox|jest|vitest|cargo (?:\+\S+ )?(?:test|nextest run)|(?:npm|yarn|pnpm)(?: run)? test(?::\S+)?)(?:\s|$)|` +
 		`(?:^|\s)(?:make|just|task|hatch)(?: [^\n]*)? (?:\w+[-_])*(?:unit|rich|go)?tests?(?:[-_:/]\w+)*(?:\s|$)|^\s*(?:bash |sh )?\S*/(?:run[-_])?tests?(?:\.sh)?(?:\s|$)`)
-	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:\S*[-_:/])?(?:lint|types|typing|typecheck|mypy|docs|benchmarks?))(?:\s|$)|\btest:(?:setup|prepare|build|pip)|\s-m (?:ensure)?pip\b|go test .*-c\b`)
+	noTestRun = regexp.MustCompile(`^\s*(?:#|echo\b)|\s(?:install|add|--version|--no-run|-bench\S*|-fuzz\S*|(?:\S*[-_:/])?(?:lint|types|typing|typecheck|mypy|docs|benchmarks?))(?:\s|$)|\btest:(?:setup|prepare|build|pip)|\s-m (?:ensure)?pip\b|go test .*-c\b|ginkgo (?:version|build)`)
 	// makeFolder is no target, whatever its name.
 	makeFolder = regexp.MustCompile(`(\bmake\b.*) -C +\S+`)
 )
