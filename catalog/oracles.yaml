@@ -31,6 +31,9 @@
 - name: exactly-once
   summary: Each acknowledged request took effect once, and no request twice.
   checker: exactly-once
+- name: at-least-once
+  summary: Each acknowledged message was delivered, perhaps more than once.
+  checker: at-least-once
 - name: final-state-invariant
   summary: Once all is quiet, the state meets a condition, such as balances that still add up.
   checker: ledger

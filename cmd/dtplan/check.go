@@ -18,7 +18,7 @@ import (
 
 func checkCommand(c *console) *cobra.Command {
 	var o history.Options
-	var page, elle string
+	var page, elle, timeUnit string
 	cmd := &cobra.Command{
 		Use:     "check FILE --checker NAME",
 		Short:   "Check a recorded history against a promise",
@@ -34,6 +34,7 @@ func checkCommand(c *console) *cobra.Command {
 	flags.StringVar(&o.Total, "total", "", "ledger: the `NUMBER` that the balances add up to (default: the first read's)")
 	flags.StringVar(&o.MaxRatio, "max-ratio", "", "fairness: the `NUMBER` of times that one tenant's p95 may be another's (default 3)")
 	flags.StringVar(&o.SLO, "slo", "", "slo: the `CRITERIA`, such as \"p99 < 500ms AND error_rate < 1%\"")
+	flags.StringVar(&timeUnit, "time-unit", "", "the `UNIT` of the times and of a lease's length: ns, us, ms or s (default ns, if that is plausible)")
 	flags.StringVar(&elle, "elle", "", "transactions: the `FILE` to write for Elle (default: NAME.elle.edn beside the history)")
 	flags.StringVar(&page, "html", "", "draw the verdict, and any violation, as a page in `FILE`")
 	// These fail only for a flag that does not exist.
@@ -42,11 +43,12 @@ func checkCommand(c *console) *cobra.Command {
 	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(history.Models(), cobra.ShellCompDirectiveNoFileComp))
 	output := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := o.Validate(); err != nil {
+		unit, err := history.ParseTimeUnit(timeUnit)
+		if err := errors.Join(err, o.Validate()); err != nil {
 			return badInput(err)
 		}
 		result, err := parseFile(c, args[0], history.LargestFile, func(text []byte) (*report.Check, error) {
-			h, err := history.Read(text)
+			h, err := history.ReadIn(text, unit)
 			if err != nil {
 				return nil, err
 			}

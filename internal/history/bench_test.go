@@ -123,7 +123,7 @@ func againstPorcupine(b *testing.B, histories []*History) {
 // and of what encoding/json takes to decode its line.
 func BenchmarkScaling(b *testing.B) {
 	pairs := map[string]string{
-		"no-lost-ack": "add # _; read _ [#]", "exactly-once": "send # _; apply # _", "monotonic-reads": "read _ #; read _ #",
+		"no-lost-ack": "add # _; read _ [#]", "exactly-once": "send # _; apply # _", "at-least-once": "send # _; apply # _", "monotonic-reads": "read _ #; read _ #",
 		"read-your-writes": "write # _; read _ #", "prefix-order": "read _ [1]; read _ [1,2]", "convergence": "read _ 1; read _ 1",
 		"ledger": "transfer # _; read _ [#,-#]", "lease": "acquire _ _; release _ _", "tenant-isolation": "write # _; read _ #",
 		"fairness": "get _ _; put # _", "slo": "get _ _; put # _",
@@ -132,7 +132,7 @@ func BenchmarkScaling(b *testing.B) {
 		b.Run(checker, func(b *testing.B) {
 			generate := func(size int) (text []byte) {
 				for i := range size {
-					line := lines(fmt.Sprint("p", i/2%8, " ", 3*i, " ", 3*i+2, " ", strings.ReplaceAll(strings.Split(pairs[checker], ";")[i%2], "#", fmt.Sprint(i/2))))
+					line := lines(fmt.Sprint("p", i/2%8, " ", 3_000_000*i, " ", 3_000_000*i+2_000_000, " ", strings.ReplaceAll(strings.Split(pairs[checker], ";")[i%2], "#", fmt.Sprint(i/2))))
 					// Each read of one key would have to list every value so far.
 					if checker == "no-lost-ack" {
 						line = fmt.Appendf(nil, `{"key":%d,%s`, i/2, line[1:])
@@ -148,6 +148,26 @@ func BenchmarkScaling(b *testing.B) {
 				small, large := generate(100_000), check(generate(1_000_000))/10
 				b.ReportMetric(large/check(small), "x-per-op-in-a-tenth")
 				b.ReportMetric(large/testtool.CPU(b, func() { decodeLines(b, small) }), "x-encoding/json")
+			}
+		})
+	}
+}
+
+// BenchmarkWithoutConcurrency reports the cost of an operation among 400,000 in a row as a multiple of that among 40,000.
+// Linear time gives 1, and quadratic time 10.
+func BenchmarkWithoutConcurrency(b *testing.B) {
+	for _, model := range growingModels {
+		b.Run(model, func(b *testing.B) {
+			cost := func(size, times int) float64 {
+				h := &History{ops: inARow(model, size)}
+				return testtool.MeanCPU(b, times, func() {
+					result, err := Check(b.Context(), h, Options{Checker: "linearizable", Model: model})
+					require.NoError(b, err)
+					require.Equal(b, "valid", result.Verdict)
+				}) / float64(size)
+			}
+			for b.Loop() {
+				b.ReportMetric(cost(400_000, 3)/cost(40_000, 30), "x-per-op-in-a-tenth")
 			}
 		})
 	}

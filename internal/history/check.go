@@ -30,6 +30,10 @@ type checker struct {
 	aliases []string
 	// kinds are the operations that it judges, or nil for any.
 	kinds []string
+	// inputs and outputs are the kinds whose input, or output, it reads.
+	inputs, outputs []string
+	// ordered says that it goes by which calls came before which, and timed that it goes by their latencies and failures.
+	ordered, timed bool
 	// flags are the options that apply to it.
 	flags []string
 	// needs says what a history must hold before anything is proved.
@@ -37,7 +41,7 @@ type checker struct {
 	run   func(*job) error
 }
 
-var checkers = []checker{linearizable, noLostAck, exactlyOnce, monotonicReads, readYourWrites, prefixOrder, convergence, ledger, lease,
+var checkers = []checker{linearizable, noLostAck, exactlyOnce, atLeastOnce, monotonicReads, readYourWrites, prefixOrder, convergence, ledger, lease,
 	tenantIsolation, fairness, slo, transactions}
 
 // Checkers lists the checkers.
@@ -113,8 +117,16 @@ func Check(ctx context.Context, h *History, o Options) (*report.Check, error) {
 		o.Model = ""
 	}
 	j := &job{ctx: ctx, History: h, Options: o}
-	if err := c.run(j); err != nil {
+	if err := h.requireData(c); err != nil {
 		return nil, err
+	}
+	if len(h.ops) > 0 && !slices.ContainsFunc(h.ops, func(o *op) bool { return o.complete != never }) {
+		j.undecided("No operation has a `complete`, so none is known to have returned.")
+	} else if err := c.run(j); err != nil {
+		return nil, err
+	}
+	if c.ordered {
+		j.doubtTicks()
 	}
 	result := &report.Check{Kind: "check", Schema: report.Schema, Verdict: report.HistoryUnknown, Checker: c.name, Model: j.Model,
 		Operations: len(h.ops), Faults: h.faults}
@@ -153,6 +165,7 @@ func (j *job) tally(c checker, result *report.Check) {
 		}
 	}
 	if names := slices.Sorted(maps.Keys(others)); len(names) > 0 {
+		j.doubtTypes(c, names)
 		j.notes = append(j.notes, fmt.Sprintf("Not judged, since the checker does not know the type: %s.", report.Code(strings.Join(names[:min(len(names), 10)], ", "))))
 	}
 }

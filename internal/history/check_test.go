@@ -1,8 +1,10 @@
 package history
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +27,31 @@ var cases = []struct{ checker, history, want string }{
 	{"linearizable", "a 1 2 write 1 _ error; b 7 8 read _ 1", "invalid: `read → 1` by process `b` cannot be explained; `null` would fit"},
 	{"linearizable", "a 1 2 write 1 _ timeout", "unknown"},
 	{"linearizable", "a 1 2 cas 1 _", "line 1: this cas's input is 1, not [old, new]"},
-	{"no-lost-ack", "a 1 2 add 1 _; a 3 6 add 2 _; c 1 2 add 3 _ timeout; b 5 7 read _ [1]", "valid"},
+	{"no-lost-ack", "a 1 2 add 1 _; a 3 6 add 2 _; c 1 2 add 3 _ timeout; b 5 7 read _ [1]; b 8 9 read _ [2,1]", "valid"},
+	{"no-lost-ack", "a 1 2 add 1 _; b 3 4 read _ [1]; a 5 6 add 2 _; b 7 8 read _ _ timeout", "unknown: No read began after 1 acknowledgement"},
+	{"no-lost-ack", `a 1 2 add 1 _; b 3 4 read _ ["1"]`, `line 2: this read lists "1"`},
+	{"no-lost-ack", "a 1 2 add 1 _; a 1 2 put 2 _; b 3 4 read _ [1]", "unknown: The checker does not know the type `put`"},
+	{"linearizable", "a 1 2 write 1 _; a 3 4 read _ _ timeout", "unknown: Nothing could be judged"},
+	{"linearizable", "a 1 2 write _ _; a 3 4 read _ _", "unknown: Every `input` and `output` is null"},
+	{"linearizable", "a 1 _ write 1 _; a 3 _ read _ 2", "unknown: No operation has a `complete`"},
+	{"linearizable", "a 7 7 write 1 _; a 7 7 write 2 _; a 7 7 read _ 1", "unknown: The clock is too coarse"},
+	{"linearizable", "a 1 1 write 1 _; a 2 2 write 2 _; a 3 3 read _ 2", "valid"},
+	{"linearizable", "a 1 2 cas [_,1] 0", "line 1: this cas's output is 0"},
+	{"exactly-once", "a 1 2 send 1 _; b 3 4 apply 1 _; b 5 6 apply 1 _ timeout", "unknown: The `apply` of `1` on line 3 did not finish"},
+	{"at-least-once", "a 1 2 send 1 _; a 1 2 send 2 _; a 1 2 send 3 _ timeout; b 3 4 apply 2 _; b 5 6 apply 1 _; b 7 8 apply 1 _", "valid"},
+	{"at-least-once", "a 1 2 enqueue 1 _; a 3 4 enqueue 2 _; b 5 6 dequeue _ 2; b 7 8 dequeue _ 2; b 9 10 dequeue _ _", "invalid: `1` was acknowledged, and never delivered. Lost in all: 1 of 2"},
+	{"at-least-once", "a 1 2 enqueue 1 _; b 5 6 dequeue _ _ timeout", "unknown: `1` was not seen to arrive"},
+	{"at-least-once", `a 1 2 enqueue 1 _; b 5 6 dequeue _ {"id":1}`, "line 1: this enqueue has 1, where"},
+	{"monotonic-reads", "a 1 2 read _ _; a 3 4 read _ _", "unknown"},
+	{"convergence", "c 1 2 put 1 _; a 5 6 read _ 1; b 7 8 read _ 1; c 7 8 read _ _ error", "unknown: Node `c` was not read"},
+	{"convergence", "a 1 2 put 1 _; a 5 6 read _ _; b 7 8 read _ _", "unknown: The `output` of every read is null"},
+	{"ledger", "a 1 2 read _ _; a 3 4 read _ {}", "unknown"},
+	{"lease", "a 1000 2000 acquire 30 _; b 3000 4000 acquire 30 _", "unknown: 2 of 2 leases had run out"},
+	{"lease", "a 1 2 acquire _ _; b 3 4 acquire _ _ timeout", "unknown"},
+	{"tenant-isolation", `a 1 2 write 1 _; b 1 2 write 2 _; b 3 4 read _ 2; b 5 6 read _ {"rows":[1]}`, "unknown: The read on line 4"},
+	{"fairness", "a 0 10 get _ _; b 0 10 get _ _; b 9 _ get _ _", "unknown: Too many calls"},
+	{"slo", "a 0 9000 get _ _", "unknown: Read as nanoseconds, the slowest call took"},
+	{"slo", "a 1790000000000000 1790000009000000 get _ _", "unknown: The times look like microseconds"},
 	{"no-lost-ack", "a 1 2 add 1 _; a 3 4 add 2 _; b 5 7 read _ [1,1]", "invalid: `2` was acknowledged"},
 	{"no-lost-ack", "b 1 2 read _ []; a 3 4 add 1 _", "unknown"},
 	{"exactly-once", "a 1 2 send 1 _; a 3 4 send 1 _; b 2 2 apply 1 _; a 5 6 send 2 _ timeout; a 7 8 send 3 _ timeout; b 9 9 apply 3 _", "valid"},
@@ -115,6 +141,45 @@ var files = map[string]string{
 func TestFormats(t *testing.T) {
 	for text, want := range files {
 		startsWith(t, want, verdictOn([]byte(text), "linearizable"), text)
+	}
+}
+
+func TestDataUnderAnotherNameIsRefused(t *testing.T) {
+	for _, c := range cases {
+		if c.want != "valid" && !strings.HasPrefix(c.want, "invalid") || strings.Contains(c.history, "error") {
+			continue
+		}
+		checker, err := Options{Checker: c.checker}.checker()
+		require.NoError(t, err)
+		for field, kinds := range map[string][]string{`"input"`: checker.inputs, `"output"`: checker.outputs} {
+			if slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(c.history, " "+kind+" ") }) {
+				renamed := bytes.ReplaceAll(lines(c.history), []byte(field), []byte(`"payload"`))
+				assert.Regexp(t, `^line \d+: this \w+ has no `+field, verdictOn(renamed, c.checker), c.history)
+			}
+		}
+	}
+	const add, read = `{"invoke":1,"complete":2,"type":"add","input":1`, `{"invoke":3,"complete":4,"type":"read"`
+	for text, want := range map[string]string{
+		add + "}" + read + `,"seen":[]}`:                                   `line 1: this read has no "output", which the checker needs; if that is its "seen"`,
+		add + "}" + read + `,"output":[1]}` + read + `,"result":[]}`:       `line 1: this read has "result" and no "output"`,
+		add + "}" + read + `,"output":[1],"took":5}` + read + `,"took":5}`: "invalid",
+		add + `,"status":503}` + read + `,"output":[]}`:                    `line 1: this add counts as a success, though its "status"`,
+		add + `,"error":0}` + read + `,"output":[]}`:                       "invalid",
+		add + `,"error":"<nil>"}` + read + `,"output":[]}`:                 "invalid",
+		add + `,"error":14}` + read + `,"output":[]}`:                      "unknown",
+	} {
+		startsWith(t, want, verdictOn([]byte(text), "no-lost-ack"), text)
+	}
+	startsWith(t, `line 1: this read counts as a success, though its "ok"`, verdictOn([]byte(read+`,"ok":false}`), "slo"), "slo")
+}
+
+func TestACallWithoutAnAnswerHasNoLatency(t *testing.T) {
+	h, err := Read(lines("a 0 1000000 get _ _; a 2000000 _ get _ _"))
+	require.NoError(t, err)
+	for objective, want := range map[string]string{"p50 < 500ms": "valid", "p99 < 500ms": "unknown", "latency < 500ms": "unknown"} {
+		result, err := Check(t.Context(), h, Options{Checker: "slo", SLO: objective})
+		require.NoError(t, err)
+		assert.Equal(t, want, result.Verdict, objective)
 	}
 }
 

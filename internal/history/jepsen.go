@@ -12,11 +12,11 @@ import (
 
 // jepsenReader pairs each invocation with the next completion by its process.
 type jepsenReader struct {
-	ops     []*op
+	*History
+	calls   []*op
 	pending map[string]*op
 	entries int
 	clock   int64
-	untimed bool
 }
 
 func (j *jepsenReader) add(line int, rec *record) error {
@@ -42,7 +42,8 @@ func (j *jepsenReader) add(line int, rec *record) error {
 	case stage == "invoke":
 		// An earlier call of this process that never completed stays unsure.
 		entry.input, entry.invoke, entry.outcome = rec.Value.value(), j.clock, unsure
-		j.ops, j.pending[process] = append(j.ops, entry), entry
+		j.calls, j.pending[process] = append(j.calls, entry), entry
+		j.fill(slot{entry.kind, false}, "value", rec.Value, entry, rec)
 	case !completes:
 		return fmt.Errorf(`"type" is %s; in Jepsen's format it is invoke, ok, fail or info`, rec.Type.value().short())
 	case o == nil && outcome != unsure:
@@ -51,6 +52,7 @@ func (j *jepsenReader) add(line int, rec *record) error {
 		o.complete, o.outcome, o.problem, o.node = j.clock, outcome, entry.problem, cmp.Or(entry.node, o.node)
 		if outcome == ok {
 			o.output = rec.Value.value()
+			j.fill(slot{o.kind, true}, "value", rec.Value, entry, rec)
 		}
 		delete(j.pending, process)
 	}
@@ -59,7 +61,7 @@ func (j *jepsenReader) add(line int, rec *record) error {
 
 func (j *jepsenReader) finish() []*op {
 	keyed := j.independent()
-	for _, o := range j.ops {
+	for _, o := range j.calls {
 		if keyed {
 			pair, _ := o.input.list()
 			o.key, o.input = pair[0].text(), pair[1]
@@ -74,13 +76,13 @@ func (j *jepsenReader) finish() []*op {
 			o.input = null
 		}
 	}
-	return j.ops
+	return j.calls
 }
 
 // independent recognises jepsen.independent, in which every value is [key value] and a read asks with [key nil].
 func (j *jepsenReader) independent() bool {
 	reads := false
-	return !slices.ContainsFunc(j.ops, func(o *op) bool {
+	return !slices.ContainsFunc(j.calls, func(o *op) bool {
 		pair, _ := o.input.list()
 		reads = reads || o.kind == "read"
 		return len(pair) != 2 || o.key != "" || o.kind == "read" && pair[1] != null

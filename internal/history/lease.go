@@ -16,6 +16,9 @@ type hold struct {
 	until int64
 }
 
+// lengths counts the grants that have a length, and those of them that were over by the time they returned.
+type lengths struct{ grants, expired int }
+
 func asksForLease(o *op) bool { return o.kind == "acquire" || o.kind == "renew" }
 
 // accepted reports whether the operation was or may have been accepted.
@@ -25,11 +28,12 @@ func checkLease(j *job) error {
 	if err := requireField(j.ops, "process", func(o *op) string { return o.process }); err != nil {
 		return err
 	}
+	var timed lengths
 	for _, ops := range byKey(j.ops) {
 		var holds []hold
 		processes := groups(filter(ops, accepted), func(o *op) string { return o.process })
 		for _, own := range processes {
-			found, err := holdsOf(own, j.untimed)
+			found, err := timed.holdsOf(j, own)
 			if err != nil {
 				return err
 			}
@@ -39,16 +43,19 @@ func checkLease(j *job) error {
 		if overlap(j, holds) || staleUse(j, holds, processes) {
 			return nil
 		}
-		if len(holds) > 0 && slices.ContainsFunc(ops, func(o *op) bool { return o.process != ops[0].process }) {
+		if len(holds) > 0 && slices.ContainsFunc(ops, func(o *op) bool { return o.outcome != unsure && o.process != holds[0].grant.process }) {
 			j.judged++
 		}
+	}
+	if timed.expired > timed.grants/2 {
+		j.undecided("%d of %s had run out before they were granted, so none could overlap. Give their lengths in the unit of the times.", timed.expired, count(timed.grants, "lease"))
 	}
 	j.kept = "No two processes held a lease at once, and none used one that had passed to another."
 	return nil
 }
 
 // holdsOf counts a lease's length from the call, since the grant may have come at any moment of it.
-func holdsOf(own []*op, untimed bool) ([]hold, error) {
+func (l *lengths) holdsOf(j *job, own []*op) ([]hold, error) {
 	var holds []hold
 	releasedUntil := int64(-never)
 	endLast := func(moment int64) {
@@ -67,10 +74,13 @@ func holdsOf(own []*op, untimed bool) ([]hold, error) {
 		h := hold{o, never}
 		if o.input != null {
 			length, err := strconv.ParseFloat(o.input.text(), 64)
-			if err != nil || !(length >= 0) || untimed {
+			if err != nil || !(length >= 0) || j.untimed {
 				return nil, o.errorf("this %s's input is %s, where the checker needs null, or a length in nanoseconds and a history with times", o.kind, o.input.short())
 			}
-			h.until = o.invoke + int64(min(length, 1<<61))
+			h.until = o.invoke + int64(min(length*float64(max(j.unit, 1)), 1<<61))
+			if l.grants++; h.until <= o.complete {
+				l.expired++
+			}
 		}
 		// The new grant replaces the old one, and may be the shorter.
 		endLast(min(o.complete, h.until))

@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"strings"
 )
 
 var ledger = checker{name: "ledger", aliases: []string{"bank", "ledger-total"}, kinds: []string{"read", "transfer"}, flags: []string{"total"},
-	needs: "two reads of the balances, or one and --total", run: checkLedger}
+	outputs: []string{"read"}, needs: "two reads of the balances, or one and --total", run: checkLedger}
 
 func checkLedger(j *job) error {
 	var stated *big.Rat
@@ -28,7 +29,7 @@ func checkLedger(j *job) error {
 				want, source = sum, []*op{read}
 			case sum.Cmp(want) != 0:
 				return j.accuse(read, source, "The balances%s add up to %s, not %s.", onKey(read), decimal(sum), decimal(want))
-			default:
+			case strings.ContainsAny(string(read.output), "0123456789"):
 				j.judged++
 			}
 		}

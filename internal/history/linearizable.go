@@ -17,7 +17,8 @@ import (
 )
 
 var linearizable = checker{name: "linearizable", aliases: []string{"linearizability", "linearisable"}, flags: []string{"model", "initial"},
-	needs: "an operation that was answered", run: checkLinearizable}
+	inputs: []string{"write", "put", "append", "add", "enqueue", "cas"}, outputs: []string{"read", "get", "dequeue"}, ordered: true,
+	needs: "an operation that succeeded and shows the state, such as a read", run: checkLinearizable}
 
 const (
 	// shortestPiece keeps the cost of starting a search small beside the search.
@@ -47,8 +48,11 @@ func checkLinearizable(j *job) error {
 		observed = observed || slices.ContainsFunc(steps, func(s step) bool { return !s.unsure && s.observes })
 		pieces = append(pieces, m.cut(steps)...)
 	}
-	if j.judged = howMany(j.ops, func(o *op) bool { return o.outcome != unsure }); j.judged > 0 && !observed {
-		j.notes = append(j.notes, "No operation that succeeded shows the state, so this verdict says little. Add reads.")
+	if observed {
+		j.judged = len(j.ops)
+	}
+	if observed && m.name != lock.name && !slices.ContainsFunc(j.ops, func(o *op) bool { return o.input != null || o.output != null }) {
+		j.undecided("Every `input` and `output` is null, so no order could have been wrong.")
 	}
 	ctx, stop := limited(j.ctx, j.Timeout)
 	defer stop()
@@ -129,6 +133,9 @@ func limited(parent context.Context, timeout time.Duration) (context.Context, fu
 func (m *model) cut(steps []step) []piece {
 	var pieces []piece
 	if m.suspects != nil {
+		if result, _ := m.walk(piece{m.initial, steps}); result == porcupine.Ok {
+			return nil
+		}
 		pieces = append(pieces, piece{m.initial, m.suspects(steps)})
 	}
 	start, from, busyUntil := m.initial, 0, int64(-never)
@@ -179,9 +186,20 @@ func (m *model) firstIllegal(ctx context.Context, pieces []piece) (bad *piece, r
 // nothing has to wait for it, and then stands for never having happened. Free to go anywhere, each would double the search.
 type over struct{}
 
-// search asks Porcupine. That takes no context, so to give up, every step is refused until the search has unwound.
-// reached is the latest call that any order got as far as.
+// search decides a piece, by the order of its calls if it can.
 func (m *model) search(p piece, giveUp func() bool) (result porcupine.CheckResult, reached int64) {
+	switch result, stuck := m.walk(p); result {
+	case porcupine.Ok:
+		return result, never
+	case porcupine.Illegal:
+		return result, p.steps[stuck].invoke
+	}
+	return m.searchOrders(p, giveUp)
+}
+
+// searchOrders asks Porcupine. That takes no context, so to give up, every step is refused until the search has unwound.
+// reached is the latest call that any order got as far as.
+func (m *model) searchOrders(p piece, giveUp func() bool) (result porcupine.CheckResult, reached int64) {
 	steps := p.steps
 	if m.prune != nil {
 		steps = m.prune(steps)

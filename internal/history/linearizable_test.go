@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/anishathalye/porcupine"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -140,6 +141,103 @@ func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 			require.False(t, m.windows && s.window(whole).start != m.initial, "%s\n%s", m.name, spell(ops))
 		}
 		assert.Greater(t, min(verdicts[true], verdicts[false]), 50, m.name)
+	}
+}
+
+func TestTheWalkAgreesWithTheSearch(t *testing.T) {
+	for _, m := range models[1:] {
+		random, results := rand.New(rand.NewPCG(9, 9)), map[porcupine.CheckResult]int{}
+		for i := range 400 {
+			// Half of the histories have no overlap and no time-out.
+			spread, rare := int64(5), int(1e9)
+			if i%2 == 1 {
+				spread, rare = 5+random.Int64N(5), 12
+			}
+			ops := simulate(random, m.name, 2+random.IntN(14), 2+random.IntN(2)*20, spread, rare)
+			a, b := ops[random.IntN(len(ops))], ops[random.IntN(len(ops))]
+			a.invoke, a.complete, b.invoke, b.complete = b.invoke, b.complete, a.invoke, a.complete
+			steps, err := m.compile(sorted(ops, byInvoke))
+			require.NoError(t, err)
+			pieces := []piece{{m.initial, steps}}
+			// In a window of a log, the search also knows which entries were appended before it.
+			if m.name != log.name {
+				pieces = append(pieces, piece{m.anyState, steps[len(steps)/2:]})
+			}
+			for _, p := range pieces {
+				walked, stuck := m.walk(p)
+				if results[walked]++; walked == porcupine.Unknown {
+					require.Equal(t, 1, i%2, "%s\n%s", m.name, spell(ops))
+					continue
+				}
+				search := func(steps []step) porcupine.CheckResult {
+					result, _ := m.searchOrders(piece{p.start, steps}, func() bool { return false })
+					return result
+				}
+				require.Equal(t, search(p.steps), walked, "%s\n%s", m.name, spell(ops))
+				if walked == porcupine.Illegal {
+					require.Equal(t, porcupine.Ok, search(p.steps[:stuck]), "%s\n%s", m.name, spell(ops))
+					require.Equal(t, porcupine.Illegal, search(p.steps[:stuck+1]), "%s\n%s", m.name, spell(ops))
+				}
+			}
+		}
+		assert.Greater(t, min(results[porcupine.Ok], results[porcupine.Illegal]), 50, m.name)
+	}
+}
+
+// inARow is a model's hardest history without concurrency: the state only grows, and shows at the very end.
+func inARow(model string, size int) []*op {
+	var ops []*op
+	do := func(kind string, input, output value) {
+		at := int64(len(ops)) * 10
+		ops = append(ops, &op{line: len(ops) + 1, kind: kind, input: input, output: output, invoke: at, complete: at + 5})
+	}
+	numbers := make([]string, size)
+	for i := range size {
+		numbers[i] = strconv.Itoa(i)
+		switch model {
+		case "counter":
+			do("add", "1", null)
+		case "queue":
+			do("enqueue", value(numbers[i]), null)
+		case "log":
+			do("append", value(numbers[i]), null)
+		case "map":
+			do("append", value(`"`+numbers[i]+`"`), null)
+		}
+	}
+	switch model {
+	case "counter":
+		do("read", null, value(strconv.Itoa(size)))
+	case "queue":
+		for _, n := range numbers {
+			do("dequeue", null, value(n))
+		}
+	case "log":
+		do("read", null, value("["+strings.Join(numbers, ",")+"]"))
+	case "map":
+		do("get", null, encode(strings.Join(numbers, "")))
+	}
+	return ops
+}
+
+var growingModels = []string{"counter", "log", "map", "queue"}
+
+func TestAHistoryWithoutConcurrencyNeedsNoSearch(t *testing.T) {
+	// Any search gives up at once in a context that has ended.
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, model := range growingModels {
+		ops := inARow(model, 2000)
+		result, err := Check(ended, &History{ops: ops}, Options{Checker: "linearizable", Model: model})
+		require.NoError(t, err)
+		assert.Equal(t, "valid", result.Verdict, model)
+
+		shorter := inARow(model, 1999)
+		ops[len(ops)-1].output = shorter[len(shorter)-1].output
+		result, err = Check(ended, &History{ops: ops}, Options{Checker: "linearizable", Model: model})
+		require.NoError(t, err)
+		require.Equal(t, "invalid", result.Verdict, model)
+		assert.Equal(t, len(ops), result.Violation[len(result.Violation)-1].Line, model)
 	}
 }
 

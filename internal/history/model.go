@@ -25,6 +25,8 @@ type model struct {
 	// apply says whether a step fits a state, and gives the next. An unsure step that cannot take effect may be refused.
 	apply func(state any, s *step) (bool, any)
 	hash  func(state any) uint64
+	// walker stands in for apply along a single order, where copying the state at each step would take quadratic time.
+	walker func(start any) walker
 	// shortest is the least length of a piece.
 	shortest int
 }

@@ -14,7 +14,7 @@ const (
 type queueState string
 
 var queue = model{name: "queue", kinds: []string{"enqueue", "dequeue"}, initial: queueState(""), anyState: queueState(""), shortest: shortestPiece,
-	read: readQueue, prune: pruneQueue, suspects: queueSuspects, apply: applyQueue, hash: hashOf[queueState]}
+	read: readQueue, prune: pruneQueue, suspects: queueSuspects, apply: applyQueue, walker: walkQueue, hash: hashOf[queueState]}
 
 // departures holds when the dequeue of each item began and ended, for items that are enqueued once.
 type departures map[value][2]int64

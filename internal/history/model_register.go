@@ -21,7 +21,7 @@ var (
 
 func registerModel(name string, hash func(any) uint64, kinds ...string) model {
 	return model{name: name, kinds: kinds, initial: null, anyState: anyValue, windows: true, shortest: shortestPiece,
-		read: readRegister, relate: relateRegister, prune: pruneRegister, apply: applyRegister, hash: hash}
+		read: readRegister, relate: relateRegister, prune: pruneRegister, apply: applyRegister, walker: walkRegister, hash: hash}
 }
 
 func readRegister(s *step) (bool, error) {
@@ -41,6 +41,9 @@ func readRegister(s *step) (bool, error) {
 		pair, _ := s.input.list()
 		if len(pair) != 2 {
 			return false, s.errorf("this cas's input is %s, not [old, new]", s.input.short())
+		}
+		if s.output == "0" || s.output == `"false"` {
+			return false, s.errorf("this cas's output is %s; write false if the comparison failed", s.output)
 		}
 		if s.a, s.b, s.observes = pair[0], pair[1], true; s.output == no && !s.unsure {
 			s.verb, s.needs = regNoSwap, everything

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -21,6 +22,10 @@ type History struct {
 	faults []report.HistoryFault
 	// untimed marks a history that has an order but no clock.
 	untimed bool
+	// unit is what the times were written in, or 0 if that is only taken to be nanoseconds.
+	unit           time.Duration
+	slots          map[slot]*filling
+	hiddenFailures []hiddenFailure
 }
 
 type op struct {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,6 +24,11 @@ type record struct {
 	ID, Process, Invoke, Complete, Type, Key, Input, Output, Error, Timeout, Node, Epoch, Tenant field
 	Fault, Landed, Evidence                                                                      field
 	F, Value, Time                                                                               field
+	// These are not ours, but tell of a failure.
+	Err, OK, Success, Result, Status field
+	TimedOut                         field `json:"timed_out"`
+
+	raw []byte
 }
 
 // field is any JSON value. It is empty if absent.
@@ -56,8 +60,12 @@ type reader struct {
 var jsonStart = regexp.MustCompile(`^\s*(?:\[\s*)?\{\s*["}]`)
 
 // Read reads our JSON Lines, or Jepsen's EDN, JSON or log lines.
-func Read(text []byte) (*History, error) {
-	r := &reader{faultPlace: map[string]int{}}
+func Read(text []byte) (*History, error) { return ReadIn(text, 0) }
+
+// ReadIn is Read for times that are stated to be in a unit.
+func ReadIn(text []byte, unit time.Duration) (*History, error) {
+	r := &reader{History: History{unit: unit, slots: map[slot]*filling{}}, faultPlace: map[string]int{}}
+	r.jepsen.History = &r.History
 	each := eachEDN
 	if start := bytes.TrimSpace(text); jsonStart.Match(text) {
 		each = eachJSON
@@ -70,7 +78,12 @@ func Read(text []byte) (*History, error) {
 	if r.jepsen.entries > 0 && len(r.ops) > 0 {
 		return nil, r.ops[0].errorf("this operation is in dtplan's format, and others are in Jepsen's; a file holds one or the other")
 	} else if r.jepsen.entries > 0 {
-		r.ops, r.untimed = r.jepsen.finish(), r.jepsen.untimed
+		if unit > 1 {
+			return nil, errors.New("the times of Jepsen's format are nanoseconds; leave out --time-unit")
+		}
+		r.ops, r.unit = r.jepsen.finish(), 1
+	} else if r.dated != nil && *r.dated {
+		r.unit = max(r.unit, 1)
 	}
 	slices.SortStableFunc(r.ops, byInvoke)
 	return &r.History, r.checkScale()
@@ -95,6 +108,7 @@ func eachJSON(text []byte, add func(line int, r *record) error) error {
 		} else if err != nil {
 			return fmt.Errorf("line %d: not valid JSON: %w", line, err)
 		}
+		r.raw = text[start:decoder.InputOffset()]
 		if err := add(line, &r); err != nil {
 			return fmt.Errorf("line %d: %w", line, err)
 		}
@@ -138,47 +152,30 @@ func (r *reader) add(line int, rec *record) (err error) {
 		o.outcome = failed
 	}
 	r.ops = append(r.ops, o)
+	r.noteFields(o, rec)
 	return nil
+}
+
+func (r *reader) noteFields(o *op, rec *record) {
+	if o.outcome != failed {
+		r.fill(slot{o.kind, false}, "input", rec.Input, o, rec)
+	}
+	if o.outcome != ok {
+		return
+	}
+	if answers[o.kind] {
+		r.fill(slot{o.kind, true}, "output", rec.Output, o, rec)
+	}
+	if name := rec.failureField(); name != "" && !slices.ContainsFunc(r.hiddenFailures, func(f hiddenFailure) bool { return f.kind == o.kind }) &&
+		len(r.hiddenFailures) < 100 {
+		r.hiddenFailures = append(r.hiddenFailures, hiddenFailure{o, name})
+	}
 }
 
 // op holds what both formats share.
 func (rec *record) op(line int, kind field) *op {
-	o := &op{line: line, id: rec.ID.text(), process: rec.Process.text(), kind: strings.ToLower(strings.TrimSpace(kind.text())), key: rec.Key.text(),
+	return &op{line: line, problem: problemIn(rec.Error), id: rec.ID.text(), process: rec.Process.text(), kind: strings.ToLower(strings.TrimSpace(kind.text())), key: rec.Key.text(),
 		node: rec.Node.text(), tenant: rec.Tenant.text(), epoch: rec.Epoch.text(), input: null, output: null, complete: never}
-	if rec.Error.value() != no {
-		o.problem = rec.Error.text()
-	}
-	return o
-}
-
-func (r *reader) time(name string, f field) (int64, error) {
-	nanoseconds, err := strconv.ParseInt(f.text(), 10, 64)
-	dated := false
-	if err != nil {
-		if number, err := strconv.ParseFloat(f.text(), 64); err == nil && math.Abs(number) < 4e18 {
-			nanoseconds, r.fractional = int64(math.Round(number)), true
-		} else if t, err := time.Parse(time.RFC3339Nano, strings.Replace(f.text(), " ", "T", 1)); err == nil && t.Year() > 1850 && t.Year() < 2110 {
-			nanoseconds, dated = t.UnixNano(), true
-		} else {
-			return 0, fmt.Errorf("%q is %s; write nanoseconds, or a time with its zone such as 2026-03-01T12:00:00.123Z", name, f.value().short())
-		}
-	}
-	if r.dated == nil {
-		r.dated = new(dated)
-	}
-	if *r.dated != dated || nanoseconds > 1<<62-1 || nanoseconds < -(1<<62-1) {
-		return 0, fmt.Errorf("%q is %s, which cannot be on the same clock as the other times", name, f.value().short())
-	}
-	return nanoseconds, nil
-}
-
-// checkScale refuses times in seconds: rounded to whole numbers, all calls would overlap and any history would pass.
-func (r *reader) checkScale() error {
-	brief := filter(r.ops, func(o *op) bool { return r.fractional && o.complete != never && o.complete-o.invoke < 20 })
-	if len(brief) > len(r.ops)/2 {
-		return brief[0].errorf("the times have fractions and most calls last under 20 units, so they are not nanoseconds; multiply them up")
-	}
-	return nil
 }
 
 func (r *reader) addFault(rec *record) error {

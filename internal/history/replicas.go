@@ -7,7 +7,8 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 )
 
-var prefixOrder = checker{name: "prefix-order", kinds: []string{"read", "append"}, needs: "two reads of one key that are not empty", run: checkPrefixOrder}
+var prefixOrder = checker{name: "prefix-order", kinds: []string{"read", "append"}, outputs: []string{"read"},
+	needs: "two reads of one key that are not empty", run: checkPrefixOrder}
 
 func checkPrefixOrder(j *job) error {
 	for _, reads := range byKey(succeeded(j.ops, "read")) {
@@ -36,7 +37,7 @@ func checkPrefixOrder(j *job) error {
 }
 
 var convergence = checker{name: "convergence", aliases: []string{"replica-convergence", "replica-reconciliation"},
-	needs: "reads of one key on two nodes, begun after its last write", run: checkConvergence}
+	outputs: []string{"read"}, ordered: true, needs: "reads of one key on two nodes, begun after its last write", run: checkConvergence}
 
 func checkConvergence(j *job) error {
 	if err := requireField(succeeded(j.ops, "read"), "node", func(o *op) string { return o.node }); err != nil {
@@ -51,12 +52,16 @@ func checkConvergence(j *job) error {
 			}
 		}
 		var last []*op
-		for _, reads := range groups(succeeded(ops, "read"), func(o *op) string { return o.node }) {
-			if read := reads[len(reads)-1]; read.invoke > quiet {
-				last = append(last, read)
+		// A node counts once any operation names it, even one that failed.
+		for _, own := range groups(filter(ops, func(o *op) bool { return o.node != "" }), func(o *op) string { return o.node }) {
+			if reads := succeeded(own, "read"); len(reads) > 0 && reads[len(reads)-1].invoke > quiet {
+				last = append(last, reads[len(reads)-1])
 			} else {
-				j.undecided("Node %s was not read%s after the last write. End the run with a read on every node.", report.Code(read.node), onKey(read))
+				j.undecided("Node %s was not read%s after the last write. End the run with a read that succeeds on every node.", report.Code(own[0].node), onKey(own[0]))
 			}
+		}
+		if len(last) < 2 && len(writes) > 0 {
+			j.undecided("Fewer than two nodes were read%s after the last write. End the run with a read on every node.", onKey(ops[0]))
 		}
 		if i := slices.IndexFunc(last, func(o *op) bool { return o.output != last[0].output }); i >= 0 {
 			pair := sorted([]*op{last[0], last[i]}, byInvoke)
@@ -65,6 +70,9 @@ func checkConvergence(j *job) error {
 			}
 		}
 		j.judged += max(0, len(last)-1)
+	}
+	if j.judged > 0 && !slices.ContainsFunc(j.ops, func(o *op) bool { return o.did("read") && o.output != null }) {
+		j.undecided("The `output` of every read is null, so the reads may show nothing at all.")
 	}
 	j.kept = "After the last write, the last reads of all nodes agree."
 	return nil

@@ -3,9 +3,11 @@ package history
 import "fmt"
 
 var (
-	monotonicReads = checker{name: "monotonic-reads", kinds: []string{"read", "write"}, needs: "two reads of one key by one process",
-		run: func(j *job) error { return checkSession(j, "read", "read", func(o *op) value { return o.output }) }}
-	readYourWrites = checker{name: "read-your-writes", kinds: []string{"read", "write"}, needs: "a write, and then a read of that key by the same process",
+	monotonicReads = checker{name: "monotonic-reads", kinds: []string{"read", "write"}, outputs: []string{"read"}, ordered: true,
+		needs: "two reads of one key by one process, the first with a version",
+		run:   func(j *job) error { return checkSession(j, "read", "read", func(o *op) value { return o.output }) }}
+	readYourWrites = checker{name: "read-your-writes", kinds: []string{"read", "write"}, inputs: []string{"write"}, outputs: []string{"read"},
+		ordered: true, needs: "a write of a version, and then a read of that key by the same process",
 		run: func(j *job) error { return checkSession(j, "write", "written", func(o *op) value { return o.input }) }}
 )
 
@@ -20,7 +22,7 @@ func checkSession(j *job, kind, participle string, version func(*op) value) erro
 			return o.errorf("this %s has %s, where the checker needs a version number", o.kind, v.short())
 		}
 	}
-	if err := requireField(succeeded(j.ops, "read"), "process", func(o *op) string { return o.process }); err != nil {
+	if err := requireField(filter(j.ops, func(o *op) bool { return o.did("read") || o.did(kind) }), "process", func(o *op) string { return o.process }); err != nil {
 		return err
 	}
 	for _, ops := range groups(j.ops, func(o *op) [2]string { return [2]string{o.process, o.key} }) {
@@ -33,7 +35,7 @@ func checkSession(j *job, kind, participle string, version func(*op) value) erro
 					newest = earlier[0]
 				}
 			}
-			if newest == nil {
+			if newest == nil || version(newest) == null {
 				continue
 			}
 			if j.judged++; compareVersions(read.output, version(newest)) < 0 {

@@ -33,7 +33,9 @@ type shrinker struct {
 // search gives up on a trial that is too hard, since a smaller history is a nicety.
 func (s *shrinker) search(p piece) porcupine.CheckResult {
 	limit := min(s.spent+trialBudget, shrinkBudget)
-	s.spent += len(p.steps) / 64
+	if s.spent += len(p.steps) / 64; s.spent > shrinkBudget {
+		return porcupine.Unknown
+	}
 	result, _ := s.model.search(p, func() bool {
 		s.spent++
 		return s.spent > limit || s.ctx.Err() != nil
@@ -73,6 +75,9 @@ func (s *shrinker) around(p piece, reached int64) piece {
 
 // shrink returns a small illegal piece, and the operation with whose return it stops making sense.
 func (s *shrinker) shrink(p piece, reached int64) (piece, *op) {
+	if result, stuck := s.walk(p); result == porcupine.Illegal {
+		p.steps = p.steps[:stuck+1]
+	}
 	if s.windows {
 		p = s.around(p, reached)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 )
 
-var slo = checker{name: "slo", aliases: []string{"slo-threshold"}, flags: []string{"slo"}, needs: "an operation", run: checkSLO}
+var slo = checker{name: "slo", aliases: []string{"slo-threshold"}, flags: []string{"slo"}, timed: true, needs: "an operation", run: checkSLO}
 
 func parseSLO(text string) (criteria.Expr, error) {
 	if text == "" {
@@ -59,10 +60,30 @@ func checkSLO(j *job) error {
 	j.judged = len(j.ops)
 	j.kept = fmt.Sprintf("Against %s, %s.", report.Code(objective.String()), strings.Join(slices.Compact(readings), " and "))
 	if holds {
+		j.doubtLatencies(objective, requests, waited)
 		return nil
 	}
 	if isTime(broken) || len(bad) == 0 {
 		bad = sorted(waited, func(a, b *op) int { return cmp.Or(cmp.Compare(latency(b), latency(a)), a.line-b.line) })
 	}
 	return j.accuse(bad[0], bad[:min(len(bad), 3)], "%s", j.kept)
+}
+
+// doubtLatencies asks whether an objective that was met rests on latencies that the history does not really show.
+func (j *job) doubtLatencies(objective criteria.Expr, requests criteria.Requests, waited []*op) {
+	for _, c := range objective.Conditions() {
+		if c.Unit == criteria.Seconds {
+			j.doubtUnit(c.Offset)
+		}
+	}
+	unanswered := 0
+	for i := range requests.Latencies {
+		if waited[i].outcome == unsure {
+			requests.Latencies[i], unanswered = math.Inf(1), unanswered+1
+		}
+	}
+	if unanswered > 0 && !objective.Holds(criteria.FromRequests(requests, criteria.Metrics(objective)), nil) {
+		j.undecided("%s timed out or never returned. An answer might have taken any time, so the latencies are not shown to meet %s.",
+			count(unanswered, "call"), report.Code(objective.String()))
+	}
 }

@@ -125,6 +125,17 @@ func (v value) text() string {
 
 func (v value) isNumber() bool { return v != "" && (v[0] == '-' || v[0] >= '0' && v[0] <= '9') }
 
+// shape is the same for two values of one JSON type.
+func (v value) shape() byte {
+	switch {
+	case v.isNumber():
+		return '0'
+	case v == no:
+		return 't'
+	}
+	return v[0]
+}
+
 func (v value) whole() (int64, bool) {
 	n, err := strconv.ParseInt(string(v), 10, 64)
 	return n, err == nil
