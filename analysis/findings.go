@@ -1,14 +1,14 @@
 package analysis
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/rollout"
 	"github.com/org/dtplan-action/analysis/internal/rule"
 	"github.com/org/dtplan-action/analysis/internal/silence"
-	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -19,36 +19,26 @@ func (p *planner) check(paths []string) (rule.Result, error) {
 		input.Progress = func(done, total int) { p.progress("Applying rules to folders", done, total) }
 		return rule.Survey(p.ctx, input)
 	}
-	return rule.Check(p.ctx, input)
+	result, err := rule.Check(p.ctx, input)
+	deployed, unread := rollout.Check(p.base, p.head, paths)
+	result.Findings, result.Skipped = append(result.Findings, deployed...), slices.Concat(result.Skipped, unread)
+	return result, err
 }
 
 // sift drops the findings that the repository has asked not to hear, and ranks the rest.
 func (p *planner) sift(findings []finding.Finding) []finding.Finding {
-	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
-		return slices.Contains(p.settings.Disable, f.Rule) || p.settings.Ignores(f.Evidence[0].File)
-	})
-	if p.Project {
-		standing(findings)
-	} else {
-		rule.Thin(findings)
-	}
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
-		return cmp.Or(b.Confidence.Rank()-a.Confidence.Rank(), b.Weight-a.Weight,
-			cmp.Compare(a.Evidence[0].File, b.Evidence[0].File), a.Evidence[0].Line-b.Evidence[0].Line, cmp.Compare(a.Rule, b.Rule))
-	})
-	left := silence.Apply(findings, p.base, p.head, p.plan.Files)
-	p.plan.Ignored, p.plan.Notes = left.Ignored, append(p.plan.Notes, left.Notes...)
-	return left.Findings
-}
-
-// standing fits findings, which are worded and weighed for a change, to code that has been there all along.
-func standing(findings []finding.Finding) {
-	timeless := strings.NewReplacer(" now ", " ", "The new ", "")
-	for i := range findings {
-		f := &findings[i]
-		f.Title, f.Detail = timeless.Replace(f.Title), timeless.Replace(f.Detail)
-		if source.KindOf(f.Evidence[0].File) != source.Product {
-			f.Confidence = report.Low
+	for _, name := range p.settings.Disable {
+		if hint, known := silence.KnownRule(name); !known {
+			p.plan.Notes = append(p.plan.Notes, fmt.Sprintf("%s disables %s, but there is no such rule. %s", report.Code(config.Path), report.Code(name), hint))
 		}
 	}
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return slices.Contains(p.settings.Disable, f.Rule) || p.settings.Ignores(f.Sites[0].File)
+	})
+	finding.Sort(findings)
+	left := silence.Apply(findings, p.base, p.head, p.plan.Files)
+	p.plan.Ignored, p.plan.Notes = left.Ignored, append(p.plan.Notes, left.Notes...)
+	finding.LowerRepeats(left.Findings)
+	finding.Sort(left.Findings)
+	return left.Findings
 }

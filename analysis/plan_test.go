@@ -129,6 +129,13 @@ func TestSettingsComeFromTheBase(t *testing.T) {
 	}
 }
 
+func TestAnUnknownRuleUnderDisableOnlyGetsANote(t *testing.T) {
+	p := plan(t, request(project.with(files{config.Path: "disable: [send-under-lok, new-promise]"}), risk))
+	assert.False(t, p.Quiet)
+	require.Len(t, p.Notes, 1)
+	assert.Contains(t, p.Notes[0], "`send-under-lok`, but there is no such rule. Did you mean `send-under-lock`?")
+}
+
 func TestASilencedFindingIsListed(t *testing.T) {
 	p := plan(t, request(project, files{"hub/hub.go": strings.Replace(riskyHub, "<- message", "<- message // dtplan:ignore send-under-lock one reader", 1)}))
 	assert.True(t, p.Quiet)

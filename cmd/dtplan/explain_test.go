@@ -17,7 +17,7 @@ import (
 
 const ruleReferenceIntro = "# Rules\n\n" +
 	"<!-- Generated from catalog/ by: go test ./cmd/dtplan -run TestRuleReference -update -->\n\n" +
-	"A rule fires on what a change did, and serves every language. One whose surface is \"any\" takes the surface, promise and scenario of the code that it fires in. " +
+	"A rule fires on what a change did, and serves every language. A finding of level low causes no comment. Some rules have several forms, which can differ from the table in level and surface. " +
 	"`dtplan explain NAME` prints any entry below. To turn a rule off, or to silence one finding, see [settings](settings.md).\n\n"
 
 func TestRuleReference(t *testing.T) {

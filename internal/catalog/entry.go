@@ -21,12 +21,12 @@ func Entries() []report.CatalogEntry {
 		all = append(all, entry)
 	}
 	for _, r := range slices.SortedFunc(slices.Values(Rules()), func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) }) {
-		risk := RiskOf(r.Name, r.Surface)
-		add("rule", r.Name, r.Summary, "Surface", cmp.Or(r.Surface, "any"), "At stake", risk.Promise,
+		risk := r.In("")
+		add("rule", r.Name, r.Summary, "Level", string(r.Level), "Surface", r.Surface, "At stake", risk.Promise,
 			"Pitfall", risk.Pitfall, "Scenario", risk.Family, "To silence one", report.Code("dtplan:ignore "+r.Name+" REASON"))
 	}
 	for _, p := range Pitfalls() {
-		add("pitfall", p.Name, p.Summary, "To provoke it", p.Provoke, "Rules", rulesWhere(func(r Rule) bool { return RiskOf(r.Name, r.Surface).Pitfall == p.Name }))
+		add("pitfall", p.Name, p.Summary, "To provoke it", p.Provoke, "Rules", rulesWhere(func(r Rule) bool { return r.In("").Pitfall == p.Name }))
 	}
 	for _, t := range Techniques() {
 		add("technique", t.Name, t.Summary, "Why", t.Why, "Tools", t.Tools)

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -9,8 +10,8 @@ import (
 
 func TestEveryRiskCanBePlanned(t *testing.T) {
 	for _, rule := range Rules() {
-		for _, surface := range Surfaces() {
-			risk, name := RiskOf(rule.Name, surface.Name), rule.Name+" on "+surface.Name
+		for _, form := range append(slices.Collect(maps.Keys(rule.Forms)), "") {
+			risk, name := rule.In(form), rule.Name+" "+form
 			assert.NotEmpty(t, PitfallNamed(risk.Pitfall).Promises, "%s: pitfall %s", name, risk.Pitfall)
 			assert.NotEmpty(t, FamilyNamed(risk.Family).Name, "%s: family %s", name, risk.Family)
 			assert.NotEmpty(t, risk.Promise, name)

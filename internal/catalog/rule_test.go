@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/org/dtplan-action/internal/report"
 )
 
 func TestEveryRuleHasAWholeRisk(t *testing.T) {
@@ -13,12 +15,12 @@ func TestEveryRuleHasAWholeRisk(t *testing.T) {
 		require.False(t, names[rule.Name], "%s stands twice", rule.Name)
 		names[rule.Name] = true
 		require.NotEmpty(t, rule.Summary, rule.Name)
-		for _, surface := range Surfaces() {
-			risk := RiskOf(rule.Name, surface.Name)
-			require.NotContains(t, []string{risk.Pitfall, risk.Family, risk.Promise}, "", rule.Name)
-			require.NotEmpty(t, risk.Categories, rule.Name)
+		for form := range rule.Forms {
+			entry := rule.In(form)
+			require.NotContains(t, []string{entry.Title, entry.Trial, SurfaceNamed(entry.Surface).Name}, "", "%s %s", rule.Name, form)
 		}
-		require.Equal(t, rule.Surface, SurfaceNamed(rule.Surface).Name)
+		require.Contains(t, []report.Confidence{report.Low, report.Medium, report.High}, rule.Level, rule.Name)
+		require.NotEmpty(t, SurfaceNamed(rule.Surface).Name, rule.Name)
 	}
 }
 
@@ -28,5 +30,11 @@ func TestLibrariesUseKnownKinds(t *testing.T) {
 		for kind := range library.Effects {
 			require.Contains(t, EffectKinds(), kind)
 		}
+	}
+}
+
+func TestEverySpellingOfASafeguardHasAForm(t *testing.T) {
+	for _, safeguard := range Safeguards() {
+		require.Contains(t, RuleNamed("store-safeguard-removed").Forms, safeguard.Form)
 	}
 }

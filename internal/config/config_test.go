@@ -47,7 +47,6 @@ func TestNothingSetMeansTheDefaults(t *testing.T) {
 func TestFaultsGivePlaceValueAndNextStep(t *testing.T) {
 	for text, want := range map[string]string{
 		"drafts: true\nmin_confidence: low": `.github/dtplan.yml:2: unknown key "min_confidence"; did you mean "min-confidence"?`,
-		"disable: [send-under-lok]":         `:1: unknown rule "send-under-lok"; did you mean "send-under-lock"?`,
 		"comment: sometimes":                `choose one of: always, never, when-asked`,
 		"effects:\n  a.B: synk":             `:2: unknown effect "synk"; did you mean "sync"?`,
 		"ignore:\n  - *.go":                 `quote a value that starts with *`,

@@ -38,9 +38,8 @@ func parse(file string, text []byte) (Config, error) {
 		"version": func(*yaml.Node) {},
 		"ignore":  func(n *yaml.Node) { c.Ignore = p.list(n, p.pattern) },
 		"claims":  func(n *yaml.Node) { c.Claims = p.list(n, p.pattern) },
-		"disable": func(n *yaml.Node) {
-			c.Disable = p.list(n, func(n *yaml.Node) string { return p.choice(n, "rule", ruleNames()...) })
-		},
+		// A name that is no rule may have been one, so it only gets a note in the plan.
+		"disable": func(n *yaml.Node) { c.Disable = p.list(n, p.text) },
 		"effects": func(n *yaml.Node) { c.Effects = p.effects(n) },
 		"comment": func(n *yaml.Node) {
 			c.Comment = When(p.choice(n, "value", string(Always), string(WhenAsked), string(Never)))
@@ -220,12 +219,4 @@ func (p *parser) tests(n *yaml.Node) []TestCommand {
 		tests = append(tests, test)
 	}
 	return tests
-}
-
-func ruleNames() []string {
-	var names []string
-	for _, rule := range catalog.Rules() {
-		names = append(names, rule.Name)
-	}
-	return names
 }

@@ -3,10 +3,7 @@ package render
 import (
 	"fmt"
 	"html"
-	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -14,8 +11,6 @@ import (
 
 // citationMark stands for a link while the sentence around it is escaped. It is a private-use character.
 const citationMark = "\uf8f0"
-
-var planCitation = regexp.MustCompile(`[^\s(),;]+:\d+`)
 
 // planView is a plan with what is needed to show its places.
 type planView struct {
@@ -32,23 +27,6 @@ func (v planView) lineOf(file string, line int, base bool) string {
 		return v.links.placeAt(v.links.Base, file, line)
 	}
 	return v.links.place(file, line)
-}
-
-// cited renders a sentence, and links each basename:line in it that the evidence holds.
-func (v planView) cited(text string, evidence []report.Evidence) string {
-	var places []string
-	parts := strings.Split(strings.ReplaceAll(text, citationMark, ""), "`")
-	for i := 0; i < len(parts); i += 2 {
-		parts[i] = planCitation.ReplaceAllStringFunc(parts[i], func(citation string) string {
-			at := slices.IndexFunc(evidence, func(e report.Evidence) bool { return citationOf(e) == citation })
-			if at < 0 {
-				return citation
-			}
-			places = append(places, v.lineOf(evidence[at].File, evidence[at].Line, evidence[at].Base))
-			return citationMark
-		})
-	}
-	return linked(strings.Join(parts, "`"), places)
 }
 
 // pieces renders a sentence with a link for each place that it cites.
@@ -88,21 +66,17 @@ func apart(before, next string) string {
 	return next
 }
 
-func citationOf(e report.Evidence) string {
-	return path.Base(e.File) + ":" + strconv.Itoa(e.Line)
-}
-
 // detail is what the change did, always with a link to the first place to look at.
 func (v planView) detail(h report.Hypothesis) string {
-	if len(h.DetailPieces) > 0 {
-		return v.pieces(h.DetailPieces)
+	pieces := h.DetailPieces
+	if len(pieces) == 0 {
+		pieces = []report.Piece{{Text: h.Detail}}
 	}
-	text := h.Detail
-	if len(h.Evidence) > 0 && !slices.Contains(planCitation.FindAllString(text, -1), citationOf(h.Evidence[0])) {
-		first := h.Evidence[0]
-		return strings.TrimSpace(v.cited(text, h.Evidence) + " See " + v.lineOf(first.File, first.Line, first.Base) + ".")
+	if len(h.Evidence) == 0 || slices.ContainsFunc(pieces, func(piece report.Piece) bool { return piece.Place != nil }) {
+		return v.pieces(pieces)
 	}
-	return v.cited(text, h.Evidence)
+	first := h.Evidence[0]
+	return strings.TrimSpace(v.pieces(pieces) + " See " + v.lineOf(first.File, first.Line, first.Base) + ".")
 }
 
 // stake returns the claim that a hypothesis puts first.

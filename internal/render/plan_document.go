@@ -193,7 +193,7 @@ func (v planView) hypotheses() string {
 		}
 		for _, also := range h.Also {
 			lines = append(lines, fmt.Sprintf("Also here (%s, %s): %s %s", code(also.Rule), escape(string(also.Confidence)),
-				prose(planSentence(also.Title)), v.cited(also.Detail, h.Evidence)))
+				prose(planSentence(also.Title)), prose(also.Detail)))
 		}
 		out.WriteString(planList(lines))
 	}

@@ -98,6 +98,21 @@ func (n *Node) Is(kind Kind) bool {
 	return n != nil && n.Kind == kind
 }
 
+// Find returns the first node that matches, of n and those below it, or nil.
+func (n *Node) Find(match func(*Node) bool) *Node {
+	for part := range n.All() {
+		if match(part) {
+			return part
+		}
+	}
+	return nil
+}
+
+// Holds reports whether inner is n or lies below it.
+func (n *Node) Holds(inner *Node) bool {
+	return n.Find(func(part *Node) bool { return part == inner }) != nil
+}
+
 // All yields n and every node below it, parents first.
 func (n *Node) All() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) { n.each(yield) }

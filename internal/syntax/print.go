@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -20,8 +21,26 @@ func binding(n *Node) int {
 	return 5
 }
 
-// String spells an expression or a simple statement on one line, close to how it was written.
-func (n *Node) String() string {
+// dialect maps the tree's literals and operators, which are Go's, to those of another language.
+type dialect map[string]string
+
+var dialects = map[Language]dialect{
+	Python:     {"nil": "None", "true": "True", "false": "False", "&&": "and", "||": "or", "!": "not "},
+	Rust:       {"nil": "None"},
+	Java:       {"nil": "null"},
+	JavaScript: {"nil": "null"},
+	TypeScript: {"nil": "null"},
+}
+
+// String spells an expression or a simple statement on one line, in the same way for every language.
+func (n *Node) String() string { return dialect(nil).spell(n) }
+
+// In is String with a language's own words, for a reader who looks for the code.
+func (n *Node) In(language Language) string { return dialects[language].spell(n) }
+
+func (d dialect) word(text string) string { return cmp.Or(d[text], text) }
+
+func (d dialect) spell(n *Node) string {
 	if n == nil {
 		return ""
 	}
@@ -29,62 +48,64 @@ func (n *Node) String() string {
 	case String:
 		return strconv.Quote(n.Text)
 	case Field:
-		return operand(n.Kid(0), 9) + "." + n.Text
+		return d.operand(n.Kid(0), 9) + "." + n.Text
 	case Index:
-		return operand(n.Kid(0), 9) + "[" + join(n.Kids[1:], n.Text) + "]"
+		return d.operand(n.Kid(0), 9) + "[" + d.join(n.Kids[1:], n.Text) + "]"
 	case Call:
-		return n.Kid(0).String() + "(" + join(n.Kids[1:], ", ") + ")"
+		return d.spell(n.Kid(0)) + "(" + d.join(n.Kids[1:], ", ") + ")"
 	case Unary:
-		return n.Text + operand(n.Kid(0), 9)
+		return d.word(n.Text) + d.operand(n.Kid(0), 9)
 	case Binary:
 		left := binding(n)
 		if left == precedence["=="] {
 			// Comparisons do not chain.
 			left++
 		}
-		return operand(n.Kid(0), left) + " " + n.Text + " " + operand(n.Kid(1), binding(n)+1)
+		return d.operand(n.Kid(0), left) + " " + d.word(n.Text) + " " + d.operand(n.Kid(1), binding(n)+1)
 	case New:
-		return n.Text + "{" + join(n.Kids, ", ") + "}"
+		return n.Text + "{" + d.join(n.Kids, ", ") + "}"
 	case Pair:
-		return join(n.Kids, ": ")
+		return d.join(n.Kids, ": ")
 	case List:
-		return join(n.Kids, ", ")
+		return d.join(n.Kids, ", ")
 	case Closure:
-		return "func(" + n.Kid(0).String() + ") {…}"
+		return "func(" + d.spell(n.Kid(0)) + ") {…}"
 	case Await:
-		return "await " + n.Kid(0).String()
+		return "await " + d.spell(n.Kid(0))
 	case Receive:
-		return "<-" + n.Kid(0).String()
+		return "<-" + d.spell(n.Kid(0))
 	case Propagate:
-		return n.Kid(0).String() + "?"
+		return d.spell(n.Kid(0)) + "?"
 	case Assign:
-		return n.Kid(0).String() + " " + n.Text + " " + n.Kid(1).String()
+		return d.spell(n.Kid(0)) + " " + n.Text + " " + d.spell(n.Kid(1))
 	case Send:
-		return join(n.Kids, " <- ")
+		return d.join(n.Kids, " <- ")
 	case Return:
-		return strings.TrimSpace("return " + join(n.Kids, ", "))
+		return strings.TrimSpace("return " + d.join(n.Kids, ", "))
 	case Other:
 		if len(n.Kids) > 0 {
-			return "(" + join(n.Kids, ", ") + ")"
+			return "(" + d.join(n.Kids, ", ") + ")"
 		}
 		return n.Text
-	case Name, Literal, Jump:
+	case Literal:
+		return d.word(n.Text)
+	case Name, Jump:
 		return n.Text
 	}
 	return "…"
 }
 
-func operand(n *Node, least int) string {
+func (d dialect) operand(n *Node, least int) string {
 	if binding(n) < least {
-		return "(" + n.String() + ")"
+		return "(" + d.spell(n) + ")"
 	}
-	return n.String()
+	return d.spell(n)
 }
 
-func join(nodes []*Node, separator string) string {
+func (d dialect) join(nodes []*Node, separator string) string {
 	parts := make([]string, len(nodes))
 	for i, n := range nodes {
-		parts[i] = n.String()
+		parts[i] = d.spell(n)
 	}
 	return strings.Join(parts, separator)
 }
@@ -102,11 +123,19 @@ func (n *Node) Last() string {
 
 // Root is the name at the start of a chain of fields, indexes and calls: "a" for a.b[i].c().
 func (n *Node) Root() string {
+	if root := n.RootName(); root != nil {
+		return root.Text
+	}
+	return ""
+}
+
+// RootName is the Name that Root spells, or nil.
+func (n *Node) RootName() *Node {
 	for n.Is(Field) || n.Is(Index) || n.Is(Call) || n.Is(Await) || n.Is(Propagate) {
 		n = n.Kid(0)
 	}
 	if n.Is(Name) {
-		return n.Text
+		return n
 	}
-	return ""
+	return nil
 }

@@ -20,12 +20,15 @@ type Change struct {
 	Base, Head *effect.Program
 	// Pairs holds the functions that do something else than before, in the order of their files and lines.
 	Pairs []*Pair
-	// BaseFiles and HeadFiles are the changed source files, without tests and generated code.
+	// BaseFiles and HeadFiles are the changed source files, of the product and its examples.
 	BaseFiles, HeadFiles []*syntax.File
-	Skipped              []report.Skipped
+	// Paths lists the changed files of those that could be read, in any language.
+	Paths   []string
+	Skipped []report.Skipped
 
 	renames map[string]string
 	pairOf  map[*effect.Summary]*Pair
+	memos   map[any]any
 	// declaredBefore and declaredAfter count the names that the changed files declare.
 	declaredBefore, declaredAfter map[string]int
 }
@@ -45,10 +48,13 @@ var displayName = regexp.MustCompile(`^(String|GoString|Error|Format|SafeFormat|
 
 // Compare reads the changed paths on both sides. own maps the repository's own calls to effect kinds.
 func Compare(ctx context.Context, base, head *source.Tree, paths []string, own map[string]string) (*Change, error) {
-	c := &Change{Base: effect.NewProgram(base, own), Head: effect.NewProgram(head, own), pairOf: map[*effect.Summary]*Pair{}}
+	c := &Change{Base: effect.NewProgram(base, own), Head: effect.NewProgram(head, own), pairOf: map[*effect.Summary]*Pair{}, memos: map[any]any{}}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if syntax.LanguageOf(file) != "" && !syntax.IsTest(file) && !source.Foreign(file) {
-			c.read(base, head, file)
+		if kind := source.KindOf(file); kind != source.Product && kind != source.Example {
+			continue
+		}
+		if syntax.LanguageOf(file) == "" || c.read(base, head, file) {
+			c.Paths = append(c.Paths, file)
 		}
 	}
 	before, after := functions(c.BaseFiles), functions(c.HeadFiles)
@@ -67,7 +73,7 @@ func Compare(ctx context.Context, base, head *source.Tree, paths []string, own m
 }
 
 // read keeps a file only if both its sides can be read: with one side missing, all of the other would look changed.
-func (c *Change) read(base, head *source.Tree, file string) {
+func (c *Change) read(base, head *source.Tree, file string) bool {
 	before, beforeErr := base.File(file)
 	after, afterErr := head.File(file)
 	for _, err := range []error{afterErr, beforeErr} {
@@ -77,7 +83,7 @@ func (c *Change) read(base, head *source.Tree, file string) {
 				reason = "before the change: " + reason
 			}
 			c.Skipped = append(c.Skipped, report.Skipped{File: file, Reason: reason})
-			return
+			return false
 		}
 	}
 	if beforeErr == nil && !before.Generated && (afterErr != nil || !after.Generated) {
@@ -86,6 +92,7 @@ func (c *Change) read(base, head *source.Tree, file string) {
 	if afterErr == nil && !after.Generated {
 		c.HeadFiles = append(c.HeadFiles, after)
 	}
+	return true
 }
 
 func functions(files []*syntax.File) []*syntax.Func {
@@ -103,5 +110,10 @@ func functions(files []*syntax.File) []*syntax.Func {
 // PairOf returns the pair that a function of either side is in, or nil if it did not change.
 func (c *Change) PairOf(s *effect.Summary) *Pair { return c.pairOf[s] }
 
-// InBase reports whether a function is the base's.
-func (c *Change) InBase(s *effect.Summary) bool { return s.Package.Program() == c.Base }
+// Memo computes a fact about a change once. The key's type keeps one kind of fact apart from another.
+func Memo[T any](c *Change, key any, compute func() T) T {
+	if _, known := c.memos[key]; !known {
+		c.memos[key] = compute()
+	}
+	return c.memos[key].(T)
+}

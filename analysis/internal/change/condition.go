@@ -23,8 +23,8 @@ func Atoms(cond *syntax.Node) []*syntax.Node {
 // shorthands maps calls whose result is compared with a number to the ones that ask the same outright.
 var shorthands = map[string]string{"Compare": "Equal", "Index": "Contains", "indexOf": "includes"}
 
-// Question spells what an atom asks, whichever answer is wanted: "a >= b" and "a < b" ask the same.
-func Question(in *effect.Summary, atom *syntax.Node) string {
+// Predicate spells what an atom tests, whichever outcome is wanted: "a >= b" and "a < b" test the same.
+func Predicate(in *effect.Summary, atom *syntax.Node) string {
 	if atom.Is(syntax.Call) && (atom.Last() == "is_empty" || atom.Last() == "isEmpty" || atom.Last() == "is_some" || atom.Last() == "is_none") {
 		return Spell(in, atom.Kid(0).Kid(0))
 	}

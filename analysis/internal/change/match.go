@@ -26,8 +26,8 @@ func Key(e *effect.Effect) string {
 }
 
 func lastName(e *effect.Effect) string {
-	if name := e.Subject.Last(); e.In.Locals[name] == nil || e.Subject.Kid(0) != nil {
-		return name
+	if e.In.Local(e.Subject) == nil {
+		return e.Subject.Last()
 	}
 	return "$"
 }

@@ -13,7 +13,7 @@ import (
 type speller struct {
 	in *effect.Summary
 	// numbers, if set, tells locals apart by the order in which they appear. Otherwise all are "$".
-	numbers map[string]int
+	numbers map[*effect.Local]int
 	out     strings.Builder
 }
 
@@ -40,11 +40,11 @@ func makesError(n *syntax.Node) bool {
 func (s *speller) write(n *syntax.Node) {
 	switch {
 	case n == nil:
-	case makesError(n), n.Is(syntax.Name) && s.in.Locals[n.Text] != nil && effect.IsError(n):
+	case makesError(n), s.in.Local(n) != nil && effect.IsError(n):
 		s.out.WriteString("error")
 	case n.Kind == syntax.Name:
-		s.name(n.Text)
-	case n.Kind == syntax.Field && n.Kid(0).Is(syntax.Name) && s.in.Locals[n.Kid(0).Text] == nil && s.in.Target(n.Kid(0)) == "":
+		s.name(n)
+	case n.Kind == syntax.Field && n.Kid(0).Is(syntax.Name) && s.in.Local(n.Kid(0)) == nil && s.in.Target(n.Kid(0)) == "":
 		s.word(n.Text)
 	case n.Kind == syntax.Field:
 		s.write(n.Kid(0))
@@ -88,17 +88,18 @@ var keywords = map[syntax.Kind]string{
 	syntax.Throw: "throw", syntax.Spawn: "go", syntax.Defer: "defer", syntax.Send: "send", syntax.Try: "try", syntax.Index: "at",
 }
 
-func (s *speller) name(text string) {
-	if s.in.Locals[text] == nil {
-		s.word(text)
+func (s *speller) name(n *syntax.Node) {
+	local := s.in.Local(n)
+	if local == nil {
+		s.word(n.Text)
 		return
 	}
 	s.out.WriteByte('$')
 	if s.numbers != nil {
-		if s.numbers[text] == 0 {
-			s.numbers[text] = len(s.numbers) + 1
+		if s.numbers[local] == 0 {
+			s.numbers[local] = len(s.numbers) + 1
 		}
-		s.out.WriteString(strconv.Itoa(s.numbers[text]))
+		s.out.WriteString(strconv.Itoa(s.numbers[local]))
 	}
 }
 

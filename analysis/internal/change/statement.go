@@ -98,7 +98,7 @@ func heading(n *syntax.Node) *syntax.Node {
 // outline is the whole behaviour of a function as text, so that equal outlines mean no change.
 func (c *Change) outline(s *effect.Summary) []string {
 	lines := slices.DeleteFunc(slices.Clone(s.Func.Attributes), func(a string) bool { return !behavioural.MatchString(a) })
-	numbers := map[string]int{}
+	numbers := map[*effect.Local]int{}
 	eachStatement(s.Func.Body, 0, func(n *syntax.Node, depth int) {
 		spelled := speller{in: s, numbers: numbers}
 		spelled.write(heading(n))

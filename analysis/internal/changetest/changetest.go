@@ -5,6 +5,7 @@
 package changetest
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/source"
 )
 
@@ -98,6 +100,28 @@ func (c *Change) SavedOnWindows() *Change {
 		head[name] = &fstest.MapFile{Data: []byte("\uFEFF" + strings.ReplaceAll(string(file.Data), "\n", "\r\n"))}
 	}
 	return &Change{base: c.base, head: head, changed: c.changed}
+}
+
+// Shifted moves each line of the head's changed files down.
+func (c *Change) Shifted() *Change {
+	head := maps.Clone(c.head)
+	for _, name := range c.changed {
+		if file := head[name]; file != nil {
+			head[name] = &fstest.MapFile{Data: append([]byte("\n\n\n"), file.Data...)}
+		}
+	}
+	return &Change{base: c.base, head: head, changed: c.changed}
+}
+
+// Told checks that a finding is whole, and spells it as a fixture wants it.
+func Told(t testing.TB, f finding.Finding) string {
+	t.Helper()
+	first := f.Sites[0]
+	require.False(t, first.Base, "%s starts in the base", f.Key)
+	require.Empty(t, f.Unfilled(), f.Key)
+	require.NotEmpty(t, f.Detail(), f.Key)
+	rule := strings.TrimSuffix(f.Rule+" "+f.Form, " ")
+	return fmt.Sprintf("%s:%d %s, %s, %s\n\t%s\n\t%s\n\t%s\n", first.File, first.Line, rule, f.Entry.Level, f.Entry.Surface, f.Title(), f.Detail(), f.Trial())
 }
 
 // Expect compares a result with the archive's, or on update saves it there.

@@ -65,7 +65,7 @@ func (w *walker) invoke(n *syntax.Node) *Effect {
 }
 
 func (s *Summary) isImport(n *syntax.Node) bool {
-	return n.Is(syntax.Name) && s.Locals[n.Text] == nil && s.Func.File.Imports[n.Text] != ""
+	return n.Is(syntax.Name) && s.Local(n) == nil && s.Func.File.Imports[n.Text] != ""
 }
 
 func (w *walker) classify(e *Effect) {
@@ -77,13 +77,13 @@ func (w *walker) classify(e *Effect) {
 	switch {
 	case e.receiver.text != "":
 		qualified = e.receiver.qualified() + "." + method
-	case w.Locals[callee.Root()] == nil && isPath(callee):
+	case w.Local(callee.RootName()) == nil && isPath(callee):
 		qualified = qualify(callee.String(), w.Func.File)
 	}
 	e.Callee, e.Qualified = w.resolve(callee, len(e.Args())), qualified
 	if kind := w.ownKind(e); kind != "" {
 		e.Kind = kind
-	} else if target := w.Target(callee); e.Callee == nil && (target != "" && w.holdsFunction(callee) || callee.Is(syntax.Name) && w.IsParam(callee.Text)) {
+	} else if target := w.Target(callee); e.Callee == nil && (target != "" && w.holdsFunction(callee) || w.IsParam(callee)) {
 		e.Kind, e.Subject, e.Target = Callback, callee, target
 	} else if kind := pkg.library.kind(qualified, method); e.Callee == nil && kind != "" {
 		e.Kind = kind
@@ -122,7 +122,7 @@ func (w *walker) ownKind(e *Effect) Kind {
 // resolve finds the package's own function that a name or selector stands for. arguments is -1 outside a call.
 func (s *Summary) resolve(callee *syntax.Node, arguments int) *syntax.Func {
 	pkg, file := s.Package, s.Func.File
-	if callee.Is(syntax.Name) && s.Locals[callee.Text] == nil {
+	if callee.Is(syntax.Name) && s.Local(callee) == nil {
 		return pkg.function(callee.Text, file, arguments)
 	}
 	if !callee.Is(syntax.Field) || len(pkg.methods[callee.Text]) == 0 {
@@ -130,7 +130,7 @@ func (s *Summary) resolve(callee *syntax.Node, arguments int) *syntax.Func {
 	}
 	receiver := callee.Kid(0)
 	owner := s.typeOf(receiver).name()
-	if receiver.Is(syntax.Name) && s.Locals[receiver.Text] == nil && owner == "" {
+	if receiver.Is(syntax.Name) && s.Local(receiver) == nil && owner == "" {
 		if owner = receiver.Text; owner == "Self" {
 			owner = s.Func.Owner
 		}

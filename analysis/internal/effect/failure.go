@@ -112,7 +112,7 @@ func (w *walker) outcome(n *syntax.Node) Outcome {
 	switch {
 	case n.Kind == syntax.Throw:
 		return Failure
-	case last.Is(syntax.Name) && IsError(last) && !onError && (last.Text == "err" || w.Locals[last.Text] != nil):
+	case last.Is(syntax.Name) && IsError(last) && !onError && (last.Text == "err" || w.Local(last) != nil):
 		return Passed
 	case last != nil && IsError(last), onError && (!last.Is(syntax.Literal) || last.Text != "nil"):
 		return Failure

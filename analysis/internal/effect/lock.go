@@ -94,7 +94,7 @@ func (w *walker) helperBody(call *syntax.Node) *syntax.Node {
 		}
 		return nil
 	}
-	if local := w.Locals[call.Kid(0).Last()]; local != nil && call.Kid(0).Is(syntax.Name) && len(local.Values) > 0 && local.Values[0].Is(syntax.Closure) {
+	if local := w.Local(call.Kid(0)); local != nil && len(local.Values) > 0 && local.Values[0].Is(syntax.Closure) {
 		return local.Values[0].Kid(1)
 	}
 	return nil

@@ -44,8 +44,9 @@ type Package struct {
 	variables map[string]declaredVar
 	functions map[string][]*syntax.Func // by FullName
 	methods   map[string][]*syntax.Func // by Name
+	owned     map[string][]*syntax.Func // by Owner
 	summaries map[*syntax.Func]*Summary
-	index     *index
+	mentions  map[string][]*syntax.Func
 	memos     map[any]any
 }
 
@@ -64,7 +65,7 @@ func (p *Program) Package(dir string, language syntax.Language) *Package {
 	pkg := &Package{
 		Dir: dir, Language: language, Files: files, program: p, library: libraryFor(language, files),
 		types: map[string]*syntax.Type{}, variables: map[string]declaredVar{}, summaries: map[*syntax.Func]*Summary{},
-		functions: map[string][]*syntax.Func{}, methods: map[string][]*syntax.Func{}, memos: map[any]any{},
+		functions: map[string][]*syntax.Func{}, methods: map[string][]*syntax.Func{}, owned: map[string][]*syntax.Func{}, memos: map[any]any{},
 	}
 	for _, file := range files {
 		pkg.declare(file)
@@ -89,6 +90,7 @@ func (p *Package) declare(file *syntax.File) {
 		p.functions[f.FullName()] = append(p.functions[f.FullName()], f)
 		if f.Owner != "" {
 			p.methods[f.Name] = append(p.methods[f.Name], f)
+			p.owned[f.Owner] = append(p.owned[f.Owner], f)
 		}
 	}
 }
@@ -104,7 +106,7 @@ func (p *Program) Of(f *syntax.Func) *Summary {
 	if known := pkg.summaries[f]; known != nil {
 		return known
 	}
-	summary := &Summary{Func: f, Package: pkg, Locals: map[string]*Local{}}
+	summary := &Summary{Func: f, Package: pkg}
 	pkg.summaries[f] = summary
 	summary.fill()
 	return summary
@@ -126,6 +128,9 @@ func Memo[T any](p *Package, key any, compute func() T) T {
 	return value
 }
 
+// Declares reports whether the package has a function or a method of this name.
+func (p *Package) Declares(name string) bool { return len(p.functions[name])+len(p.methods[name]) > 0 }
+
 // Type returns a type that the package declares, or nil.
 func (p *Package) Type(name string) *syntax.Type { return p.types[name] }
 
@@ -140,70 +145,6 @@ func (p *Package) Field(target string) *syntax.Var {
 	}
 	_, field := p.field(p.types[target[:dot]], target[dot+1:], 0)
 	return field
-}
-
-// Methods returns the effects of a type's methods.
-func (p *Package) Methods(owner string) []*Summary { return p.indexed().methods[owner] }
-
-// Funcs returns the effects of every function that people wrote.
-func (p *Package) Funcs() []*Summary { return p.indexed().funcs }
-
-// Callers returns the calls of and references to a function.
-func (p *Package) Callers(f *syntax.Func) []*Effect { return p.indexed().callers[f] }
-
-// Uses returns the effects on a Target.
-func (p *Package) Uses(target string) []*Effect { return p.indexed().uses[target] }
-
-// Named returns the effects with a Name, whatever they act on.
-func (p *Package) Named(name string) []*Effect { return p.indexed().named[name] }
-
-// All returns the package's effects of one kind.
-func (p *Package) All(kind Kind) []*Effect { return p.indexed().kinds[kind] }
-
-type index struct {
-	funcs       []*Summary
-	methods     map[string][]*Summary
-	callers     map[*syntax.Func][]*Effect
-	uses, named map[string][]*Effect
-	kinds       map[Kind][]*Effect
-}
-
-func (p *Package) indexed() *index {
-	if p.index != nil {
-		return p.index
-	}
-	x := &index{
-		methods: map[string][]*Summary{}, callers: map[*syntax.Func][]*Effect{},
-		uses: map[string][]*Effect{}, named: map[string][]*Effect{}, kinds: map[Kind][]*Effect{},
-	}
-	for _, file := range p.Files {
-		for _, f := range file.Funcs {
-			if !file.Generated && !f.Test && f.Body != nil {
-				x.add(p.Of(f))
-			}
-		}
-	}
-	p.index = x
-	return x
-}
-
-func (x *index) add(s *Summary) {
-	x.funcs = append(x.funcs, s)
-	if owner := s.Func.Owner; owner != "" {
-		x.methods[owner] = append(x.methods[owner], s)
-	}
-	for _, e := range s.Effects {
-		x.kinds[e.Kind] = append(x.kinds[e.Kind], e)
-		if e.Callee != nil {
-			x.callers[e.Callee] = append(x.callers[e.Callee], e)
-		}
-		if e.Target != "" {
-			x.uses[e.Target] = append(x.uses[e.Target], e)
-		}
-		if e.Name != "" {
-			x.named[e.Name] = append(x.named[e.Name], e)
-		}
-	}
 }
 
 // function finds a function by its full name, as seen from a file.

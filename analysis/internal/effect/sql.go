@@ -81,8 +81,8 @@ func (s *Summary) text(n *syntax.Node, depth int) string {
 		return s.text(n.Kid(0), depth+1) + s.text(n.Kid(1), depth+1)
 	case n.Is(syntax.Call) && (n.Last() == "Sprintf" || n.Last() == "text"):
 		return strings.ReplaceAll(s.text(n.Kid(1), depth+1), "%s", "{}")
-	case n.Is(syntax.Name) && s.Locals[n.Text] != nil:
-		if values := s.Locals[n.Text].Values; len(values) == 1 {
+	case s.Local(n) != nil:
+		if values := s.Local(n).Values; len(values) == 1 {
 			return s.text(values[0], depth+4)
 		} else if len(values) > 1 {
 			return s.text(values[0], depth+4) + " {}"

@@ -11,21 +11,10 @@ type Summary struct {
 	Func    *syntax.Func
 	Package *Package
 	Effects []*Effect
-	// Locals holds parameters and local variables. Two of one name count as one.
-	Locals map[string]*Local
 
 	calls map[*syntax.Node]*Effect
-}
-
-// Local is a parameter or a local variable.
-type Local struct {
-	// Declared is the statement that first gives it a value; nil for a parameter.
-	Declared *syntax.Node
-	Scope    *Scope
-	// Values holds what is assigned to it. An entry is nil where that is not known.
-	Values []*syntax.Node
-
-	kind typeRef
+	// locals maps each Name that stands for a parameter or a local variable to it.
+	locals map[*syntax.Node]*Local
 }
 
 // Of returns the effects of the given kinds.
@@ -52,21 +41,19 @@ func (s *Summary) First(match func(*Effect) bool) *Effect {
 	return nil
 }
 
+// Has reports whether an effect matches.
+func (s *Summary) Has(match func(*Effect) bool) bool { return s.First(match) != nil }
+
+// InBase reports whether the function is of the earlier side of a change.
+func (s *Summary) InBase() bool { return s.Package.program.tree.IsBase() }
+
 // Call returns the effect of a call in the function, or nil.
 func (s *Summary) Call(n *syntax.Node) *Effect { return s.calls[n] }
-
-// IsParam reports whether name is a parameter of the function.
-func (s *Summary) IsParam(name string) bool {
-	return slices.ContainsFunc(s.Func.Params, func(v syntax.Var) bool { return v.Name == name })
-}
 
 // Resolve replaces a local that is assigned once by its value.
 func (s *Summary) Resolve(n *syntax.Node) *syntax.Node {
 	for range 3 {
-		if !n.Is(syntax.Name) {
-			break
-		}
-		local := s.Locals[n.Text]
+		local := s.Local(n)
 		if local == nil || local.Declared == nil || len(local.Values) != 1 || local.Values[0] == nil {
 			break
 		}
@@ -78,12 +65,12 @@ func (s *Summary) Resolve(n *syntax.Node) *syntax.Node {
 // Sources returns the nodes of an expression, and of the values of the locals in it.
 func (s *Summary) Sources(n *syntax.Node) []*syntax.Node {
 	var all []*syntax.Node
-	seen := map[string]bool{}
+	seen := map[*Local]bool{}
 	for queue := []*syntax.Node{n}; len(queue) > 0; queue = queue[1:] {
 		for part := range queue[0].All() {
 			all = append(all, part)
-			if local := s.Locals[part.Text]; part.Kind == syntax.Name && local != nil && !seen[part.Text] {
-				seen[part.Text] = true
+			if local := s.Local(part); local != nil && !seen[local] {
+				seen[local] = true
 				queue = append(queue, local.Values...)
 			}
 		}

@@ -23,7 +23,7 @@ var (
 func (t typeRef) name() string {
 	text := strings.TrimLeft(t.text, "*")
 	if t.file != nil && t.file.Language != syntax.Go {
-		for range 3 {
+		for i := 0; i < 3 && strings.ContainsAny(text, `*&"'. <[`); i++ {
 			text = typePrefix.ReplaceAllString(text, "")
 			text = transparentType.ReplaceAllString(text, "$1")
 		}
@@ -176,7 +176,7 @@ func (s *Summary) typeOf(n *syntax.Node) typeRef {
 	pkg, file := s.Package, s.Func.File
 	switch n.Kind {
 	case syntax.Name:
-		if local := s.Locals[n.Text]; local != nil {
+		if local := s.Local(n); local != nil {
 			return local.kind
 		}
 		if v := pkg.variables[n.Text]; v.Var != nil {
@@ -242,7 +242,7 @@ func (s *Summary) Target(n *syntax.Node) string {
 	pkg := s.Package
 	switch {
 	case n.Is(syntax.Name):
-		if v := pkg.variables[n.Text]; s.Locals[n.Text] == nil && v.Var != nil && !v.Const &&
+		if v := pkg.variables[n.Text]; s.Local(n) == nil && v.Var != nil && !v.Const &&
 			(pkg.Language == syntax.Go || v.file == s.Func.File) {
 			return n.Text
 		}

@@ -67,7 +67,7 @@ func (w *walker) access(n *syntax.Node) {
 func (w *walker) about(e *Effect, subject *syntax.Node) *Effect {
 	e.Subject, e.Target = subject, w.Target(subject)
 	root := subject.Root()
-	if local := w.Locals[root]; local != nil && e.Scope.Inner(Detached, Kept) == nil {
+	if local := w.Local(subject.RootName()); local != nil && e.Scope.Inner(Detached, Kept) == nil {
 		e.Fresh = root == w.Func.Self && w.Func.Constructor || len(local.Values) > 0 && builds(local.Values[len(local.Values)-1])
 	}
 	return e
@@ -143,13 +143,12 @@ func (w *walker) put(assign, target, value *syntax.Node, kind typeRef) {
 }
 
 func (w *walker) declare(name, statement, value *syntax.Node, kind typeRef) *Local {
-	if !name.Is(syntax.Name) || name.Text == "_" {
+	local := w.Local(name)
+	if local == nil {
 		return &Local{}
 	}
-	local := w.Locals[name.Text]
-	if local == nil {
-		local = &Local{Declared: statement, Scope: w.scope}
-		w.Locals[name.Text] = local
+	if local.Declared == nil && !local.Param {
+		local.Declared, local.Scope = statement, w.scope
 	}
 	if statement.Text != "=" || local.kind.text == "" {
 		local.kind = kind

@@ -27,14 +27,7 @@ type state struct {
 func (s *Summary) fill() {
 	f := s.Func
 	s.calls = map[*syntax.Node]*Effect{}
-	if f.Self != "" {
-		s.Locals[f.Self] = &Local{kind: typeRef{f.Owner, f.File}}
-	}
-	for _, v := range slices.Concat(f.Params, f.Results) {
-		if v.Name != "" {
-			s.Locals[v.Name] = &Local{kind: typeRef{v.Type, f.File}}
-		}
-	}
+	s.bindLocals()
 	if f.Body != nil {
 		(&walker{Summary: s}).body(f.Body)
 	}
@@ -324,10 +317,12 @@ func (w *walker) closure(kind ScopeKind, n *syntax.Node) {
 func (w *walker) closureBody(n *syntax.Node) {
 	if parameters := n.Kid(0); parameters != nil {
 		for _, parameter := range parameters.Kids {
-			// A parameter that shadows a variable is usually that variable, passed in.
-			if parameter != nil && w.Locals[parameter.Text] == nil {
-				w.declare(parameter, n, nil, typeRef{})
+			var kind typeRef
+			// A parameter that hides a variable is usually that variable, passed in.
+			if local := w.Local(parameter); local != nil && local.hides != nil {
+				kind = local.hides.kind
 			}
+			w.declare(parameter, n, nil, kind)
 		}
 	}
 	if body := n.Kid(1); body != nil {

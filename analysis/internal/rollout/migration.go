@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
+	"github.com/org/dtplan-action/analysis/internal/sqlscan"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -73,35 +73,28 @@ func (c *change) migration(file string) (old, now []step) {
 	}
 	oldText, _ := c.text(c.before, file)
 	newText, _ := c.text(c.after, file)
-	before, after := scanSQL(oldText, 1), scanSQL(newText, 1)
+	before, after := sqlscan.Statements(oldText, 1), sqlscan.Statements(newText, 1)
 	if len(before) > 0 && numberedFile.MatchString(file) && !notRunOnce.MatchString(file) {
 		c.editedMigration(file, before, after)
 	}
 	return sqlSteps(before), sqlSteps(after)
 }
 
-func (c *change) editedMigration(file string, before, after []clause) {
+func (c *change) editedMigration(file string, before, after []sqlscan.Clause) {
 	ran := map[string]bool{}
 	for _, statement := range before {
-		ran[statement.canonical()] = true
+		ran[statement.Canonical()] = true
 	}
 	for _, statement := range after {
-		changesSchema := statement.starts("create") || statement.starts("alter") || statement.starts("drop")
-		if !changesSchema || ran[statement.canonical()] {
+		changesSchema := statement.Starts("create") || statement.Starts("alter") || statement.Starts("drop")
+		if !changesSchema || ran[statement.Canonical()] {
 			continue
 		}
-		at, confidence := inHead(file, statement[0].line), report.Medium
+		form := ""
 		if c.isLatest(file) {
-			confidence = report.Low
+			form = "latest"
 		}
-		c.add(finding.Finding{
-			Rule: "migration-edited", Confidence: confidence,
-			Title: fmt.Sprintf("Databases that already ran `%s` will not get this edit", path.Base(file)),
-			Detail: fmt.Sprintf("The statement at %s is new or changed, in a migration that the base already has. "+
-				"A migration runs once, so new and upgraded databases end up with different schemas.", cite(at)),
-			Trial:    "Migrate one database with the base and then the head, and another with the head alone; their schemas must be equal.",
-			Evidence: []report.Evidence{at},
-		})
+		c.add("migration-edited", form, path.Base(file), facts{"file": path.Base(file)}, site("step", inHead(file, statement[0].Line)))
 		return
 	}
 }
@@ -181,61 +174,42 @@ type migrationJudge struct {
 }
 
 func (j *migrationJudge) step(s step) {
-	at := inHead(s.file, s.line)
 	name := strings.TrimSuffix(s.table+"."+s.column, ".")
-	f := finding.Finding{
-		Rule: "migration-rejects-writes", Confidence: report.Low, Evidence: []report.Evidence{at}, Subjects: []string{name},
-		Trial: fmt.Sprintf("Run the previous version's reads and writes of `%s` during and after the migration; none may fail.", s.table),
+	add := func(rule, form string, more ...finding.Site) {
+		values := facts{"name": name, "table": s.table, "column": s.column, "to": s.to}
+		j.add(rule, form, name, values, slices.Insert(more, 0, site("step", inHead(s.file, s.line)))...)
 	}
 	switch s.action {
 	case dropName, renameName:
-		j.removal(&f, s, name)
-	case addRequired:
-		f.Confidence = report.High
-		f.Title = fmt.Sprintf("The previous version's inserts into `%s` fail for want of `%s`", s.table, s.column)
-		f.Detail = fmt.Sprintf("After %s, the new column `%s` is NOT NULL and has no default in the database. "+
-			"Instances that are not yet upgraded do not know it, and leave it out.", cite(at), name)
-	case setRequired:
-		f.Confidence = report.Medium
-		f.Title = fmt.Sprintf("A write that leaves `%s` empty now fails", name)
-		f.Detail = fmt.Sprintf("%s makes the existing column NOT NULL and sets no default, while the previous version is still writing.", cite(at))
-	case addUnique:
-		f.Title = fmt.Sprintf("Duplicates in `%s` now fail the migration or the write", s.table)
-		f.Detail = fmt.Sprintf("%s adds a unique constraint to an existing table, which the previous version wrote without it.", cite(at))
-	case changeType:
-		f.Rule, f.Confidence = "migration-locks-table", report.Medium
-		f.Title = fmt.Sprintf("Changing the type of `%s` can stall every query on `%s`", name, s.table)
-		f.Detail = fmt.Sprintf("%s takes an exclusive lock, and holds it while it rewrites the table unless the two types are stored alike.", cite(at))
-	case buildIndex:
-		f.Rule = "migration-locks-table"
-		f.Title = fmt.Sprintf("Writes to `%s` can wait until its new index is built", s.table)
-		f.Detail = fmt.Sprintf("%s indexes an existing table without `CONCURRENTLY`, which in PostgreSQL blocks writes.", cite(at))
-		if other := j.onlineIndex(path.Dir(s.file)); other != nil {
-			f.Confidence, f.Evidence = report.Medium, append(f.Evidence, *other)
-			f.Detail += fmt.Sprintf(" %s uses it.", cite(*other))
+		if j.uses == nil {
+			j.uses = j.removedMentions()
 		}
-	default:
-		return
-	}
-	j.add(f)
-}
-
-func (j *migrationJudge) removal(f *finding.Finding, s step, name string) {
-	f.Rule = "migration-removes-name"
-	f.Title = fmt.Sprintf("Any running version that uses `%s` fails once it is migrated away", name)
-	f.Detail = fmt.Sprintf("%s drops `%s`.", cite(f.Evidence[0]), name)
-	// A drop may end a removal that was spread over releases. A renaming cannot: one version has each name.
-	if s.action == renameName {
-		f.Confidence = report.Medium
-		f.Detail = fmt.Sprintf("%s renames `%s` to `%s` in one step, so the two names never exist together.", cite(f.Evidence[0]), name, s.to)
-	}
-	if j.uses == nil {
-		j.uses = j.removedMentions()
-	}
-	if use, ok := j.uses.find(s.table, s.column); ok {
-		f.Confidence, f.Evidence = report.High, append(f.Evidence, use)
-		f.Title = fmt.Sprintf("Instances that are not yet upgraded fail once `%s` is gone", name)
-		f.Detail += fmt.Sprintf(" The previous version still uses it (%s); only this change stops that.", cite(use))
+		// A drop may end a removal that was spread over releases. A renaming cannot: one version has each name.
+		use, used := j.uses.find(s.table, s.column)
+		switch {
+		case used && s.action == renameName:
+			add("migration-removes-name", "renamed-in-use", site("use", use))
+		case used:
+			add("migration-removes-name", "in-use", site("use", use))
+		case s.action == renameName:
+			add("migration-removes-name", "renamed")
+		default:
+			add("migration-removes-name", "")
+		}
+	case addRequired:
+		add("migration-rejects-writes", "")
+	case setRequired:
+		add("migration-rejects-writes", "existing")
+	case addUnique:
+		add("migration-rejects-writes", "unique")
+	case changeType:
+		add("migration-locks-table", "type")
+	case buildIndex:
+		if other := j.onlineIndex(path.Dir(s.file)); other != nil {
+			add("migration-locks-table", "unlike-others", site("other", *other))
+		} else {
+			add("migration-locks-table", "")
+		}
 	}
 }
 
@@ -253,7 +227,7 @@ func (j *migrationJudge) onlineIndex(folder string) *report.Evidence {
 			continue
 		}
 		text, _ := j.before.Text(file) // Nor has a file that cannot be read.
-		for _, s := range sqlSteps(scanSQL(string(text), 1)) {
+		for _, s := range sqlSteps(sqlscan.Statements(string(text), 1)) {
 			if s.action == buildIndexOnline {
 				found := inBase(file, s.line)
 				j.online[folder] = &found

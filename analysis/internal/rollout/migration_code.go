@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/analysis/internal/sqlscan"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
@@ -36,7 +37,7 @@ func nodeSteps(steps []step, n *syntax.Node, table string) []step {
 	case n == nil, n.Is(syntax.Pair) && undoName.MatchString(n.Kid(0).String()):
 		return steps
 	case n.Is(syntax.String):
-		return append(steps, sqlSteps(scanSQL(strings.ReplaceAll(n.Text, `\n`, " "), n.Line))...)
+		return append(steps, sqlSteps(sqlscan.Statements(strings.ReplaceAll(n.Text, `\n`, " "), n.Line))...)
 	case n.Is(syntax.With) && n.Kid(0).Last() == "batch_alter_table":
 		table = stringArgument(n.Kid(0), 0, "table_name")
 	case n.Is(syntax.Call):

@@ -3,29 +3,17 @@ package rollout
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/source"
-	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
-	"github.com/org/dtplan-action/internal/syntax"
 )
 
 var checks = []func(*change){checkMigrations, checkProtos, checkStructures, checkSettings}
-
-// neverDeployed matches paths whose content does not reach production.
-var neverDeployed = regexp.MustCompile(
-	`(?i)(^|/)(tests?|__tests__|testing|e2e|integration([-_]?tests?)?|\w*fixtures?|examples?|samples?|demos?|docs?|bench(es|marks?)?)/` +
-		`|(^|[/._-])(tests?|example|sample)[._-][^/]*$`)
-
-// weights ranks these findings among those of the rules for code.
-var weights = map[report.Confidence]int{report.Low: 25, report.Medium: 52, report.High: 80}
 
 // change is what the checks read, and what they have found.
 type change struct {
@@ -33,14 +21,15 @@ type change struct {
 	paths         []string
 	findings      []finding.Finding
 	skipped       []report.Skipped
-	titles        map[string]bool
+	// told holds the rule, form and subject of each finding.
+	told map[[3]string]bool
 }
 
 // Check compares the changed paths. It also returns the files that it should have read and could not.
 func Check(before, after *source.Tree, paths []string) ([]finding.Finding, []report.Skipped) {
-	c := &change{before: before, after: after, titles: map[string]bool{}}
+	c := &change{before: before, after: after, told: map[[3]string]bool{}}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if !source.Foreign(file) && !syntax.IsTest(file) && !neverDeployed.MatchString(file) {
+		if source.KindOf(file) == source.Product {
 			c.paths = append(c.paths, file)
 		}
 	}
@@ -50,16 +39,20 @@ func Check(before, after *source.Tree, paths []string) ([]finding.Finding, []rep
 	return c.findings, c.skipped
 }
 
-// add keeps the first finding of each title: one change is often made once for each database or environment.
-func (c *change) add(f finding.Finding) {
-	if c.titles[f.Title] {
-		return
+// facts holds the values that a finding's wording quotes.
+type facts = map[string]string
+
+// add keeps the first finding on each subject: one change is often made once for each database or environment.
+func (c *change) add(rule, form, subject string, values facts, sites ...finding.Site) {
+	if id := [3]string{rule, form, subject}; !c.told[id] {
+		c.told[id] = true
+		f := finding.Finding{Form: form, Sites: sites, Facts: values, Subjects: []string{subject}}
+		c.findings = append(c.findings, f.Complete(rule, subject))
 	}
-	c.titles[f.Title], f.Weight = true, weights[f.Confidence]
-	if f.Surface == "" {
-		f.Surface = catalog.RuleNamed(f.Rule).Surface
-	}
-	c.findings = append(c.findings, f)
+}
+
+func site(role string, at report.Evidence) finding.Site {
+	return finding.Site{Role: role, Evidence: at}
 }
 
 // text returns one side of a file, and whether it could be read.
@@ -88,10 +81,6 @@ func inHead(file string, line int) report.Evidence {
 
 func inBase(file string, line int) report.Evidence {
 	return report.Evidence{File: file, Line: line, Base: true}
-}
-
-func cite(e report.Evidence) string {
-	return fmt.Sprintf("%s:%d", path.Base(e.File), e.Line)
 }
 
 // fold makes user_id, userId and USER-ID one word.

@@ -14,7 +14,6 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/changetest"
 	"github.com/org/dtplan-action/analysis/internal/source"
-	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -24,11 +23,7 @@ func outcome(t testing.TB, c *changetest.Change) string {
 	findings, skipped := Check(c.Open(t))
 	var out strings.Builder
 	for _, f := range findings {
-		require.NotEmpty(t, catalog.RuleNamed(f.Rule).Name)
-		require.NotEmpty(t, catalog.SurfaceNamed(f.Surface).Name)
-		require.NotEmpty(t, f.Trial)
-		require.False(t, f.Evidence[0].Base)
-		fmt.Fprintf(&out, "%s %s %s %s:%d\n\t%s\n\t%s\n", f.Rule, f.Confidence, f.Surface, f.Evidence[0].File, f.Evidence[0].Line, f.Title, f.Detail)
+		out.WriteString(changetest.Told(t, f))
 	}
 	for _, s := range skipped {
 		fmt.Fprintf(&out, "skipped %s: %s\n", s.File, s.Reason)
@@ -73,7 +68,7 @@ func TestAColumnOfAnotherTableIsNoUse(t *testing.T) {
 	findings, _ := Check(before, after, paths)
 	confidence := map[string]report.Confidence{}
 	for _, f := range findings {
-		confidence[f.Subjects[0]] = f.Confidence
+		confidence[f.Subjects[0]] = f.Entry.Level
 	}
 	require.Equal(t, map[string]report.Confidence{"orders.serial": report.High, "users.serial": report.Low}, confidence)
 }

@@ -1,19 +1,18 @@
 package rollout
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 // settingRules are tried in order. The first whose pattern matches the folded key, behind its parent, decides.
 var settingRules = []struct {
-	rule  string
-	keys  *regexp.Regexp
-	judge func(edit, *finding.Finding) bool
+	rule string
+	keys *regexp.Regexp
+	// judge returns the form of the finding, or "" for none, and the setting that makes it certain, if any.
+	judge func(edit) (form string, other setting)
 }{
 	{"acknowledgement-weakened", acknowledgementKeys, judgeAcknowledgement},
 	{"replica-count-changed", regexp.MustCompile(`(replicas|replicacount|replicationfactor|minisr)$`), judgeReplicas},
@@ -106,16 +105,13 @@ func (c *change) edit(e edit) {
 		if !rule.keys.MatchString(e.folded()) {
 			continue
 		}
-		at := inHead(e.file, e.line)
-		f := finding.Finding{
-			Rule: rule.rule, Confidence: report.Low, Evidence: []report.Evidence{at}, Subjects: []string{e.key},
-			Detail: fmt.Sprintf("`%s` goes from `%s` to `%s` (%s).", e.name(), e.old, e.value, cite(at)),
-		}
-		if e.old == "" {
-			f.Detail = fmt.Sprintf("`%s` is now set to `%s` (%s).", e.name(), e.value, cite(at))
-		}
-		if rule.judge(e, &f) {
-			c.add(f)
+		if form, other := rule.judge(e); form != "" {
+			sites := []finding.Site{site("new", inHead(e.file, e.line))}
+			if other.key != "" {
+				sites = append(sites, site("beside", inHead(e.file, other.line)))
+			}
+			values := facts{"name": e.name(), "was": e.old, "is": e.value, "other": other.name(), "otherValue": other.value}
+			c.add(rule.rule, form, e.name(), values, sites...)
 		}
 		return
 	}
@@ -129,11 +125,4 @@ func (e edit) sibling(keys *regexp.Regexp) (setting, bool) {
 		}
 	}
 	return setting{}, false
-}
-
-// against raises a finding that another setting makes certain.
-func (e edit) against(other setting, f *finding.Finding, title string) {
-	at := inHead(e.file, other.line)
-	f.Confidence, f.Title, f.Evidence = report.High, title, append(f.Evidence, at)
-	f.Detail += fmt.Sprintf(" `%s` is `%s` (%s).", other.name(), other.value, cite(at))
 }

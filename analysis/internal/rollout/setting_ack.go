@@ -4,42 +4,35 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/org/dtplan-action/analysis/internal/finding"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 // ladder orders the values of an acknowledgement setting.
 type ladder struct {
 	keys string
 	// rungs goes from the weakest promise to the strongest. The words of one rung mean the same.
-	rungs          []string
-	surface, title string
+	rungs []string
+	form  string
 }
 
 const (
 	on  = "true on yes 1"
 	off = "false off no 0"
-
-	lostOnFailover = "An acknowledged write can now be lost when its leader fails"
-	lostOnCrash    = "An acknowledged write can now be lost in a crash"
-	lostInHandler  = "A message can now count as handled before it is, and be lost in a crash"
 )
 
 var ladders = []ladder{
-	{`( |producer|kafka|required)acks`, []string{"0 none", "1 one leader local", "all -1"}, "replication", lostOnFailover},
-	{`(writeconcern|concern w)`, []string{"0", "1", "majority"}, "replication", lostOnFailover},
-	{`uncleanleaderelection(enable)?`, []string{on, off}, "replication", lostOnFailover},
-	{`synchronouscommit`, []string{off, "local", "remote_write", on, "remote_apply"}, "persistence", "A commit can now return before it is safe, and be lost in a crash or failover"},
-	{`appendfsync`, []string{"no", "everysec", "always"}, "persistence", lostOnCrash},
-	{`flushlogattrxcommit`, []string{"0", "2", "1"}, "persistence", lostOnCrash},
-	{`(nosync|nofsync|disablefsync)`, []string{on, off}, "persistence", lostOnCrash},
-	{`(fsync|appendonly|syncwrites|syncbinlog| durable)`, []string{off, on}, "persistence", lostOnCrash},
-	{`(enableautocommit|autoack|noack)`, []string{on, off}, "messaging", lostInHandler},
-	{`ackslate`, []string{off, on}, "messaging", lostInHandler},
-	{`(ackpolicy|acknowledgemode)`, []string{"none", "all auto explicit manual"}, "messaging", lostInHandler},
-	{`(enableidempotence| idempotent)`, []string{off, on}, "idempotency", "A retried send can now be stored twice"},
-	{`consistency(level)?`, []string{"any", "one local_one", "local_quorum quorum each_quorum all"}, "replication", "A read can now miss an acknowledged write"},
+	{`( |producer|kafka|required)acks`, []string{"0 none", "1 one leader local", "all -1"}, "failover"},
+	{`(writeconcern|concern w)`, []string{"0", "1", "majority"}, "failover"},
+	{`uncleanleaderelection(enable)?`, []string{on, off}, "failover"},
+	{`synchronouscommit`, []string{off, "local", "remote_write", on, "remote_apply"}, "commit"},
+	{`appendfsync`, []string{"no", "everysec", "always"}, "crash"},
+	{`flushlogattrxcommit`, []string{"0", "2", "1"}, "crash"},
+	{`(nosync|nofsync|disablefsync)`, []string{on, off}, "crash"},
+	{`(fsync|appendonly|syncwrites|syncbinlog| durable)`, []string{off, on}, "crash"},
+	{`(enableautocommit|autoack|noack)`, []string{on, off}, "handler"},
+	{`ackslate`, []string{off, on}, "handler"},
+	{`(ackpolicy|acknowledgemode)`, []string{"none", "all auto explicit manual"}, "handler"},
+	{`(enableidempotence| idempotent)`, []string{off, on}, "duplicates"},
+	{`consistency(level)?`, []string{"any", "one local_one", "local_quorum quorum each_quorum all"}, "stale-read"},
 }
 
 var acknowledgementKeys = func() *regexp.Regexp {
@@ -58,16 +51,15 @@ func isOn(value string) bool {
 	return slices.Contains(strings.Fields(on), strings.ToLower(value))
 }
 
-func judgeAcknowledgement(e edit, f *finding.Finding) bool {
+func judgeAcknowledgement(e edit) (string, setting) {
 	matched := acknowledgementKeys.FindStringSubmatch(e.folded())[1:]
 	l := ladders[slices.IndexFunc(matched, func(group string) bool { return group != "" })]
-	f.Surface, f.Title = l.surface, l.title
-	f.Trial = "Kill the process or its leader under load; afterwards everything that was acknowledged must be there exactly once."
-	is := l.rung(e.value)
-	if e.old == "" {
+	switch is := l.rung(e.value); {
+	case e.old == "" && is == 0:
 		// The default that it replaces is unknown, and may be just as weak.
-		return is == 0
+		return "weakest", setting{}
+	case is >= 0 && is < l.rung(e.old):
+		return l.form, setting{}
 	}
-	f.Confidence = report.High
-	return is >= 0 && is < l.rung(e.old)
+	return "", setting{}
 }

@@ -1,13 +1,9 @@
 package rollout
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/org/dtplan-action/analysis/internal/finding"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 var (
@@ -24,35 +20,27 @@ func (e edit) counts() (was, is int, ok bool) {
 	return was, is, oldErr == nil && newErr == nil && was != is
 }
 
-func judgeReplicas(e edit, f *finding.Finding) bool {
+func judgeReplicas(e edit) (string, setting) {
 	was, is, ok := e.counts()
 	key := fold(e.key)
-	f.Title = fmt.Sprintf("The system runs with %d instead of %d for `%s`", is, was, e.name())
-	f.Trial = "Stop one node under load; requests must go on succeeding, and no acknowledged write may be lost."
+	factor, _ := e.sibling(factorKey)
+	inSync, _ := e.sibling(inSyncKey)
 	switch {
 	case !ok:
-		return false
+	case inSyncKey.MatchString(key) && atMost(factor.value, e.value):
+		return "no-spare", factor
+	case factorKey.MatchString(key) && atMost(e.value, inSync.value):
+		return "no-spare", inSync
 	case copiesKey.MatchString(key) && is < was:
-		f.Confidence = report.Medium
-		f.Title = fmt.Sprintf("Acknowledged data now survives fewer failures, with `%s` at %d", e.name(), is)
+		return "fewer-copies", setting{}
 	case quorumScope.MatchString(e.scope) && is > 0 && is%2 == 0:
-		f.Confidence, f.Surface = report.Medium, "consensus"
-		f.Title = fmt.Sprintf("A quorum of %d members survives no more failures than one of %d, and an even split stops it", is, is-1)
+		return "even-quorum", setting{}
 	case is == 1 && was > 1:
-		f.Confidence = report.Medium
-		f.Title = fmt.Sprintf("With `%s` at 1, losing one instance is an outage", e.name())
+		return "single", setting{}
 	case was == 1 && is > 1 && !copiesKey.MatchString(key) && !strings.HasPrefix(key, "max"):
-		f.Confidence, f.Surface = report.Medium, "concurrency"
-		f.Title = fmt.Sprintf("Work and state that had one instance now have %d", is)
-		f.Trial = "Run two instances against one store; each scheduled job must run once, and both must give the same answers."
+		return "several", setting{}
 	}
-	const stops = "One replica going down now stops every write that waits for all acknowledgements"
-	if other, found := e.sibling(factorKey); found && inSyncKey.MatchString(key) && atMost(other.value, e.value) {
-		e.against(other, f, stops)
-	} else if other, found := e.sibling(inSyncKey); found && factorKey.MatchString(key) && atMost(e.value, other.value) {
-		e.against(other, f, stops)
-	}
-	return true
+	return "", setting{}
 }
 
 func atMost(a, b string) bool {
@@ -63,32 +51,23 @@ func atMost(a, b string) bool {
 
 var idempotenceKey = regexp.MustCompile(`idempoten(ce|t)$`)
 
-func judgeRetries(e edit, f *finding.Finding) bool {
+func judgeRetries(e edit) (string, setting) {
 	was, is, ok := e.counts()
 	// A count of attempts includes the first one. Its zero means no limit to some programs, and no retry to others.
 	none := 0
 	if key := fold(e.key); strings.Contains(key, "attempts") || strings.Contains(key, "deliver") || strings.Contains(key, "receive") {
 		none = 1
 	}
-	f.Title = fmt.Sprintf("Failed work is tried a different number of times, with `%s` at %d", e.name(), is)
-	f.Trial = "Fail the dependency for a while, and lose some of its replies; each operation must end, and take effect at most once."
 	switch {
 	case !ok, strings.Contains(strings.ToLower(e.scope), "healthcheck"):
-		return false
 	case is < 0 && was >= 0:
-		f.Confidence = report.Medium
-		f.Title = fmt.Sprintf("With `%s` at %d, work that always fails may be retried without end", e.name(), is)
+		return "endless", setting{}
 	case is == none && was > none:
-		f.Confidence = report.Medium
-		f.Title = fmt.Sprintf("With `%s` at %d, one passing fault now fails the operation", e.name(), is)
+		return "none", setting{}
 	case was == none && is > none:
-		f.Confidence, f.Surface = report.Medium, "idempotency"
-		f.Title = fmt.Sprintf("With `%s` at %d, an operation whose reply is lost now runs again", e.name(), is)
-		if other, found := e.sibling(idempotenceKey); found && isOn(other.value) {
-			f.Confidence = report.Low
-		} else if found {
-			e.against(other, f, f.Title)
+		if other, _ := e.sibling(idempotenceKey); !isOn(other.value) {
+			return "repeats", other
 		}
 	}
-	return true
+	return "", setting{}
 }

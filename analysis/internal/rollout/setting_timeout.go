@@ -1,15 +1,11 @@
 package rollout
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/org/dtplan-action/analysis/internal/finding"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 var (
@@ -50,48 +46,41 @@ func spanOf(key, value string) (span, bool) {
 
 func finite(number float64) bool { return !math.IsNaN(number) && !math.IsInf(number, 0) }
 
-func judgeTimeout(e edit, f *finding.Finding) bool {
+func judgeTimeout(e edit) (string, setting) {
 	was, oldKnown := spanOf(e.key, e.old)
 	is, known := spanOf(e.key, e.value)
-	if !oldKnown || !known || was.size == is.size || was.hasUnit != is.hasUnit && is.size > 0 && was.size > 0 {
-		return false
+	if !oldKnown || !known || was.size == is.size {
+		return "", setting{}
 	}
-	key := fold(e.key)
-	f.Title = fmt.Sprintf("A failure takes longer to notice, with `%s` at `%s`", e.name(), e.value)
-	f.Trial = fmt.Sprintf("Delay the other side by a time between `%s` and `%s`; no work may be lost or done twice.", e.old, e.value)
+	if other, tight := e.tightHeartbeat(is); tight {
+		return "heartbeat", other
+	}
 	switch {
 	case is.size <= 0:
-		f.Confidence = report.Medium
-		f.Title = fmt.Sprintf("With `%s` at `%s`, a wait either never ends or ends at once", e.name(), e.value)
-	case heartbeatKey.MatchString(key):
-		f.Title = fmt.Sprintf("Signs of life come at another rate, with `%s` at `%s`", e.name(), e.value)
-	case is.size < was.size || was.size <= 0:
-		f.Title = fmt.Sprintf("Slower work is now cut off, with `%s` at `%s`", e.name(), e.value)
-		if is.size <= was.size/2 {
-			f.Confidence = report.Medium
-		}
+		return "zero", setting{}
+	case was.hasUnit == is.hasUnit && is.size <= was.size/2 && !heartbeatKey.MatchString(fold(e.key)):
+		return "halved", setting{}
 	}
-	if expiryKey.MatchString(key) || heartbeatKey.MatchString(key) {
-		f.Surface = "leases"
-		e.checkHeartbeat(is, f)
-	}
-	return true
+	return "", setting{}
 }
 
-// checkHeartbeat holds an expiry against the heartbeat that keeps it off.
-func (e edit) checkHeartbeat(own span, f *finding.Finding) {
-	isBeat := heartbeatKey.MatchString(fold(e.key))
-	other, found := e.sibling(map[bool]*regexp.Regexp{true: expiryKey, false: heartbeatKey}[isBeat])
+// tightHeartbeat holds an expiry against the heartbeat that keeps it off, and returns the other of the two.
+func (e edit) tightHeartbeat(own span) (setting, bool) {
+	isBeat, partner := heartbeatKey.MatchString(fold(e.key)), heartbeatKey
+	if isBeat {
+		partner = expiryKey
+	} else if !expiryKey.MatchString(fold(e.key)) {
+		return setting{}, false
+	}
+	other, found := e.sibling(partner)
 	theirs, known := spanOf(other.key, other.value)
 	if !found || !known || theirs.hasUnit != own.hasUnit || min(own.size, theirs.size) <= 0 {
-		return
+		return setting{}, false
 	}
 	beat, expiry, beatKey := own.size, theirs.size, e.key
 	if !isBeat {
 		beat, expiry, beatKey = expiry, beat, other.key
 	}
 	// A deadline for renewing already covers several tries.
-	if beat >= expiry || 2*beat >= expiry && !strings.Contains(fold(beatKey), "deadline") {
-		e.against(other, f, "One missed heartbeat now expires a healthy member")
-	}
+	return other, beat >= expiry || 2*beat >= expiry && !strings.Contains(fold(beatKey), "deadline")
 }

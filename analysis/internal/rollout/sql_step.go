@@ -3,6 +3,8 @@ package rollout
 import (
 	"slices"
 	"strings"
+
+	"github.com/org/dtplan-action/analysis/internal/sqlscan"
 )
 
 // step is one thing that a migration does to a table, in whichever language it is written.
@@ -43,7 +45,7 @@ func (s step) renamed(column, to string) step {
 	return s.as(renameName, column)
 }
 
-func sqlSteps(statements []clause) []step {
+func sqlSteps(statements []sqlscan.Clause) []step {
 	var steps []step
 	for _, statement := range statements {
 		steps = append(steps, statementSteps(statement)...)
@@ -51,92 +53,92 @@ func sqlSteps(statements []clause) []step {
 	return steps
 }
 
-func statementSteps(c clause) []step {
+func statementSteps(c sqlscan.Clause) []step {
 	// Inside a DO block, a statement follows BEGIN or THEN.
-	if c.starts("do") || c.starts("begin") || c.starts("if") || c.starts("else") {
-		for len(c) > 0 && !c.starts("alter") && !c.starts("drop") && !c.starts("create") {
+	if c.Starts("do") || c.Starts("begin") || c.Starts("if") || c.Starts("else") {
+		for len(c) > 0 && !c.Starts("alter") && !c.Starts("drop") && !c.Starts("create") {
 			c = c[1:]
 		}
 	}
 	if len(c) == 0 {
 		return nil
 	}
-	at := step{line: c[0].line}
+	at := step{line: c[0].Line}
 	var steps []step
 	switch {
-	case c.take("create"):
+	case c.Take("create"):
 		return creationSteps(c, at)
-	case c.take("alter", "table"):
-		at.table = c.name()
-		for _, part := range c.split() {
-			at.line = part[0].line
+	case c.Take("alter", "table"):
+		at.table = c.Name()
+		for _, part := range c.Split() {
+			at.line = part[0].Line
 			steps = append(steps, alterationSteps(part, at)...)
 		}
-	case c.take("drop", "table"):
-		for _, part := range c.split() {
-			at.table = part.name()
+	case c.Take("drop", "table"):
+		for _, part := range c.Split() {
+			at.table = part.Name()
 			steps = append(steps, at.as(dropName, ""))
 		}
-	case c.take("rename", "table"):
-		for _, part := range c.split() {
-			at.table = part.name()
-			part.take("to")
-			steps = append(steps, at.renamed("", part.name()))
+	case c.Take("rename", "table"):
+		for _, part := range c.Split() {
+			at.table = part.Name()
+			part.Take("to")
+			steps = append(steps, at.renamed("", part.Name()))
 		}
 	}
 	return steps
 }
 
-func creationSteps(c clause, at step) []step {
-	c.take("or", "replace")
-	c.takeAny("temp", "temporary", "unlogged", "materialized", "virtual")
-	if c.takeAny("table", "view") {
-		at.table = c.name()
+func creationSteps(c sqlscan.Clause, at step) []step {
+	c.Take("or", "replace")
+	c.TakeAny("temp", "temporary", "unlogged", "materialized", "virtual")
+	if c.TakeAny("table", "view") {
+		at.table = c.Name()
 		return []step{at.as(createTable, "")}
 	}
-	unique := c.take("unique")
-	if !c.take("index") {
+	unique := c.Take("unique")
+	if !c.Take("index") {
 		return nil
 	}
 	build := buildIndex
-	if c.take("concurrently") {
+	if c.Take("concurrently") {
 		build = buildIndexOnline
 	}
-	c.seek("on")
-	at.table = c.name()
+	c.Seek("on")
+	at.table = c.Name()
 	if unique {
 		return []step{at.as(build, ""), at.as(addUnique, "")}
 	}
 	return []step{at.as(build, "")}
 }
 
-func alterationSteps(c clause, at step) []step {
+func alterationSteps(c sqlscan.Clause, at step) []step {
 	switch {
-	case c.take("add"):
+	case c.Take("add"):
 		return additionSteps(c, at)
-	case c.take("rename", "to"), c.take("rename", "as"):
-		return []step{at.renamed("", c.name())}
-	case c.take("rename") && c.takeColumn(), c.take("change") && c.takeColumn():
-		column := c.name()
-		c.take("to")
-		if to := c.name(); to != "" && !strings.EqualFold(to, column) {
+	case c.Take("rename", "to"), c.Take("rename", "as"):
+		return []step{at.renamed("", c.Name())}
+	case c.Take("rename") && takeColumn(&c), c.Take("change") && takeColumn(&c):
+		column := c.Name()
+		c.Take("to")
+		if to := c.Name(); to != "" && !strings.EqualFold(to, column) {
 			return []step{at.renamed(column, to)}
 		}
-	case c.take("drop") && c.takeColumn():
-		if column := c.name(); column != "" {
+	case c.Take("drop") && takeColumn(&c):
+		if column := c.Name(); column != "" {
 			return []step{at.as(dropName, column)}
 		}
-	case c.take("alter") && c.takeColumn():
-		switch column := c.name(); {
-		case c.take("set", "not", "null"):
+	case c.Take("alter") && takeColumn(&c):
+		switch column := c.Name(); {
+		case c.Take("set", "not", "null"):
 			return []step{at.as(setRequired, column)}
-		case c.take("set", "default"):
+		case c.Take("set", "default"):
 			return []step{at.as(setDefault, column)}
-		case c.take("drop", "default"):
+		case c.Take("drop", "default"):
 			return []step{at.as(dropDefault, column)}
-		case c.take("type"), c.take("set", "data", "type"):
+		case c.Take("type"), c.Take("set", "data", "type"):
 			// Widening a string changes only the catalog.
-			if !c.takeAny("text", "varchar", "character") {
+			if !c.TakeAny("text", "varchar", "character") {
 				return []step{at.as(changeType, column)}
 			}
 		}
@@ -145,25 +147,25 @@ func alterationSteps(c clause, at step) []step {
 }
 
 // takeColumn consumes the optional word COLUMN, and reports whether a column's name comes next.
-func (c *clause) takeColumn() bool {
+func takeColumn(c *sqlscan.Clause) bool {
 	others := []string{"constraint", "index", "key", "primary", "foreign", "unique", "check", "partition", "fulltext", "spatial", "exclude"}
-	return c.take("column") || !slices.ContainsFunc(others, func(word string) bool { return c.starts(word) })
+	return c.Take("column") || !slices.ContainsFunc(others, func(word string) bool { return c.Starts(word) })
 }
 
-func additionSteps(c clause, at step) []step {
-	if !c.takeColumn() {
-		if c.has("unique") && !c.has("using", "index") {
+func additionSteps(c sqlscan.Clause, at step) []step {
+	if !takeColumn(&c) {
+		if c.Has("unique") && !c.Has("using", "index") {
 			return []step{at.as(addUnique, "")}
 		}
 		return nil
 	}
-	column := c.name()
+	column := c.Name()
 	filled := slices.ContainsFunc([]string{"default", "generated", "serial", "bigserial", "auto_increment", "identity", "as"},
-		func(word string) bool { return c.has(word) })
+		func(word string) bool { return c.Has(word) })
 	switch {
 	case column == "":
 		return nil
-	case !c.has("not", "null") || c.has("is", "not", "null"):
+	case !c.Has("not", "null") || c.Has("is", "not", "null"):
 		return []step{at.as(addColumn, column)}
 	case filled:
 		return []step{at.as(addFilled, column)}

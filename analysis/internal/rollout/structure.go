@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -90,26 +89,23 @@ func (f *folder) fields(old, now *syntax.Type) {
 		return field.key != "" && !accepted[field.key] && (now.File.Language != syntax.Go || !accepted[strings.ToLower(field.key)])
 	}
 	for i, field := range after {
-		at, name := inHead(now.File.Path, field.Line), now.Name+"."+field.Name
+		at := inHead(now.File.Path, field.Line)
 		previous, sameKey := byKey[field.key]
 		namesake, named := byName[field.Name]
 		// A field that takes the place and type of a vanished one is that field, renamed.
 		if !named && len(before) == len(after) && before[i].Type == field.Type {
 			namesake = before[i]
 		}
-		switch was, is := shapeOf(previous.Type), shapeOf(field.Type); {
+		was, is := shapeOf(previous.Type), shapeOf(field.Type)
+		values := facts{"type": now.Name, "name": now.Name + "." + field.Name, "key": field.key, "was": was, "is": is}
+		switch {
 		case sameKey && was != is && was != "" && is != "" && !previous.custom && !field.custom:
-			f.found("stored-type-changed", now.File, now.Name, at, inBase(old.File.Path, previous.Line),
-				fmt.Sprintf("A `%s` written by the other version no longer decodes", now.Name),
-				fmt.Sprintf("`%s` was %s and is now %s (%s), under the same key `%s`.", name, was, is, cite(at), field.key))
+			f.found("stored-type-changed", now.File, at, inBase(old.File.Path, previous.Line), values)
 		case !sameKey && lost(namesake):
-			f.found("stored-key-renamed", now.File, now.Name, at, inBase(old.File.Path, namesake.Line),
-				fmt.Sprintf("`%s` does not survive between the two versions", name),
-				fmt.Sprintf("It was written as `%s` and is now `%s` (%s), and the type has no alias for the old key.", namesake.key, field.key, cite(at)))
+			values["oldKey"] = namesake.key
+			f.found("stored-key-renamed", now.File, at, inBase(old.File.Path, namesake.Line), values)
 		case field.required && !sameKey && !slices.ContainsFunc(field.aliases, func(alias string) bool { return byKey[alias].key != "" }):
-			f.found("stored-field-required", now.File, now.Name, at, inBase(old.File.Path, old.Line),
-				fmt.Sprintf("A `%s` written by the previous version no longer decodes", now.Name),
-				fmt.Sprintf("The new field `%s` (%s) has no default, and the previous version never writes it.", field.Name, cite(at)))
+			f.found("stored-field-required", now.File, at, inBase(old.File.Path, old.Line), values)
 		}
 	}
 }
@@ -136,10 +132,8 @@ func (f *folder) constants() {
 			if !shifted || v.Name == "_" || !f.codecsFor(file).fieldTypes[v.Type] {
 				continue
 			}
-			at := inHead(file.Path, v.Line)
-			f.found("stored-enum-renumbered", file, v.Type, at, old.at,
-				fmt.Sprintf("A stored or sent `%s` means something else to the other version", v.Type),
-				fmt.Sprintf("`%s` (%s) has moved within its `iota` block, so its number changed, and the type is serialised by number.", v.Name, cite(at)))
+			// One insertion shifts every later constant, and one finding says so.
+			f.found("stored-enum-renumbered", file, inHead(file.Path, v.Line), old.at, facts{"type": v.Type, "name": v.Type, "constant": v.Name})
 		}
 	}
 }
@@ -160,20 +154,14 @@ func (f *folder) codecsFor(file *syntax.File) *codecs {
 	return f.codecs
 }
 
-func (f *folder) found(rule string, file *syntax.File, typeName string, at, before report.Evidence, title, detail string) {
+func (f *folder) found(rule string, file *syntax.File, at, before report.Evidence, values facts) {
 	codecs := f.codecsFor(file)
-	if codecs.custom[typeName] {
+	if codecs.custom[values["type"]] {
 		return
 	}
-	result := finding.Finding{
-		Rule: rule, Confidence: report.Low, Title: title, Detail: detail,
-		Trial:    fmt.Sprintf("Decode a `%s` that the previous version encoded, and the reverse; every value must keep its meaning.", typeName),
-		Evidence: []report.Evidence{at, before}, Subjects: []string{typeName},
+	form, sites := "", []finding.Site{site("new", at), site("old", before)}
+	if reader, ok := codecs.readers[values["type"]]; ok && codecs.encodes {
+		form, sites = "read-back", append(sites, finding.Site{Role: "reader", Evidence: reader.at, Func: reader.function})
 	}
-	if reader, ok := codecs.readers[typeName]; ok && codecs.encodes {
-		result.Confidence, result.Peer = report.Medium, reader.function
-		result.Evidence = append(result.Evidence, reader.at)
-		result.Detail += fmt.Sprintf(" `%s` (%s) decodes it.", reader.at.Function, cite(reader.at))
-	}
-	f.add(result)
+	f.add(rule, form, values["name"], values, sites...)
 }

@@ -33,12 +33,15 @@ func TestHarmlessEditsFindNothing(t *testing.T) {
 				}
 			}
 		}
-		require.NotEmpty(t, declared, c.Name)
+		if len(declared) == 0 {
+			// The fixture is all SQL or Lua, and is only moved.
+			declared = []string{"none"}
+		}
 		chosen := declared[random.IntN(len(declared))]
 		edits := map[string]func(name, text string) (string, string){
 			"comments": func(name, text string) (string, string) { return name, commented(random, name, text) },
 			"moved": func(name, text string) (string, string) {
-				if syntax.LanguageOf(name) == "" {
+				if name == "go.mod" {
 					return name, text
 				}
 				return path.Join(path.Dir(name), "moved_"+path.Base(name)), text
@@ -84,8 +87,7 @@ func FuzzCheck(f *testing.F) {
 		result, err := Check(t.Context(), Input{Base: base, Head: head, Paths: paths})
 		require.NoError(t, err)
 		for _, found := range result.Findings {
-			assert.NotEmpty(t, found.Title)
-			assert.False(t, found.Evidence[0].Base, found.Title)
+			changetest.Told(t, found)
 		}
 	})
 }

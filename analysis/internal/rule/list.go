@@ -1,17 +1,39 @@
 package rule
 
-var rules = []rule{
-	sendUnderLock, relock, callUnderLock, lockOrder, lockLeak, unguardedField, writeUnderReadLock, checkThenAct, sharedCapture, sharedGenerator, endlessWait,
-	unsynchronizedField, aliasOutsideLock, concurrentMapRace, sendAfterClose, strandedSender, entryLeftBehind, contextNested, checkThenCreate, stopDoesNotWait, flagNotReset,
-	returnBeforeSync, renameWithoutSync, writeOutsideTransaction, filterBypassed,
-	ackBeforeWrite, pendingDropped, batchAbandoned, replySkipped, answeredTwice,
-	retryBudgetUnspent, retryZeroAttempts, retryUnbounded, retryNotIdempotent, markedBeforeDone,
-	sortRemoved, madeConcurrent,
-	cacheNotInvalidated, cacheKeyIncomplete, expiryNotRenewed, leaseNotChecked, tenantFilterMissing, limitBypassed,
-	codecMismatch, fieldLeftOut, resourceLeak, neverStopped,
-	weakQuorum, leaderNotChecked, positionCanRegress, memberHalfUpdated,
-	companionMissed, guardMissed, stateNotListed, frozenState, containerMismatch,
-	noDeadline, completionOrder, neverSet, timingChanged, unitTwice, argumentsSwapped, usedAfterStop, usedBeforeCheck, contextOutlived, neverAwaited, growsUnbounded,
-	errorDropped, errorBranchRemoved, checkBypassed, safeguardRemoved,
-	stepsReordered, decisionChanged, newExit, partialWrite, newFailure, valueChanged, stateChanged,
+import (
+	"github.com/org/dtplan-action/analysis/internal/rule/delivery"
+	"github.com/org/dtplan-action/analysis/internal/rule/lifecycle"
+	"github.com/org/dtplan-action/analysis/internal/rule/lock"
+	"github.com/org/dtplan-action/analysis/internal/rule/store"
+)
+
+var rules = []Rule{
+	{Name: "relock", Inspect: lock.Relock, Callers: true},
+	{Name: "lock-leak", Inspect: lock.Leak},
+	{Name: "lock-order", Inspect: lock.Order, Callers: true},
+	{Name: "write-under-read-lock", Inspect: lock.WriteUnderReadLock, Callers: true},
+	{Name: "send-under-lock", Inspect: lock.SendUnderLock, Callers: true},
+	{Name: "call-under-lock", Inspect: lock.CallUnderLock, Callers: true},
+	{Name: "unguarded-field", Inspect: lock.UnguardedField},
+	{Name: "check-then-act", Inspect: lock.CheckThenAct},
+
+	{Name: "store-safeguard-removed", Compare: store.Weakened},
+	{Name: "store-safeguard-missing", Compare: store.Missing},
+	{Name: "safeguard-removed", Compare: store.SafeguardRemoved},
+	{Name: "check-bypassed", Compare: store.CheckBypassed},
+	{Name: "return-before-sync", Inspect: store.CleanBeforeSync, Compare: store.SyncSkipped},
+	{Name: "write-outside-transaction", Inspect: store.WriteOutsideTransaction},
+	{Name: "failure-looks-empty", Inspect: store.FailureLooksEmpty},
+	{Name: "eviction-unseen", Compare: store.EvictionUnseen},
+
+	{Name: "ack-before-write", Inspect: delivery.AckBeforeWrite},
+	{Name: "pending-dropped", Inspect: delivery.PendingDropped},
+	{Name: "batch-abandoned", Inspect: delivery.BatchAbandoned},
+	{Name: "retry-budget-unspent", Inspect: delivery.RetryBudgetUnspent},
+	{Name: "retry-narrowed", Compare: delivery.RetryNarrowed},
+
+	{Name: "endless-wait", Inspect: lifecycle.EndlessWait},
+	{Name: "resource-leak", Inspect: lifecycle.ResourceLeak},
+	{Name: "frozen-state", Inspect: lifecycle.FrozenState},
+	{Name: "container-mismatch", Inspect: lifecycle.ContainerMismatch},
 }

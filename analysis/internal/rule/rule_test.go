@@ -13,7 +13,6 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/changetest"
 	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/internal/catalog"
-	"github.com/org/dtplan-action/internal/report"
 )
 
 var update = flag.Bool("update", false, "rewrite what the fixtures want")
@@ -27,66 +26,54 @@ func check(t *testing.T, c *changetest.Change) Result {
 	return result
 }
 
-// A fixture is named RULE or RULE.LANGUAGE. It wants the findings of that rule, and every other one of high confidence.
-// Low ones are left out, except for the rule that has no others.
-func ruleOf(c *changetest.Change) string {
-	name, _, _ := strings.Cut(c.Name, ".")
-	return name
-}
-
-func told(c *changetest.Change, findings []finding.Finding) string {
+func told(t *testing.T, findings []finding.Finding) string {
 	var out strings.Builder
 	for _, f := range findings {
-		if f.Rule == ruleOf(c) && (f.Confidence != report.Low || f.Rule == newFailure.name) || f.Confidence == report.High {
-			fmt.Fprintf(&out, "%s %s %s %s\n  %s.\n  %s\n", f.Evidence[0].Function, f.Rule, f.Surface, f.Confidence, f.Title, f.Detail)
-		}
+		out.WriteString(changetest.Told(t, f))
 	}
 	return out.String()
 }
 
+// A fixture is named RULE or RULE.TOPIC. It wants every finding that any rule makes in it.
 func TestRulesFindHitsAndPassNearMisses(t *testing.T) {
 	for _, c := range changetest.Load(t, "testdata") {
 		t.Run(c.Name, func(t *testing.T) {
-			got := told(c, check(t, c).Findings)
+			got := told(t, check(t, c).Findings)
 			c.Expect(t, got, *update)
-			assert.Contains(t, got, " "+ruleOf(c)+" ")
-			assert.NotContains(t, got, "%!")
-			assert.Equal(t, got, told(c, check(t, c.SavedOnWindows()).Findings))
+			name, _, _ := strings.Cut(c.Name, ".")
+			assert.Contains(t, got, " "+name)
+			assert.Equal(t, got, told(t, check(t, c.SavedOnWindows()).Findings))
 			assert.Empty(t, check(t, c.Undone()).Findings, "what was there before is not the change's")
 		})
 	}
 }
 
-func TestEveryRuleHasAFixtureAndEverySurfaceASharpRule(t *testing.T) {
-	fixtures := map[string]bool{}
-	sharp := map[string]bool{}
+func TestEveryFormOfEveryRuleHasAHit(t *testing.T) {
+	hit := map[[2]string]bool{}
 	for _, c := range changetest.Load(t, "testdata") {
-		fixtures[ruleOf(c)] = true
 		for _, f := range check(t, c).Findings {
-			sharp[f.Surface] = sharp[f.Surface] || f.Confidence == report.High && f.Rule == ruleOf(c)
+			hit[[2]string{f.Rule, f.Form}] = true
 		}
 	}
 	for _, r := range rules {
-		assert.NotEmpty(t, catalog.RuleNamed(r.name).Summary, r.name)
-		assert.True(t, fixtures[r.name], "%s has no fixture", r.name)
-	}
-	for _, surface := range catalog.Surfaces() {
-		assert.True(t, sharp[surface.Name], "no rule is sure of anything on %s", surface.Name)
+		entry := catalog.RuleNamed(r.Name)
+		require.NotEmpty(t, entry.Summary, r.Name)
+		assert.Equal(t, entry.Title != "", hit[[2]string{r.Name, ""}], r.Name)
+		for form := range entry.Forms {
+			assert.True(t, hit[[2]string{r.Name, form}], "%s %s", r.Name, form)
+		}
 	}
 }
 
-func TestEvidenceStartsInTheHeadAndIsWhatTheTextCites(t *testing.T) {
-	for _, c := range changetest.Load(t, "testdata") {
+func TestAKeyOutlivesAPushThatShiftsEveryLine(t *testing.T) {
+	keys := func(c *changetest.Change) (all []string) {
 		for _, f := range check(t, c).Findings {
-			first := f.Evidence[0]
-			assert.False(t, first.Base, "%s: %s", c.Name, f.Title)
-			assert.True(t, f.Func.Line <= first.Line && first.Line <= f.Func.EndLine, "%s: %s", c.Name, f.Title)
-			for _, cited := range citation.FindAllString(f.Detail, -1) {
-				assert.True(t, slices.ContainsFunc(f.Evidence, func(e report.Evidence) bool {
-					return strings.HasSuffix(fmt.Sprintf("/%s:%d", e.File, e.Line), "/"+cited)
-				}), "%s: %s cites %s", c.Name, f.Rule, cited)
-			}
+			all = append(all, f.Key)
 		}
+		return all
+	}
+	for _, c := range changetest.Load(t, "testdata") {
+		assert.Equal(t, keys(c), keys(c.Shifted()), c.Name)
 	}
 }
 
@@ -98,8 +85,8 @@ func TestSurveyFindsWhatIsAlreadyThere(t *testing.T) {
 		_, head, paths := c.Open(t)
 		result, err := Survey(t.Context(), Input{Head: head, Paths: paths})
 		require.NoError(t, err)
-		assert.Contains(t, told(c, result.Findings), "Hub.Publish send-under-lock")
-		assert.Contains(t, told(c, result.Findings), "Hub.Always send-under-lock")
+		assert.Contains(t, told(t, result.Findings), "`Hub.Publish` sends")
+		assert.Contains(t, told(t, result.Findings), "`Hub.Always` waits")
 		return
 	}
 	t.Fatal("the fixture is missing")
@@ -115,13 +102,9 @@ func TestSettingsNameTheRepositorysOwnEffects(t *testing.T) {
 	}
 }
 
-// Each of these has the shape that its rule looks for, without the hazard.
-func TestLookalikesCauseNoComment(t *testing.T) {
+// Each of these has the shape that some rule looks for, without the hazard.
+func TestLookalikesFindNothing(t *testing.T) {
 	for _, c := range changetest.Load(t, "testdata/lookalikes") {
-		for _, f := range check(t, c).Findings {
-			if f.Confidence != report.Low {
-				assert.NotEqual(t, ruleOf(c), f.Rule, "%s: %s", c.Name, f.Title)
-			}
-		}
+		assert.Empty(t, told(t, check(t, c).Findings), c.Name)
 	}
 }

@@ -22,7 +22,7 @@ func Survey(ctx context.Context, input Input) (Result, error) {
 	var folders [][]string
 	position := map[string]int{}
 	for _, file := range slices.Sorted(slices.Values(input.Paths)) {
-		if syntax.LanguageOf(file) == "" || syntax.IsTest(file) || source.Foreign(file) {
+		if syntax.LanguageOf(file) == "" || source.KindOf(file) != source.Product {
 			continue
 		}
 		dir := path.Dir(file)
@@ -57,7 +57,6 @@ func Survey(ctx context.Context, input Input) (Result, error) {
 		result.Summaries = append(result.Summaries, part.Summaries...)
 		result.Skipped = append(result.Skipped, part.Skipped...)
 	}
-	result.rank()
 	return result, nil
 }
 
@@ -77,13 +76,11 @@ func surveyFolder(input Input, files []string) Result {
 			}
 			result.Functions, result.Summaries = append(result.Functions, f), append(result.Summaries, program.Of(f))
 			for _, r := range rules {
-				if r.inspect == nil {
+				if r.Inspect == nil {
 					continue
 				}
-				for _, item := range r.distinct(program.Of(f)) {
-					found := item.Value.cited().finding(r, nil, nil)
-					found.Evidence = distinctEvidence(found.Evidence)
-					result.Findings = append(result.Findings, found)
+				for _, item := range r.inspect(program.Of(f)) {
+					result.Findings = append(result.Findings, r.finding(item.Value))
 				}
 			}
 		}

@@ -1,9 +1,7 @@
 package scenario
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/coverage"
@@ -25,7 +23,7 @@ const (
 func OfFindings(findings []finding.Finding, claims *claim.Library, tests *coverage.Index, systems []report.System) (all []Candidate, omitted int) {
 	at := map[report.Evidence]int{}
 	for _, f := range findings {
-		site := f.Evidence[0]
+		site := f.Sites[0].Evidence
 		if f.Func != nil {
 			site.Line = f.Func.Line
 		}
@@ -41,24 +39,14 @@ func OfFindings(findings []finding.Finding, claims *claim.Library, tests *covera
 	return all, omitted
 }
 
-// variants says which rules call for which variant of their family's skeleton.
-var variants = map[string]string{
-	"unguarded-field": "races", "write-under-read-lock": "races", "shared-capture": "races",
-	"relock": "hangs", "lock-order": "hangs", "lock-leak": "hangs", "send-under-lock": "stalls", "call-under-lock": "stalls",
-	"marked-before-done": "fails", "error-dropped": "fails", "error-branch-removed": "fails", "batch-abandoned": "fails", "check-bypassed": "fails",
-	"retry-budget-unspent": "givesUp", "retry-unbounded": "givesUp", "endless-wait": "waits", "pending-dropped": "waits",
-	"never-stopped": "leaks", "write-outside-transaction": "twoParts", "ack-before-write": "twoParts",
-}
-
 func ofFinding(f finding.Finding, claims *claim.Library, tests *coverage.Index, systems []report.System) Candidate {
-	risk, first := catalog.RiskOf(f.Rule, f.Surface), f.Evidence[0]
+	risk, first := f.Entry.Risk, f.Sites[0]
 	c := Candidate{
 		Hypothesis: report.Hypothesis{
-			Key: keyOf(f.Rule, first.File, first.Function, strings.Join(f.Subjects, " ")), Origin: report.OriginRule,
-			Rule: f.Rule, Surface: f.Surface, Confidence: f.Confidence, Title: f.Title, Detail: f.Detail,
-			Trial: cmp.Or(f.Trial, catalog.SurfaceNamed(f.Surface).Trial), Pitfall: risk.Pitfall, Evidence: slices.Clone(f.Evidence),
+			Key: keyOf(f.Key), Origin: report.OriginRule, Rule: f.Rule, Form: f.Form, Surface: f.Entry.Surface, Confidence: f.Entry.Level,
+			Title: f.Title(), Detail: f.Detail(), DetailPieces: f.DetailPieces(), Trial: f.Trial(), Pitfall: risk.Pitfall, Evidence: f.Evidence(),
 		},
-		Func: f.Func, Peer: f.Peer, Subjects: f.Subjects, Family: risk.Family, Variant: variants[f.Rule],
+		Func: f.Func, Peer: f.Peer, Subjects: f.Subjects, Family: risk.Family, Variant: f.Entry.Variant,
 	}
 	c.setExperiment(systems)
 	question := coverage.Question{Func: f.Func, Trigger: c.Experiment.Trigger, Aim: phrase.NewSet(catalog.PitfallNamed(risk.Pitfall).Tests...)}
@@ -80,12 +68,15 @@ func ofFinding(f finding.Finding, claims *claim.Library, tests *coverage.Index, 
 }
 
 func merge(h *report.Hypothesis, f finding.Finding) {
-	repeats := f.Title == h.Title || slices.ContainsFunc(h.Also, func(r report.Related) bool { return r.Title == f.Title })
+	// A second finding of one kind in one function says little more than the first.
+	repeats := f.Rule == h.Rule && f.Form == h.Form || slices.ContainsFunc(h.Also, func(r report.Related) bool { return r.Rule == f.Rule })
 	if repeats || len(h.Also) == alsoCited {
 		return
 	}
-	h.Also = append(h.Also, report.Related{Rule: f.Rule, Surface: f.Surface, Confidence: f.Confidence, Title: f.Title, Detail: f.Detail, Trial: f.Trial})
-	for _, e := range f.Evidence {
+	h.Also = append(h.Also, report.Related{
+		Rule: f.Rule, Surface: f.Entry.Surface, Confidence: f.Entry.Level, Title: f.Title(), Detail: f.Detail(), Trial: f.Trial(),
+	})
+	for _, e := range f.Evidence() {
 		if !slices.Contains(h.Evidence, e) {
 			h.Evidence = append(h.Evidence, e)
 		}

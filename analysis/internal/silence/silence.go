@@ -59,17 +59,17 @@ func Apply(findings []finding.Finding, base, head *source.Tree, changed []string
 	}
 	var result Result
 	for _, f := range findings {
-		candidates := load(f.Evidence[0].File)
+		candidates := load(f.Sites[0].File)
 		if at := slices.IndexFunc(candidates, func(d *directive) bool { return d.silences(f) }); at < 0 {
 			result.Findings = append(result.Findings, f)
 		} else if candidates[at].Title == "" {
-			candidates[at].Title = f.Title
+			candidates[at].Title = f.Title()
 		}
 	}
 	for _, d := range all {
-		switch known := catalog.RuleNamed(d.Rule).Name != ""; {
+		switch hint, known := KnownRule(d.Rule); {
 		case !known && (d.Added || base == nil):
-			result.Notes = append(result.Notes, d.complaint())
+			result.Notes = append(result.Notes, d.complaint(hint))
 		case d.Added || d.Title != "":
 			result.Ignored = append(result.Ignored, d.Ignored)
 		}
@@ -83,18 +83,25 @@ func (d *directive) silences(f finding.Finding) bool {
 		return false
 	}
 	// A function's line may be that of its first decorator or of its name.
-	return speaksFor(f.Evidence[0].Line) || f.Func != nil && d.Source.Line <= f.Func.Line && d.reach+len(f.Func.Attributes) >= f.Func.Line
+	return speaksFor(f.Sites[0].Line) || f.Func != nil && d.Source.Line <= f.Func.Line && d.reach+len(f.Func.Attributes) >= f.Func.Line
 }
 
-func (d *directive) complaint() string {
-	var names []string
+// KnownRule reports whether a name is that of a rule. If not, hint is a sentence that says what to do.
+func KnownRule(name string) (hint string, known bool) {
+	names := []string{report.NewPromise}
 	for _, rule := range catalog.Rules() {
 		names = append(names, rule.Name)
 	}
-	hint := "`dtplan explain` lists them."
-	if near := suggest.Closest(d.Rule, names); near != "" {
-		hint = "Did you mean " + report.Code(near) + "?"
+	if slices.Contains(names, name) {
+		return "", true
 	}
+	if near := suggest.Closest(name, names); near != "" {
+		return "Did you mean " + report.Code(near) + "?", false
+	}
+	return "`dtplan explain` lists them.", false
+}
+
+func (d *directive) complaint(hint string) string {
 	return fmt.Sprintf("The %s at %s silences nothing: there is no such rule. %s",
 		report.Code(strings.TrimSpace(mark+" "+d.Rule)), report.Code(fmt.Sprintf("%s:%d", d.Source.File, d.Source.Line)), hint)
 }

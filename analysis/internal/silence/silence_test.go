@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
 	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/catalog"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -17,7 +18,7 @@ import (
 func apply(t *testing.T, file, before, after string, line int) Result {
 	t.Helper()
 	base, head := source.OpenPair(t.Context(), fstest.MapFS{file: {Data: []byte(before)}}, fstest.MapFS{file: {Data: []byte(after)}}, []string{file})
-	f := finding.Finding{Rule: "relock", Title: "Stuck", Evidence: []report.Evidence{{File: file, Line: line}}}
+	f := finding.Finding{Rule: "relock", Entry: catalog.Rule{Title: "Stuck"}, Sites: []finding.Site{{Evidence: report.Evidence{File: file, Line: line}}}}
 	if parsed, err := head.File(file); err == nil {
 		f.Func = parsed.Funcs[0]
 	}
