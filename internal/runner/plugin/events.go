@@ -31,6 +31,9 @@ type Event struct {
 	Tests []string          `json:"tests,omitempty"`
 	Files map[string][]byte `json:"files,omitempty"`
 
+	// Incidental marks a change that looks like a library's own doing.
+	Incidental bool `json:"incidental,omitempty"`
+
 	Fixed   bool    `json:"fixed,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
 	Port    int     `json:"port,omitempty"`

@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
@@ -19,8 +21,10 @@ type Request struct {
 
 	Watch bool     `json:"watch,omitempty"`
 	Reset []string `json:"reset,omitempty"`
-	// Follow names state whose writes are to be located. The last test is then not run.
+	// Follow names state whose writes are to be listed. The last test is then run only if Keep is above 0, with the
+	// state as it was after that many writes.
 	Follow []string `json:"follow,omitempty"`
+	Keep   int      `json:"keep,omitempty"`
 	// Survey names state to check, and put back, after every test.
 	Survey []string `json:"survey,omitempty"`
 
@@ -29,6 +33,7 @@ type Request struct {
 	Probe    []runner.SiteKind `json:"probe,omitempty"`
 	Random   *int64            `json:"random,omitempty"`
 	Clock    float64           `json:"clock,omitempty"`
+	Exempt   *Exemption        `json:"exempt,omitempty"`
 	Delay    *Pause            `json:"delay,omitempty"`
 	Stretch  *Pause            `json:"stretch,omitempty"`
 	BusyPort int               `json:"busy_port,omitempty"`
@@ -36,6 +41,13 @@ type Request struct {
 
 	// Own holds what only one plugin knows.
 	Own any `json:"own,omitempty"`
+}
+
+// Exemption is the clock or the time zone that some lines see.
+type Exemption struct {
+	Sites []report.Place `json:"sites"`
+	Clock float64        `json:"clock,omitempty"`
+	Zone  string         `json:"zone,omitempty"`
 }
 
 // Pause adds time at a line.
@@ -48,15 +60,22 @@ type Pause struct {
 // NewRequest spells the conditions that are set from inside the process. It leaves Watch to a Watcher.
 func NewRequest(c runner.Conditions) Request {
 	r := Request{Tests: append([]string{}, c.Tests...), Reset: c.Reset, Probe: c.Probe, BusyPort: c.BusyPort, Offline: c.Offline,
-		Delay: pause(c.Delay), Stretch: pause(c.Stretch)}
+		Clock: unixSeconds(c.Clock), Delay: pause(c.Delay), Stretch: pause(c.Stretch)}
 	if c.Random != nil {
 		r.Random = &c.Random.Value
 	}
-	if !c.Clock.IsZero() {
-		r.Clock = float64(c.Clock.UnixMicro()) / 1e6
+	if e := c.Exempt; e != nil {
+		r.Exempt = &Exemption{e.Sites, unixSeconds(e.Clock), e.Zone}
 	}
-	r.Hooks = len(r.Probe) > 0 || r.Random != nil || r.Clock != 0 || r.Delay != nil || r.Stretch != nil || r.BusyPort != 0 || r.Offline
+	r.Hooks = len(r.Probe) > 0 || r.Random != nil || r.Clock != 0 || r.Exempt != nil || r.Delay != nil || r.Stretch != nil || r.BusyPort != 0 || r.Offline
 	return r
+}
+
+func unixSeconds(t time.Time) float64 {
+	if t.IsZero() {
+		return 0
+	}
+	return float64(t.UnixMicro()) / 1e6
 }
 
 func pause(p *runner.Pause) *Pause {

@@ -15,16 +15,15 @@ type Watcher struct {
 	byOrder map[string][]Event
 }
 
-// Run makes the request's run, and returns its events beside its outcome. Follow gives one write, the one after which
-// the state has stayed changed, so the engine has no use for Keep.
+// Run makes the request's run, and returns its events beside its outcome.
 func (w *Watcher) Run(r Request, c runner.Conditions, run func(Request) (Run, error)) (Run, runner.Outcome, error) {
 	order := strings.Join(r.Tests, "\x00")
 	r.Watch = c.Watch && len(w.byOrder[order]) == 0
 	if c.Follow {
-		r.Follow, r.Reset = r.Reset, nil
+		r.Follow, r.Keep, r.Reset = r.Reset, c.Keep, nil
 	}
 	ran, err := run(r)
-	for look := 1; (r.Watch || c.Follow) && look < looks && len(ran.All("change")) == 0 && err == nil; look++ {
+	for look := 1; (r.Watch || c.Follow) && look < looks && len(ran.All("change"))+len(ran.All("write")) == 0 && err == nil; look++ {
 		ran, err = run(r)
 	}
 	if r.Watch {
@@ -36,13 +35,11 @@ func (w *Watcher) Run(r Request, c runner.Conditions, run func(Request) (Run, er
 	outcome := ran.Outcome()
 	if c.Watch {
 		for _, e := range w.byOrder[order] {
-			outcome.Changes = append(outcome.Changes, runner.Change{Name: e.Name, Kind: e.Kind, Write: e.write()})
+			outcome.Changes = append(outcome.Changes, runner.Change{Name: e.Name, Kind: e.Kind, Incidental: e.Incidental, Write: e.write()})
 		}
 	}
-	for _, e := range ran.All("change") {
-		if e.File != "" && slices.Contains(r.Follow, e.Name) {
-			outcome.Writes = append(outcome.Writes, e.write())
-		}
+	for _, e := range ran.All("write") {
+		outcome.Writes = append(outcome.Writes, e.write())
 	}
 	return ran, outcome, err
 }

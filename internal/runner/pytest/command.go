@@ -2,6 +2,7 @@ package pytest
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -48,6 +49,8 @@ func findCalls(ctx context.Context, target runner.Target, plugins string) ([]run
 		return []runner.Call{{Args: target.Command, Dir: target.Dir, Env: target.Env}}, nil
 	case len(target.Calls) > 0 || len(target.Command) == 0:
 		return target.Calls, nil
+	case hint(target, "") != "":
+		return nil, fmt.Errorf("`%s` does not start pytest. %s", proc.Join(target.Command), hint(target, ""))
 	}
 	// The stand-ins catch a script that sets PYTHONPATH for itself, and so hides the plugin.
 	env, recorded, err := runner.Record(filepath.Join(target.Scratch, "record"), target.Env, []string{"pytest", "py.test", "python", "python3"})

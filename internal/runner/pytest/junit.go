@@ -23,6 +23,10 @@ func readJUnit(cases []junit.Case) []runner.Symptom {
 		if len(s.frames) == 0 && c.Suite != "pytest" && !strings.HasSuffix(c.File, ".py") {
 			continue
 		}
+		if s.diff != nil {
+			symptoms = append(symptoms, s.mismatch())
+			continue
+		}
 		if s.collecting {
 			file := strings.ReplaceAll(c.Name, ".", "/") + ".py"
 			failure := s.failure(file)

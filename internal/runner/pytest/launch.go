@@ -25,6 +25,8 @@ type launch struct {
 	// Only replaces the paths to collect, and Also adds to them.
 	Only []string `json:"only,omitempty"`
 	Also []string `json:"also,omitempty"`
+	// Cases holds the names of each parametrised function's cases, for those whose ids change at each collection.
+	Cases map[string][]string `json:"cases,omitempty"`
 	// Request makes it a process for one run.
 	Request *plugin.Request `json:"request,omitempty"`
 
@@ -34,7 +36,12 @@ type launch struct {
 // collection is what pytest found.
 type collection struct {
 	// Known holds deselected tests too.
-	Known     []string          `json:"known"`
+	Known []string `json:"known"`
+	// Changing holds the cases that had another id than in launch.Cases.
+	Changing []string `json:"changing"`
+	// Reruns says that every test is retried, and Retried holds those that ask for it.
+	Reruns    bool              `json:"reruns"`
+	Retried   []string          `json:"retried"`
 	Forks     bool              `json:"forks"`
 	Shufflers []string          `json:"shufflers"`
 	Workers   bool              `json:"workers"`
@@ -47,7 +54,7 @@ type collection struct {
 	unloadable map[string]plugin.Event
 }
 
-func (s *suite) newLaunch() launch { return launch{Also: s.also, hashSeed: s.hashSeed} }
+func (s *suite) newLaunch() launch { return launch{Also: s.also, Cases: s.cases, hashSeed: s.hashSeed} }
 
 func (s *suite) command(l *launch) (proc.Command, error) {
 	dir, err := os.MkdirTemp(s.target.Scratch, "launch")
@@ -102,6 +109,7 @@ func (s *suite) start(ctx context.Context, l launch) (*plugin.Server, *collectio
 	for _, e := range started.All("unloadable") {
 		c.unloadable[e.Name] = e
 	}
+	s.noteCases(c)
 	s.onImport = append(s.onImport, c.OnImport...)
 	return server, c, nil
 }
@@ -133,6 +141,11 @@ func (s *suite) collect(ctx context.Context) error {
 		return server, err
 	})
 	return err
+}
+
+func (s *suite) collectAgain(ctx context.Context) error {
+	s.servers.Close()
+	return s.collect(ctx)
 }
 
 func (s *suite) runOnce(ctx context.Context, l launch, r plugin.Request, limit time.Duration) (plugin.Run, error) {

@@ -1,6 +1,7 @@
 package pytest
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -21,7 +22,8 @@ var (
 	seedLine    = regexp.MustCompile(`^Using --(randomly|random-order)-seed=(\S+)`)
 	workersLine = regexp.MustCompile(`^(?:created: \d+/\d+ workers?|\d+ workers? \[|gw0 |bringing up nodes)`)
 	// The outcome is missing from a verbose line if the test prints, or ends the process.
-	verboseLine = regexp.MustCompile(`^(\S[^:]*\.\w+::[^\s\[]+(?:\[.*?\])?)(?: <- \S+)?(?: ` + outcomes + `(?: .*)?| .*)?$`)
+	verboseLine = regexp.MustCompile(`^\S[^:]*\.py::[^\s\[]+`)
+	afterID     = regexp.MustCompile(`^(?: <- \S+)? ` + outcomes + `(?: |$)`)
 	workerLine  = regexp.MustCompile(`^\[(gw\d+)\] (?:\[[ \d%/]+\] )?` + outcomes + ` ` + nodeID + `(?: <- \S+)? ?$`)
 	dotsLine    = regexp.MustCompile(`^(\S+\.py) [.FEsxXR]+ *(?:\[[ \d%/]+\])?$`)
 	summaryLine = regexp.MustCompile(`^(FAILED|ERROR|RERUN|SUBFAILED(?:\(.*?\)|\[.*?\])*) ([^\s:]+\.py(?:::.+| - .*)?|[^:]+\.\w+::.+)$`)
@@ -42,6 +44,8 @@ type section struct {
 	frames     []report.Place
 	// closed is set once the captured output begins, which may hold tracebacks of its own.
 	closed, inError bool
+	// said holds what a doctest's report has after its source, and diff the ids on which xdist's workers disagree.
+	said, diff []string
 }
 
 // transcript is one session in a log. tox and its like print several.
@@ -52,6 +56,8 @@ type transcript struct {
 	files      []string
 	sections   []*section
 	summary    []runner.Symptom
+	// lost says, of each test in the summary, whether it failed for good.
+	lost map[string]bool
 }
 
 func readLog(log string) []runner.Symptom {
@@ -86,7 +92,7 @@ func (t *transcript) read(line string) {
 	switch t.part {
 	case "FAILURES", "ERRORS":
 		if match := headline.FindStringSubmatch(line); match != nil && strings.Trim(match[2], "_ ") != "" {
-			t.sections = append(t.sections, &section{title: match[2], collecting: match[1] == "ERROR collecting "})
+			t.sections = append(t.sections, &section{title: strings.TrimPrefix(match[2], "[doctest] "), collecting: match[1] == "ERROR collecting "})
 		} else {
 			t.current().read(line)
 		}
@@ -108,8 +114,13 @@ func (t *transcript) readProgress(line string) {
 		t.attempts = append(t.attempts, attempt{match[1], match[3], match[2]})
 	} else if t.readSummary(line) {
 		return
-	} else if match := verboseLine.FindStringSubmatch(line); match != nil && strings.HasSuffix(fileOf(match[1]), ".py") {
-		t.attempts = append(t.attempts, attempt{"", match[1], match[2]})
+	} else if function := verboseLine.FindString(line); function != "" {
+		end := idEnd(line, len(function), afterID.MatchString, func(rest string) bool { return rest == "" || rest[0] == ' ' })
+		a := attempt{test: line[:end]}
+		if match := afterID.FindStringSubmatch(line[end:]); match != nil {
+			a.outcome = match[1]
+		}
+		t.attempts = append(t.attempts, a)
 	} else if match := dotsLine.FindStringSubmatch(line); match != nil {
 		t.files = append(t.files, match[1])
 	} else if last := len(t.attempts) - 1; last >= 0 && t.attempts[last].outcome == "" {
@@ -130,6 +141,11 @@ func (t *transcript) readSummary(line string) bool {
 		message = ""
 	}
 	t.summary = append(t.summary, runner.Symptom{Package: session, Test: id, Failure: runner.Failure{Kind: runner.KindFailure, Message: message}})
+	// A test that is rerun and never said to fail has passed.
+	if t.lost == nil {
+		t.lost = map[string]bool{}
+	}
+	t.lost[id] = t.lost[id] || match[1] != "RERUN"
 	return true
 }
 
@@ -137,18 +153,47 @@ func (t *transcript) readSummary(line string) bool {
 func splitSummary(text string) (id, message string) {
 	open, dash := strings.IndexByte(text, '['), strings.Index(text, " - ")
 	if open >= 0 && open < dash {
-		if dash = strings.Index(text, "] - "); dash >= 0 {
-			dash++
-		}
+		dash = idEnd(text, open, func(rest string) bool { return rest == "" || strings.HasPrefix(rest, " - ") })
 	}
-	if dash < 0 {
+	if dash < 0 || !strings.HasPrefix(text[dash:], " - ") {
 		return strings.TrimSpace(text), ""
 	}
 	return text[:dash], text[dash+len(" - "):]
 }
 
+// idEnd returns where the parameters that may open at text[open] end. They can hold any text, so that is at a bracket
+// after which the rest fits: the one that balances the first, or else the earliest.
+func idEnd(text string, open int, fits ...func(rest string) bool) int {
+	if !strings.HasPrefix(text[open:], "[") {
+		return open
+	}
+	for _, fit := range fits {
+		depth, earliest := 0, 0
+		for i := open; i < len(text); i++ {
+			switch text[i] {
+			case '[':
+				depth++
+			case ']':
+				if depth--; !fit(text[i+1:]) {
+					continue
+				} else if depth == 0 {
+					return i + 1
+				}
+				earliest = cmp.Or(earliest, i+1)
+			}
+		}
+		if earliest > 0 {
+			return earliest
+		}
+	}
+	return len(text)
+}
+
 func (s *section) read(line string) {
 	if s.closed = s.closed || strings.HasPrefix(line, "---") && strings.Contains(line, " Captured "); s.closed {
+		return
+	}
+	if s.readDoctest(line) || s.readMismatch(line) {
 		return
 	}
 	match := errorLine.FindStringSubmatch(line)
@@ -195,7 +240,12 @@ func (t *transcript) symptoms() []runner.Symptom {
 	byTitle := map[string][]*section{}
 	var symptoms []runner.Symptom
 	for _, s := range t.sections {
-		if s.collecting {
+		if s.diff != nil {
+			// Each worker that differs from the first has a report.
+			if found := s.mismatch(); !slices.ContainsFunc(symptoms, func(other runner.Symptom) bool { return other.Package == found.Package }) {
+				symptoms = append(symptoms, found)
+			}
+		} else if s.collecting {
 			// A conftest's title is its whole path, on a machine that may not be this one.
 			for _, frame := range s.frames {
 				if strings.HasSuffix(s.title, "/"+frame.File) {
@@ -236,6 +286,9 @@ func (t *transcript) symptoms() []runner.Symptom {
 		}
 		symptom.Seed, symptom.Shuffled = t.seed, shuffled
 		order.describe(&symptom)
+		if lost, listed := t.lost[symptom.Test]; listed && !lost && len(t.sections) == 0 {
+			symptom.Passed = true
+		}
 		symptoms = append(symptoms, symptom)
 	}
 	return symptoms

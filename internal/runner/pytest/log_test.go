@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const retried = `=========== test session starts ===========
+const retriedLog = `=========== test session starts ===========
 Using --randomly-seed=7
 tests/test_a.py::test_one[a - b] PASSED [ 50%]
 tests/test_a.py::TestB::test_two RERUN [100%]
@@ -15,7 +15,7 @@ tests/test_a.py::TestB::test_two PASSED [100%]
 `
 
 func TestARetryThatPassesIsASymptom(t *testing.T) {
-	symptoms := readLog(retried)
+	symptoms := readLog(retriedLog)
 	require.Len(t, symptoms, 1)
 	require.Equal(t, "tests/test_a.py::TestB::test_two", symptoms[0].Test)
 	require.Equal(t, []string{"tests/test_a.py::test_one[a - b]"}, symptoms[0].Before)

@@ -23,7 +23,6 @@ type diagnosis struct {
 	State    []plugin.Event `json:"state"`
 	Sites    []plugin.Event `json:"sites"`
 	Seed     int64          `json:"seed"`
-	Zone     string         `json:"zone"`
 	Clock    string         `json:"clock"`
 }
 
@@ -33,7 +32,7 @@ func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) (patches []runn
 		return nil, err.Error()
 	}
 	fix := diagnosis{Test: d.Test, Cause: d.Cause, Message: d.Failure.Message, Culprits: d.Culprits, State: s.watcher.Described(d),
-		Zone: d.Passing.Zone, Clock: d.Passing.Clock.UTC().Format(time.DateTime)}
+		Clock: d.Passing.Clock.UTC().Format(time.DateTime)}
 	if d.Passing.Random != nil {
 		fix.Seed = d.Passing.Random.Value
 	}

@@ -25,10 +25,12 @@ const session = "."
 var Runner = runner.Runner{
 	Name: "pytest",
 	Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanIterate,
-		runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanDelay, runner.CanPort, runner.CanNetwork},
+		runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanExempt, runner.CanDelay, runner.CanPort, runner.CanNetwork},
 	Programs:  []string{"pytest", "py.test"},
 	ReadLog:   readLog,
 	ReadJUnit: readJUnit,
+	Retried:   retried,
+	Hint:      hint,
 	Rerun:     rerun,
 	Find:      find,
 	Open:      open,
@@ -36,10 +38,14 @@ var Runner = runner.Runner{
 
 func rerun(s runner.Symptom) string {
 	switch {
+	case strings.HasPrefix(s.Message, workersDisagree):
+		return proc.Join([]string{"pytest", "-n2", s.Package})
 	case s.Test == "":
 		return proc.Join([]string{"pytest", s.Package})
 	case s.Seed != "":
 		return proc.Join([]string{"pytest", "--randomly-seed=" + s.Seed})
+	case generated.MatchString(parametersOf(s.Test)):
+		return proc.Join([]string{"pytest", functionOf(s.Test)})
 	}
 	return proc.Join([]string{"pytest", s.Test})
 }
@@ -47,6 +53,20 @@ func rerun(s runner.Symptom) string {
 func fileOf(test string) string {
 	file, _, _ := strings.Cut(test, "::")
 	return file
+}
+
+var unittestSummary = regexp.MustCompile(`(?m)^Ran \d+ tests? in [\d.]+s$`)
+
+// hint shows the way from unittest's own runner to pytest, which runs the same tests.
+func hint(target runner.Target, log string) string {
+	command := strings.Join(target.Command, " ")
+	switch {
+	case strings.Contains(command, "manage.py test") || unittestSummary.MatchString(log) && strings.Contains(log, "System check identified"):
+		return "pytest runs Django's tests too: install pytest-django, and run `dtplan trace -- python -m pytest --ds=YOUR_SETTINGS_MODULE`."
+	case strings.Contains(command, "-m unittest") || unittestSummary.MatchString(log):
+		return "pytest runs unittest's tests as they are: `dtplan trace -- python -m pytest`."
+	}
+	return ""
 }
 
 var functionName = regexp.MustCompile(`^(?:\w+::)*(test\w*)(?:\[.*\])?$`)

@@ -37,6 +37,10 @@ func (s *suite) Repro(_ context.Context, c runner.Conditions) string {
 	if s.plain == nil || plugin.NewRequest(plain).Hooks || repeats || c.Random != nil && s.reached(runner.SiteRandom) {
 		return ""
 	}
+	// No option stops a marker's retries, which would hide the failure.
+	if len(c.Tests) > 0 && slices.Contains(s.plain.Retried, c.Tests[len(c.Tests)-1]) {
+		return ""
+	}
 	args := s.plainArgs()
 	if slices.Contains(s.plain.Shufflers, "randomly") {
 		args = append(args, "-p", "no:randomly")
@@ -44,8 +48,17 @@ func (s *suite) Repro(_ context.Context, c runner.Conditions) string {
 	if s.plain.Workers {
 		args = append(args, "-n0")
 	}
+	if s.plain.Reruns {
+		args = append(args, "--reruns=0")
+	}
+	for _, test := range c.Tests {
+		if s.changing[functionOf(test)] {
+			test = functionOf(test)
+		}
+		args = append(args, test)
+	}
 	s.journal.ExpectPlainRun(s.plain.Caches...)
-	return plugin.Line(s.target.Root, s.call.Dir, variables, append(args, c.Tests...))
+	return plugin.Line(s.target.Root, s.call.Dir, variables, args)
 }
 
 func (s *suite) reached(kind runner.SiteKind) bool {

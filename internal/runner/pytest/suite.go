@@ -26,6 +26,9 @@ type suite struct {
 	// plain is what CI's selection collects. also holds files that were asked for beyond that.
 	plain *collection
 	also  []string
+	// cases is launch.Cases. changing holds the functions whose ids change, and sought the cases that were looked for.
+	cases            map[string][]string
+	changing, sought map[string]bool
 	// narrow holds the tests that pass only if no more is imported than a run needs.
 	narrow map[string]bool
 	// onImport lists the kinds of site that the project reaches as it is imported, which a fork comes too late for.
@@ -43,7 +46,8 @@ func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &suite{target: target, narrow: map[string]bool{}, orders: map[string]map[string]plugin.Event{}}
+	s := &suite{target: target, cases: map[string][]string{}, changing: map[string]bool{}, sought: map[string]bool{},
+		narrow: map[string]bool{}, orders: map[string]map[string]plugin.Event{}}
 	if s.plugins, err = plugin.Extract(embedded, target.Scratch); err != nil {
 		return nil, err
 	}
@@ -75,15 +79,14 @@ func (s *suite) prepare(ctx context.Context, tests ...string) error {
 		}
 	}
 	if len(s.also) > known {
-		s.servers.Close()
-		if err := s.collect(ctx); err != nil {
+		if err := s.collectAgain(ctx); err != nil {
 			return err
 		}
 	}
 	if e, broken := s.plain.unloadable[file]; broken {
 		return &runner.BuildError{Message: e.Message, Place: e.Place()}
 	}
-	return nil
+	return s.adoptCases(ctx, tests)
 }
 
 func (s *suite) chooseCall(file string) {

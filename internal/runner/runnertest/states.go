@@ -42,9 +42,11 @@ func (p *Project) States(t *testing.T, r runner.Runner, pkg string) {
 
 		followed, err := suite.Run(t.Context(), runner.Conditions{Tests: tests, Reset: names[:1], Follow: true})
 		require.NoError(t, err)
-		require.Len(t, followed.Writes, 1, line)
 		change := watched.Changes[i]
-		change.Write = followed.Writes[0]
+		if change.Place.File == "" {
+			require.NotEmpty(t, followed.Writes, line)
+			change.Write = followed.Writes[len(followed.Writes)-1]
+		}
 
 		fmt.Fprintf(&out, "%s: written at %v, fails at %v\n", change.Name, change.Place, polluted.Places)
 		patches, blocker := suite.Patches(t.Context(), runner.Diagnosis{Test: tests[1], Cause: report.CausePolluter, Culprits: tests[:1], State: []runner.Change{change}})

@@ -5,33 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
-	"github.com/org/dtplan-action/internal/runner/plugin"
 )
 
-// pinZone edits the package's script, since a running test cannot change its time zone.
-func (s *suite) pinZone(d runner.Diagnosis) ([]runner.Patch, error) {
-	manifest, err := plugin.ReadSource(s.target.Root, plugin.Relative(s.target.Root, s.target.Root, s.path("package.json")))
-	if err != nil || s.call.script == "" {
-		return nil, errors.New("a running test cannot change its time zone; set `TZ` where the tests are started, or use UTC in the code")
+func inTests(sites []runner.Site) bool {
+	return !slices.ContainsFunc(sites, func(site runner.Site) bool { return !testFile.MatchString(site.Place.File) })
+}
+
+// nameZone has no patch: a TZ for the whole script would hide from every test what users in other zones meet.
+func (s *suite) nameZone(d runner.Diagnosis) ([]runner.Patch, error) {
+	if len(d.Sites) > 0 && inTests(d.Sites) {
+		return nil, errors.New("the test itself uses the local time zone; name the zone that it expects")
 	}
-	zone, portable := cmp.Or(d.Passing.Zone, proc.Getenv(s.call.env, "TZ"), "UTC"), ""
-	if manifest.Find(0, regexp.MustCompile(`"cross-env":`)) >= 0 {
-		portable = "cross-env "
-	}
-	script := regexp.MustCompile(`("` + regexp.QuoteMeta(s.call.script) + `": *")(?:cross-env )?(.*\b` + s.name + `\b)`)
-	for i, line := range manifest.Lines {
-		manifest.Replace(i, script.ReplaceAllString(line, "${1}"+portable+"TZ="+zone+" ${2}"))
-	}
-	return []runner.Patch{{Summary: "run the tests in " + zone + "; if the code should work in every zone, fix the code instead",
-		Files: map[string][]byte{manifest.Path: manifest.Bytes()}}}, nil
+	return nil, errors.New("product code may take part, so this may be a real bug in that time zone; setting `TZ` would only hide it")
 }
 
 func (s *suite) pinClock(d runner.Diagnosis) ([]runner.Patch, error) {
+	if !inTests(d.Sites) {
+		return nil, errors.New("product code reads the clock, so this may be a real bug; a fixed clock would hide it")
+	}
 	f, open, err := s.editBody(d.Test)
 	if err != nil {
 		return nil, err

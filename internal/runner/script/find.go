@@ -2,6 +2,7 @@ package script
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -22,6 +23,13 @@ var (
 
 // find takes a test's whole name, its titles joined by spaces, or its last titles.
 func (f *framework) find(ctx context.Context, target runner.Target, test string) ([]runner.Symptom, error) {
+	if reason := unsupported(target, ""); reason != "" {
+		// One of the two runners says so.
+		if f == jest {
+			return nil, errors.New(reason)
+		}
+		return nil, nil
+	}
 	if !f.couldRun(target) {
 		return nil, nil
 	}

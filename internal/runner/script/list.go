@@ -2,6 +2,7 @@ package script
 
 import (
 	"context"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -28,9 +29,9 @@ func (s *suite) list(ctx context.Context, seed string, files ...string) ([]plugi
 	return ran.All("listed"), err
 }
 
-// resolve returns the plugin's name for a test, which jest-junit spells with spaces between its titles.
+// resolve returns the plugin's name for a test, which jest-junit spells with spaces between its titles, or by its last.
 func (s *suite) resolve(ctx context.Context, test string) (string, error) {
-	if strings.Contains(test, s.separator) || !strings.Contains(test, " ") {
+	if strings.Contains(test, s.separator) {
 		return test, nil
 	}
 	if len(s.spelled) == 0 {
@@ -44,10 +45,14 @@ func (s *suite) resolve(ctx context.Context, test string) (string, error) {
 			}
 		}
 	}
-	if name, known := s.spelled[test]; known {
-		return name, nil
+	if _, known := s.spelled[test]; !known {
+		ending := slices.DeleteFunc(slices.Sorted(maps.Values(s.spelled)), func(name string) bool { return !strings.HasSuffix(name, s.separator+test) })
+		if len(slices.Compact(ending)) != 1 {
+			return test, nil
+		}
+		s.spelled[test] = ending[0]
 	}
-	return test, nil
+	return s.spelled[test], nil
 }
 
 // Tests lists first the tests of other files that could reach this one, since any of those may have run earlier.

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -79,7 +78,7 @@ func readJestLog(log string) []runner.Symptom {
 		}
 	}
 	for i := range symptoms {
-		if s := &symptoms[i]; s.Test == "Test suite failed to run" {
+		if s := &symptoms[i]; s.Test == suiteFailed {
 			s.Test, s.Kind = "", runner.KindBuild
 		}
 	}
@@ -157,49 +156,4 @@ func readVitestLog(log string) []runner.Symptom {
 	}
 	share()
 	return once(symptoms)
-}
-
-func fromCase(c junit.Case, file, test string, frame *regexp.Regexp) runner.Symptom {
-	s := failed(file, test)
-	// A report holds no seed, so the order may have been any.
-	s.Shuffled, s.Passed, s.Time = true, c.Flaky, c.Time
-	for line := range strings.Lines(c.Text) {
-		explain(&s, strings.TrimRight(line, " \r\n"), frame)
-	}
-	s.Message = cmp.Or(s.Message, c.Message)
-	return s
-}
-
-func readVitestJUnit(cases []junit.Case) []runner.Symptom {
-	var symptoms []runner.Symptom
-	for _, c := range cases {
-		if !c.Failed || !isSourceFile(c.Class) {
-			continue
-		}
-		s := fromCase(c, c.Class, c.Class+" > "+c.Name, vitestFrame)
-		if c.Name == c.Class {
-			s.Test, s.Kind = "", runner.KindBuild
-		}
-		symptoms = append(symptoms, s)
-	}
-	return symptoms
-}
-
-// readJestJUnit reads what jest-junit writes. By default that joins the titles with spaces and names no file, which
-// is then taken from the stack: the outermost line of the project is the test's.
-func readJestJUnit(cases []junit.Case) []runner.Symptom {
-	var symptoms []runner.Symptom
-	for _, c := range cases {
-		file := c.File
-		for line := range strings.Lines(c.Text) {
-			if match := jestFrame.FindStringSubmatch(strings.TrimRight(line, " \r\n")); match != nil && c.File == "" &&
-				testFile.MatchString(match[1]) && !strings.Contains(match[1], "node_modules") {
-				file = match[1]
-			}
-		}
-		if c.Failed && isSourceFile(file) && !isSourceFile(c.Class) {
-			symptoms = append(symptoms, fromCase(c, file, strings.TrimSpace(c.Name), jestFrame))
-		}
-	}
-	return symptoms
 }

@@ -18,7 +18,7 @@ var fixes = map[string]func(*suite, runner.Diagnosis) ([]runner.Patch, error){
 	report.CausePolluter:      (*suite).restore,
 	report.CauseNonIdempotent: (*suite).restore,
 	report.CauseBrittle:       (*suite).ownSetUp,
-	report.CauseTimezone:      (*suite).pinZone,
+	report.CauseTimezone:      (*suite).nameZone,
 	report.CauseClock:         (*suite).pinClock,
 	report.CausePort:          (*suite).anyPort,
 	report.CauseAsyncWait:     (*suite).waitForCondition,
@@ -31,6 +31,9 @@ func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, 
 	fix := fixes[d.Cause]
 	if d.Cause == report.CauseSeed {
 		return nil, "`Math.random` takes no seed; pass a generator in, or fix the code if the failing values are fair ones"
+	}
+	if len(d.State) > 0 && d.State[0].Kind == runner.StateTask {
+		return nil, "give the code a way to wait for the timer or to clear it, and call that before the test ends"
 	}
 	if fix == nil {
 		return nil, ""

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/plugin"
 )
@@ -44,7 +45,9 @@ func (s *suite) Repro(ctx context.Context, c runner.Conditions) string {
 	}
 	variables := slices.Clone(s.call.set)
 	if len(s.call.node) > 1 {
-		variables = append(variables, "NODE_OPTIONS="+strings.Join(s.call.node[1:], " "))
+		options := proc.Getenv(variables, "NODE_OPTIONS") + " " + strings.Join(s.call.node[1:], " ")
+		variables = slices.DeleteFunc(variables, func(variable string) bool { return strings.HasPrefix(variable, "NODE_OPTIONS=") })
+		variables = append(variables, "NODE_OPTIONS="+strings.TrimSpace(options))
 	}
 	if c.Zone != "" {
 		variables = append(variables, "TZ="+c.Zone)

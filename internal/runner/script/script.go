@@ -33,6 +33,8 @@ type framework struct {
 
 	readLog   func(string) []runner.Symptom
 	readJUnit func([]junit.Case) []runner.Symptom
+	// readRetries finds the tests of a green log that passed on a retry.
+	readRetries func(string) []runner.Symptom
 }
 
 var jest = &framework{
@@ -40,7 +42,7 @@ var jest = &framework{
 	shuffle: []string{"--randomize"}, seed: "--seed=",
 	disturbing: map[string]bool{"--randomize": false, "--seed": true, "--coverage": false, "--json": false, "--outputFile": true,
 		"--reporters": true, "--shard": true, "-t": true, "--testNamePattern": true, "--bail": false, "--watch": false, "--watchAll": false},
-	readLog: byTask(readJestLog), readJUnit: readJestJUnit,
+	readLog: byTask(readJestLog), readJUnit: readJestJUnit, readRetries: readJestRetries,
 }
 
 var vitest = &framework{
@@ -49,7 +51,7 @@ var vitest = &framework{
 	disturbing: map[string]bool{"--sequence.shuffle": false, "--sequence.shuffle.tests": false, "--sequence.shuffle.files": false,
 		"--sequence.seed": true, "--coverage": false, "--reporter": true, "--outputFile": true, "--outputFile.junit": true, "--shard": true,
 		"-t": true, "--testNamePattern": true, "--bail": true, "--retry": true, "run": false, "--run": false, "watch": false, "dev": false},
-	readLog: byTask(readVitestLog), readJUnit: readVitestJUnit,
+	readLog: byTask(readVitestLog), readJUnit: readVitestJUnit, readRetries: readVitestRetries,
 }
 
 // The runners.
@@ -62,8 +64,9 @@ func (f *framework) runner() runner.Runner {
 	return runner.Runner{
 		Name: f.name,
 		Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanSeed,
-			runner.CanClock, runner.CanZone, runner.CanDelay, runner.CanPort, runner.CanNetwork},
+			runner.CanClock, runner.CanZone, runner.CanExempt, runner.CanHalt, runner.CanDelay, runner.CanPort, runner.CanNetwork},
 		ReadLog: f.readLog, ReadJUnit: f.readJUnit, RanNothing: ranNothing, Rerun: f.rerun, Find: f.find, Open: f.open,
+		Retried: f.retried, Hint: unsupported,
 	}
 }
 

@@ -68,9 +68,8 @@ func TestSelection(t *testing.T) {
 	east := runner.Conditions{Tests: []string{"is in UTC"}, Zone: "Asia/Kolkata"}
 	moved, _ := runnertest.Last(t, suite, east)
 	require.Equal(t, runner.Failed, moved.Status)
-	patches, _ := suite.Patches(t.Context(), runner.Diagnosis{Test: "is in UTC", Cause: report.CauseTimezone})
-	require.Contains(t, string(patches[0].Files["package.json"]), `"test": "TZ=UTC jest unit/"`)
-	pinned, _ := runnertest.Last(t, p.Open(t, script.Jest, "unit/b.test.js", patches[0].Files), east)
+	manifest := map[string][]byte{"package.json": []byte(`{"scripts": {"test": "TZ=UTC jest unit/"}, "jest": {"transform": {}}}`)}
+	pinned, _ := runnertest.Last(t, p.Open(t, script.Jest, "unit/b.test.js", manifest), east)
 	require.Equal(t, runner.Passed, pinned.Status, "the script's own zone outranks a forced one")
 }
 

@@ -69,11 +69,11 @@ func (f *framework) newSuite(ctx context.Context, target runner.Target) (*suite,
 			target.Package = rest
 		}
 	}
-	s := &suite{framework: f, target: target, home: target.Package, spelled: map[string]string{}}
+	s := &suite{framework: f, target: target, spelled: map[string]string{}}
 	if s.plugins, err = plugin.Extract(embedded, target.Scratch); err != nil {
 		return nil, err
 	}
-	s.call, err = f.findCall(ctx, target, s.plugins)
+	s.call, s.home, err = f.findCall(ctx, target, s.plugins)
 	return s, err
 }
 

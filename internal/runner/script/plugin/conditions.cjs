@@ -25,6 +25,22 @@ function generator(seed) {
   };
 }
 
+/**
+ * A worker thread cannot change its zone, so there no line is singled out.
+ * @param {string | undefined} zone @param {() => unknown} call
+ */
+function inZone(zone, call) {
+  if (!zone) return call();
+  const { TZ } = process.env;
+  process.env.TZ = zone;
+  try {
+    return call();
+  } finally {
+    if (TZ === undefined) delete process.env.TZ;
+    else process.env.TZ = TZ;
+  }
+}
+
 class Conditions {
   /** @type {Set<string>} */
   #seen = new Set();
@@ -46,7 +62,7 @@ class Conditions {
       };
     }
     if (request.clock || this.#probes('clock')) this.#moveClock(realm);
-    if (this.#probes('zone')) this.#noteZone(realm);
+    if (this.#probes('zone') || request.exempt?.zone) this.#noteZone(realm);
     if (request.delay || request.stretch || this.#probes('work')) this.#hookTimers(realm);
   }
 
@@ -72,11 +88,19 @@ class Conditions {
     emit('site', { kind, ...project.located(stack), ...fields });
   }
 
+  /** Returns the clock or zone of the calling line, if that is to see another than the rest. */
+  #exemption() {
+    const { exempt } = this.#request;
+    const line = exempt && project.caller();
+    return line && exempt.sites.some((site) => site.file === line.file && site.line === line.line) ? exempt : undefined;
+  }
+
   /** @param {any} realm */
   #moveClock(realm) {
     const now = () => {
       if (this.#probes('clock') && project.caller()) this.reach('clock', project.here(), { fixed: true });
-      return this.#realNow() + this.#offset;
+      const exempt = this.#exemption()?.clock;
+      return this.#realNow() + this.#offset + (exempt ? Math.round((exempt - (this.#request.clock ?? 0)) * 1000) : 0);
     };
     realm.Date.now = now;
     realm.Date = new Proxy(realm.Date, {
@@ -95,7 +119,7 @@ class Conditions {
         apply: (method, date, args) => {
           // Libraries format dates for reasons of their own, and the line that called one would take the blame.
           if (project.caller()) this.reach('zone', project.here(), { fixed: true });
-          return Reflect.apply(method, date, args);
+          return inZone(this.#exemption()?.zone, () => Reflect.apply(method, date, args));
         },
       });
     }

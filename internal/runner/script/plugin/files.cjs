@@ -42,9 +42,14 @@ function touch(file, whole) {
     const backup = info?.isFile() ? path.join(backups, `${process.pid}-${process.hrtime.bigint()}`) : '';
     if (backup) writeFileSync(backup, readFileSync(file));
     const name = area[1] + path.relative(area[0], file).replaceAll(path.sep, '/');
-    emit('touch', { path: file, existed: info !== undefined, backup, mode: (info?.mode ?? 0) & 0o777, name, ...project.located(project.here()) });
+    emit('touch', { path: file, existed: info !== undefined, backup, mode: (info?.mode ?? 0) & 0o777, name });
   }
   touched.add(file);
+  const stack = project.here();
+  if (stack.length > 0 && !touched.has(`${file}\0${stack[0].file}:${stack[0].line}`)) {
+    touched.add(`${file}\0${stack[0].file}:${stack[0].line}`);
+    emit('wrote', { path: file, stack });
+  }
   if (whole && info?.isDirectory()) {
     for (const entry of readdirSync(file)) touch(path.join(file, entry), true);
   }
@@ -106,11 +111,20 @@ function reset(was) {
 }
 
 /**
+ * Returns the stack of the line that wrote a file or folder, unless several did.
+ * @param {string} file
+ */
+function onlyWriter(file) {
+  const stacks = emitted('wrote').filter((write) => (write.path + path.sep).startsWith(file + path.sep)).map((write) => write.stack);
+  return new Set(stacks.map(([place]) => `${place.file}:${place.line}`)).size === 1 ? stacks[0] : [];
+}
+
+/**
  * Lists the files that any process of this run has left changed. A new folder stands for all that is in it.
- * @returns {(import('./memory.cjs').Cell & {write: object})[]}
+ * @returns {import('./memory.cjs').Cell[]}
  */
 function changed() {
-  /** @type {Map<string, Touch & {file: string, line: number, call: object}>} */
+  /** @type {Map<string, Touch>} */
   const first = new Map(emitted('touch').reverse().map((was) => [was.path, was]));
   const shown = [...first.values()].filter((was) => first.get(path.dirname(was.path))?.existed !== false && differs(was));
   return shown.map((was) => ({
@@ -119,7 +133,7 @@ function changed() {
     changed: () => differs(was),
     reset: () => reset(was),
     facts: () => ({ sort: 'file', added: !was.existed }),
-    write: { file: was.file, line: was.line, call: was.call },
+    stack: onlyWriter(was.path),
   }));
 }
 

@@ -4,11 +4,16 @@
 const { types } = require('node:util');
 
 /**
+ * @typedef {import('./events.cjs').Place} Place
+ *
  * @typedef {object} Cell One named piece of state.
  * @property {string} name
  * @property {string} kind
  * @property {() => boolean} changed
  * @property {() => void} reset
+ * @property {() => unknown[]} [read] Its present value, which `write` puts in place again.
+ * @property {(value: any[]) => void} [write]
+ * @property {Place[]} [stack] Where it was changed, if that is known without following it.
  * @property {() => object} facts What the fixes need to know. They hold no values.
  *
  * @typedef {object} Root
@@ -91,9 +96,23 @@ class Memory {
   /** @type {{name: string, cells: () => Cell[]}[]} */
   #watched = [];
 
+  /** @type {Memory | undefined} */
+  #outer;
+
   /** @param {unknown[]} ignored */
   constructor(ignored) {
     for (const value of ignored) this.#seen.add(value);
+  }
+
+  /**
+   * Copies the objects beneath some values that this copy does not have.
+   * @param {unknown[]} values
+   */
+  beyond(values) {
+    const inner = new Memory([]);
+    inner.#outer = this;
+    inner.add(values.map((value) => [{ name: '', path: '', file: '', depth: 4 }, value]));
+    return inner;
   }
 
   /**
@@ -104,6 +123,7 @@ class Memory {
     const queue = [...roots];
     for (const [root, value] of queue) {
       if (root.depth < 0 || !walkable(value) || this.#seen.has(value) || this.#seen.size > objectLimit) continue;
+      if (this.#outer && this.#outer.#seen.has(value)) continue;
       this.#seen.add(value);
       try {
         for (const next of this.#watchWhole(root, value) ?? this.#watchProperties(root, value)) queue.push(next);
@@ -119,7 +139,7 @@ class Memory {
     if (!whole) return undefined;
     const was = whole.read();
     const facts = () => ({ ...root, sort: whole.sort, empty: was.length === 0, behaves: whole.read()[0] !== was[0] });
-    const cell = { name: root.name, kind: 'variable', changed: () => differ(was, whole.read()), reset: () => whole.write(was), facts };
+    const cell = { ...whole, name: root.name, kind: 'variable', changed: () => differ(was, whole.read()), reset: () => whole.write(was), facts };
     this.#watched.push({ name: root.name, cells: () => [cell] });
     if (whole.sort === 'mock') return [];
     return was.map((item, i) => [{ ...below(root, i), ...(whole.sort === 'array' ? {} : { name: root.name, path: '' }) }, item]);
@@ -139,6 +159,12 @@ class Memory {
         kind: 'variable',
         changed: () => (!old !== !now() || !Object.is(old?.value, now()?.value) || old?.get !== now()?.get) && !loaded(),
         reset: () => void (old ? Reflect.defineProperty(value, key, old) : Reflect.deleteProperty(value, key)),
+        read: () => (now() ? [now()?.value, now()?.get, now()?.set] : []),
+        write: (was) => {
+          const accessor = was[1] || was[2] ? { get: was[1], set: was[2] } : { value: was[0], writable: true };
+          if (was.length === 0) Reflect.deleteProperty(value, key);
+          else Reflect.defineProperty(value, key, { ...accessor, configurable: true, enumerable: old?.enumerable ?? true });
+        },
         facts: () => ({ ...below(root, key), sort: 'property', added: !old, spy: isMock(now()?.value) || isMock(now()?.get) }),
       };
     };
@@ -161,4 +187,4 @@ class Memory {
   }
 }
 
-module.exports = { Memory, isMock, mocks };
+module.exports = { Memory, differ, isMock, mocks };

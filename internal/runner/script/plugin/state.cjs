@@ -41,7 +41,7 @@ function read(scope, name) {
  */
 function setting(name, kind, sort, get, put) {
   const was = get();
-  return { name, kind, changed: () => !Object.is(get(), was), reset: () => put(was), facts: () => ({ sort }) };
+  return { name, kind, changed: () => !Object.is(get(), was), reset: () => put(was), read: () => [get()], write: ([old]) => put(old), facts: () => ({ sort }) };
 }
 
 class State {
@@ -128,14 +128,15 @@ class State {
   /** @param {Scope} scope @param {Root} root @param {unknown} was */
   #watchVariable(scope, root, was) {
     const name = root.path;
-    const reset = () => {
-      scope.run(`${name} = __value`, was);
+    const write = (/** @type {unknown[]} */ [value]) => {
+      scope.run(`${name} = __value`, value);
       // Compiled to CommonJS, an exported variable has a copy.
       const exports = read(scope, 'exports')?.value;
-      if (exports && Object.getOwnPropertyDescriptor(exports, name)?.writable) Reflect.set(exports, name, was);
+      if (exports && Object.getOwnPropertyDescriptor(exports, name)?.writable) Reflect.set(exports, name, value);
     };
     const facts = () => ({ ...root, sort: 'variable', spy: isMock(scope.run(name)) });
-    this.#variables.push({ name: root.name, kind: 'variable', changed: () => !Object.is(scope.run(name), was), reset, facts });
+    const changed = () => !Object.is(scope.run(name), was);
+    this.#variables.push({ name: root.name, kind: 'variable', changed, reset: () => write([was]), read: () => [scope.run(name)], write, facts });
   }
 
   /** @returns {Cell[]} */
@@ -147,8 +148,18 @@ class State {
       kind: 'env',
       changed: () => now()[variable] !== was[variable],
       reset: () => void (variable in was ? (now()[variable] = was[variable]) : delete now()[variable]),
+      read: () => [now()[variable]],
+      write: ([value]) => void (value === undefined ? delete now()[variable] : (now()[variable] = value)),
       facts: () => ({ sort: 'env', path: `process.env.${variable}`, added: !(variable in was) }),
     }));
+  }
+
+  /**
+   * Copies the objects beneath some values that have come since the baseline.
+   * @param {unknown[]} values
+   */
+  newObjects(values) {
+    return this.#memory.beyond(values);
   }
 
   /**

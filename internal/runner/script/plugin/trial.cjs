@@ -7,6 +7,7 @@ const files = require('./files.cjs');
 const network = require('./network.cjs');
 const project = require('./project.cjs');
 const scopes = require('./scopes.cjs');
+const { watchTimers } = require('./timers.cjs');
 
 /**
  * @typedef {object} Entry A test of the file.
@@ -46,6 +47,8 @@ class Trial {
   #coming = [];
   /** @type {Conditions | undefined} */
   #conditions;
+  /** @type {() => import('./memory.cjs').Cell[]} */
+  #dueTimers = () => [];
   #compared = false;
   #unhook = () => {};
   #file = '';
@@ -114,7 +117,7 @@ class Trial {
     if (this.#watches() && !this.#state && (step.last < last || step.first === last)) this.#takeBaseline();
     if (this.#state && step.first === last && !this.#compared) this.#compare(this.#state);
     if (step.steps.length === 0) this.#conditions?.restart();
-    return { ...step, skip: this.#compared && this.request.follow !== undefined };
+    return { ...step, skip: this.#compared && this.request.follow !== undefined && !this.request.keep };
   }
 
   /** @param {unknown} task */
@@ -138,24 +141,25 @@ class Trial {
 
   #takeBaseline() {
     const { State } = require('./state.cjs');
+    if (!this.#timers.fake()) this.#dueTimers = watchTimers(this.#realm);
     const state = (this.#state = new State(this.#realm, this.#scopes, this.#timers));
     const { follow } = this.request;
     if (!follow) return;
     const { Follower } = require('./follow.cjs');
-    this.#follower = new Follower(follow, () => state.changed(follow).map((cell) => cell.name));
+    this.#follower = new Follower(follow, state);
   }
 
   /** @param {import('./state.cjs').State} state */
   #compare(state) {
     this.#compared = true;
     this.#follower?.stop();
-    /** @type {(import('./memory.cjs').Cell & {write?: object})[]} */
-    const cells = [...state.changed(), ...files.changed()];
+    for (const { name, stack } of this.#follower?.writes ?? []) events.emit('write', { name, ...project.located(stack) });
+    if (this.request.keep) this.#follower?.rewind(this.request.keep);
+    const cells = [...state.changed(), ...files.changed(), ...this.#dueTimers()];
     const reported = new Set();
     for (const cell of cells) {
-      if ((this.request.watch || this.request.follow) && !reported.has(cell.name)) {
-        const write = cell.write ?? project.located(this.#follower?.writes.get(cell.name));
-        events.emit('change', { name: cell.name, kind: cell.kind, facts: cell.facts(), ...write });
+      if (this.request.watch && !reported.has(cell.name)) {
+        events.emit('change', { name: cell.name, kind: cell.kind, facts: cell.facts(), ...project.located(cell.stack) });
         reported.add(cell.name);
       }
     }

@@ -1,5 +1,6 @@
 """A cell is one named piece of state that can be compared with how it was, and put back."""
 
+import copy
 import decimal
 import locale
 import logging
@@ -27,6 +28,19 @@ class Cell:
         kind: str = "variable",
     ) -> None:
         self.name, self.get, self.put, self.facts, self.was, self.kind = name, get, put, facts, was, kind
+        # False where `put` can only empty the state, whatever it is given.
+        self.rewinds = True
+        # What `get` costs, in objects compared.
+        self.overhead = 0
+
+    def snapshot(self) -> "Cell":
+        """Returns a cell of the same state that goes back to how it is now."""
+        later = copy.copy(self)
+        later.was = self.was.again(self.get())
+        return later
+
+    def work(self) -> int:
+        return self.was.size + self.overhead
 
     def changed(self) -> bool:
         return self.was.differs(self.get())
@@ -82,6 +96,11 @@ def cache(function: Any, module: str, path: str) -> Cell:
         "cache",
     )
     cell.facts.update(module=module, path=path)
+    return _one_way(cell)
+
+
+def _one_way(cell: Cell) -> Cell:
+    cell.rewinds = False
     return cell
 
 
@@ -121,30 +140,35 @@ def environment(variable: str, value: Any) -> Cell:
 
 
 def imported(module: str) -> Cell:
-    return Cell(
+    cell = Cell(
         'sys.modules["{}"]'.format(module),
         lambda: True if module in sys.modules else ABSENT,
         lambda _: sys.modules.pop(module, None),
         {"sort": "import"},
         Copy(ABSENT, set()),
     )
+    return _one_way(cell)
 
 
-def logger(name: str, fresh: bool) -> Cell:
-    """Returns the cell of a logger's settings. A fresh one is compared with a new logger's."""
+def logger(name: str, fresh: bool) -> List[Cell]:
+    """Returns a cell for each of a logger's settings. A fresh logger is compared with a new one."""
     target = logging.getLogger(name)
-
-    def get() -> Any:
-        handlers = [h for h in target.handlers if not type(h).__module__.startswith("_pytest")]
-        return (target.level, target.propagate, target.disabled, handlers, list(target.filters))
-
-    def put(old: Any) -> None:
-        target.setLevel(old[0])
-        target.propagate, target.disabled, target.handlers[:], target.filters[:] = old[1:]
-
-    was = Copy((0, True, False, [], []) if fresh else get(), set())
     title = 'logging.getLogger("{}")'.format(name) if name else "logging.root"
-    return Cell(title, get, put, {"sort": "logger", "logger": name}, was)
+
+    def cell(field: str, default: Any) -> Cell:
+        def get() -> Any:
+            value = getattr(target, field)
+            return [v for v in value if not type(v).__module__.startswith("_pytest")] if isinstance(value, list) else value
+
+        def put(old: Any) -> None:
+            setattr(target, field, copy.copy(old))
+            # This also drops what loggers have cached of their levels.
+            target.setLevel(target.level)
+
+        facts = {"sort": "logger", "logger": name, "field": field}
+        return Cell(title + "." + field, get, put, facts, Copy(default if fresh else get(), set()))
+
+    return [cell("disabled", False), cell("level", 0), cell("propagate", True), cell("handlers", []), cell("filters", [])]
 
 
 def _directory() -> str:
@@ -182,5 +206,5 @@ def process() -> List[Cell]:
         setting("the locale", lambda: locale.setlocale(locale.LC_ALL), lambda v: locale.setlocale(locale.LC_ALL, v), ""),
         setting("the decimal context", lambda: (decimal.getcontext().prec, decimal.getcontext().rounding), _set_decimal, ""),
         setting("the recursion limit", sys.getrecursionlimit, sys.setrecursionlimit, ""),
-        setting("the asyncio event loop", _event_loop, _forget_event_loop, ""),
+        _one_way(setting("the asyncio event loop", _event_loop, _forget_event_loop, "")),
     ]

@@ -1,6 +1,7 @@
 """Follows the files that tests write, to name them as state and to let dtplan undo them after the run."""
 
 import builtins
+import contextlib
 import io
 import os
 import shutil
@@ -10,10 +11,14 @@ import tempfile
 from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 from . import project
+from .cells import Cell
 from .events import emit
+from .memory import Copy
 
 _SIZE_LIMIT = 32 << 20
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+# Reading a file takes about as long as comparing this many objects.
+_READ_WORK = 100
 _FOLDER = b"\0folder"
 _open, _lstat = io.open, os.lstat
 
@@ -32,6 +37,30 @@ def _read(path: str) -> Optional[bytes]:
         return file.read()
 
 
+def _tree(name: str, top: str, was: Optional[bytes]) -> Cell:
+    def get() -> Dict[str, bytes]:
+        below = [os.path.join(folder, n) for folder, dirs, files in os.walk(top) for n in dirs + files] if was is None else []
+        found = {}
+        for path in [top] + sorted(below):
+            with contextlib.suppress(OSError):
+                found[path] = _read(path)
+        return {path: contents for path, contents in found.items() if contents is not None}
+
+    def put(old: Dict[str, bytes]) -> None:
+        for path in reversed(list(get())):
+            if path not in old:
+                (shutil.rmtree if os.path.isdir(path) else os.remove)(path)
+        for path, contents in old.items():
+            os.makedirs(path if contents is _FOLDER else os.path.dirname(path), exist_ok=True)
+            if contents is not _FOLDER:
+                with _open(path, "wb") as file:
+                    file.write(contents)
+
+    cell = Cell(name, get, put, {"sort": "file"}, Copy({} if was is None else {top: was}, set()), "file")
+    cell.overhead = _READ_WORK
+    return cell
+
+
 class Files:
     """Sees writes made through Python beneath the repository, the temporary folder and the home folder."""
 
@@ -45,6 +74,7 @@ class Files:
         ]
         self._saved: Set[str] = set()
         self._was: Dict[str, Tuple[Optional[bytes], List[project.Place]]] = {}
+        self._lines: Dict[str, Set[project.Place]] = {}
         self._busy = False
 
     def start(self) -> None:
@@ -94,6 +124,7 @@ class Files:
             was = _read(path)
             self._was[path] = (was, project.here())
             self._save(path, was)
+        self._lines.setdefault(path, set()).update(project.here()[:1])
         if whole and os.path.isdir(path):
             for name in os.listdir(path):
                 if not os.path.islink(os.path.join(path, name)):
@@ -122,7 +153,7 @@ class Files:
         return None
 
     def changed(self) -> Dict[str, Dict[str, Any]]:
-        """Describes each file that differs, by name. A new folder stands for all that is in it."""
+        """Describes each file that differs, by name. A new folder stands for all in it; `stack` is of its only writer."""
         found: Dict[str, Dict[str, Any]] = {}
         added: Tuple[str, ...] = ()
         for path, (was, stack) in sorted(self._was.items()):
@@ -132,9 +163,17 @@ class Files:
                 continue
             if now != was and not path.startswith(added):
                 facts = {"sort": "file", "path": path, "added": was is None, "folder": now is _FOLDER}
-                found[self._name(path) or path] = {"facts": facts, "stack": stack}
+                lines = {line for p, seen in self._lines.items() if (p + os.sep).startswith(path + os.sep) for line in seen}
+                found[self._name(path) or path] = {"facts": facts, "stack": stack if len(lines) == 1 else []}
                 added += (path + os.sep,) if was is None else ()
         return found
+
+    def cell(self, name: str) -> Optional[Cell]:
+        """Returns a file or new folder as state whose writes can be followed, once it has been written to."""
+        for path, (was, _) in self._was.items():
+            if self._name(path) == name:
+                return _tree(name, path, was)
+        return None
 
     def touched(self) -> Set[str]:
         return set(self._was)

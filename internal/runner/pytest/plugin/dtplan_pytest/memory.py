@@ -6,12 +6,14 @@ import logging
 import sys
 import threading
 import types
-from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 ABSENT: Any = type("Absent", (), {})()
 
 # What one variable may hold before the rest of it goes unwatched.
 _OBJECT_LIMIT = 200000
+# Comparing this many items of a container takes about as long as comparing one object.
+_ITEMS_PER_OBJECT = 10
 _ATOMS = frozenset((str, bytes, int, float, complex, bool, type(None)))
 _OPAQUE = (
     type,
@@ -95,17 +97,30 @@ class Copy:
     """A value as it was. Objects in `claimed` belong to other copies and are compared by identity."""
 
     def __init__(self, value: Any, claimed: Set[int], deep: bool = True) -> None:
-        self.value = value
+        self.value, self._claimed, self._deep = value, claimed, deep
         self._objects: Dict[int, Tuple[Any, Contents]] = {}
-        pending = [value] if deep else []
+        self.size = 0
+        if deep:
+            self._take(claimed.__contains__)
+            claimed.update(self._objects)
+
+    def _take(self, foreign: Callable[[int], bool]) -> None:
+        pending = [self.value]
         while pending and len(self._objects) < _OBJECT_LIMIT:
             item = pending.pop()
-            contents = None if id(item) in claimed else _contents(item)
+            contents = None if id(item) in self._objects or foreign(id(item)) else _contents(item)
             if contents is not None:
-                claimed.add(id(item))
                 self._objects[id(item)] = (item, contents)
+                self.size += 1 + len(contents[0] or ()) // _ITEMS_PER_OBJECT
                 pending += [part for part in contents[0] or () if type(part) not in _ATOMS]
                 pending += (contents[1] or {}).values()
+
+    def again(self, value: Any) -> "Copy":
+        """Copies a later value of the same variable, and leaves alone what this copy does."""
+        later = Copy(value, set(), deep=False)
+        if self._deep:
+            later._take(lambda key: key in self._claimed and key not in self._objects)
+        return later
 
     def was_empty(self) -> bool:
         return id(self.value) in self._objects and self._objects[id(self.value)][1][0] == []
@@ -135,6 +150,18 @@ class Copy:
     def altered_inside(self) -> bool:
         """Reports whether something that the value holds was changed in place, which a shallow copy would not undo."""
         return any(value is not self.value for value, _ in self._altered())
+
+    def altered_only_in(self, wanted: Callable[[type], bool]) -> bool:
+        """Reports whether every change in place lies beneath an object of a wanted type."""
+        altered = {id(value) for value, _ in self._altered()}
+        pending, seen = [self.value], set()
+        while pending:
+            item = pending.pop()
+            if id(item) in self._objects and id(item) not in seen and not wanted(type(item)):
+                seen.add(id(item))
+                items, attributes = self._objects[id(item)][1]
+                pending += [*(items or ()), *(attributes or {}).values()]
+        return not altered & seen
 
     def put_back(self) -> None:
         for value, contents in self._altered():

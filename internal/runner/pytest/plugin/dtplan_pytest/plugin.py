@@ -52,6 +52,7 @@ class Driver:
     def __init__(self, config: Any) -> None:
         self._config = config
         self._tests: Dict[str, Any] = {}
+        self._changing: List[str] = []
         self._state: Optional[State] = None
         self._trial: Optional[Trial] = None
         self.workers = bool(getattr(config.option, "numprocesses", None))
@@ -70,16 +71,33 @@ class Driver:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: List[Any]) -> Generator[None, Any, None]:
         position = {id(item): index for index, item in enumerate(items)}
+        self._keep_names(items)
         self._name(items)
         yield
         self._name(items)
         if self._has(_SHUFFLERS) and not _launch.get("seed"):
             items.sort(key=lambda item: position.get(id(item), 0))
 
-    def _name(self, items: List[Any]) -> None:
-        """Tests go by the names in pytest's output, which are relative to the working directory."""
+    def _keep_names(self, items: List[Any]) -> None:
+        """A case whose id changes at each collection goes by the name that dtplan has for its position."""
+        cases: Dict[str, Dict[str, Any]] = {}
         for item in items:
-            item.dtplan_name = self._config.cwd_relative_nodeid(item.nodeid).replace("::()", "")
+            name = self._spell(item)
+            cases.setdefault(name.partition("[")[0], {})[name] = item
+        for function, kept in _launch.get("cases", {}).items():
+            now = cases.get(function, {})
+            gone, new = [name for name in kept if name not in now], [name for name in now if name not in kept]
+            for old, name in zip(gone, new) if len(gone) == len(new) else ():
+                now[name].dtplan_kept = old
+                self._changing.append(old)
+
+    def _spell(self, item: Any) -> str:
+        """Tests go by the names in pytest's output, which are relative to the working directory."""
+        return str(self._config.cwd_relative_nodeid(item.nodeid)).replace("::()", "")
+
+    def _name(self, items: List[Any]) -> None:
+        for item in items:
+            item.dtplan_name = getattr(item, "dtplan_kept", None) or self._spell(item)
             self._tests[item.dtplan_name] = item
 
     @pytest.hookimpl(tryfirst=True)
@@ -96,9 +114,12 @@ class Driver:
         selected = [item.dtplan_name for item in session.items]
         facts = {
             "known": list(self._tests),
+            "changing": self._changing,
             "forks": forks,
             "shufflers": self._has(_SHUFFLERS),
             "workers": self.workers,
+            "reruns": bool(self._has(["rerunfailures"]) and (self._config.option.reruns or self._config.getini("reruns"))),
+            "retried": [name for name, item in self._tests.items() if self._has(_RETRIERS) and _asks_for_retries(item)],
             "paths": self._config.option.file_or_dir,
             "caches": _caches(self._config),
             "on_import": sites.reached_kinds(),
@@ -132,6 +153,10 @@ class Driver:
         else:
             trial.run(self._tests)
         events.emit("done")
+
+
+def _asks_for_retries(item: Any) -> bool:
+    return "flaky" in item.keywords or hasattr(getattr(item, "function", None), "_flaky_max_runs")
 
 
 def _caches(config: Any) -> List[str]:

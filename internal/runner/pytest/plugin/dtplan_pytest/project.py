@@ -12,6 +12,8 @@ _PLUGIN = os.path.dirname(os.path.realpath(__file__))
 _INSTALLED = ("site-packages", "dist-packages")
 _START = os.getcwd()
 _known: Dict[str, Optional[str]] = {}
+# doctest compiles each example as a file of its own. This holds the lines that precede it in the real one.
+_offsets: Dict[str, int] = {}
 
 
 def relative(filename: str) -> Optional[str]:
@@ -57,6 +59,13 @@ def is_test_code(path: str) -> bool:
     )
 
 
+def is_library_type(kind: type) -> bool:
+    """Reports whether an installed package, and not the project or Python itself, defines a class."""
+    module = sys.modules.get(str(kind.__module__))
+    file = object.__getattribute__(module, "__dict__").get("__file__") if issubclass(type(module), ModuleType) else None
+    return isinstance(file, str) and any(folder in file for folder in _INSTALLED) and relative(file) is None
+
+
 def modules() -> List[Tuple[str, Dict[str, Any]]]:
     """Lists the project's loaded modules with their globals. It reads no attribute, which would wake a lazy module."""
     loaded = [
@@ -65,13 +74,25 @@ def modules() -> List[Tuple[str, Dict[str, Any]]]:
     return [(n, members) for n, members in loaded if isinstance(members.get("__file__"), str) and relative(members["__file__"])]
 
 
+def note_doctest(test: Any) -> None:
+    """Has the examples of a doctest count as lines of the file that holds them."""
+    for index, example in enumerate(test.examples if test.filename and test.lineno is not None else ()):
+        name = "<doctest {}[{}]>".format(test.name, index)
+        _known[name], _offsets[name] = relative(test.filename), test.lineno + example.lineno
+
+
+def place(frame: FrameType, line: int) -> Place:
+    """Spells a line of one of the project's frames."""
+    filename = frame.f_code.co_filename
+    return relative(filename) or "", line + _offsets.get(filename, 0)
+
+
 def stack(frame: Optional[FrameType]) -> List[Place]:
     """Lists the project's lines on the stack, innermost first."""
     places = []
     while frame is not None:
-        path = relative(frame.f_code.co_filename)
-        if path:
-            places.append((path, frame.f_lineno))
+        if relative(frame.f_code.co_filename):
+            places.append(place(frame, frame.f_lineno))
         frame = frame.f_back
     return places
 

@@ -26,8 +26,7 @@ def caller() -> Optional[project.Place]:
     frame = sys._getframe()
     while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back
-    path = project.relative(frame.f_code.co_filename)
-    return (path, frame.f_lineno) if path else None
+    return project.place(frame, frame.f_lineno) if project.relative(frame.f_code.co_filename) else None
 
 
 def reach(kind: str, place: Optional[project.Place] = None, **fields: Any) -> None:

@@ -6,7 +6,7 @@ import sys
 import types
 from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
-from . import cells, project
+from . import cells, libraries, project
 from .cells import Cell
 from .memory import ABSENT, Copy
 
@@ -65,6 +65,8 @@ class State:
         self._claimed: Set[int] = {id(sys.modules), id(os.environ), id(sys.path), id(sys.argv)}
         self._spaces: Dict[str, _Namespace] = {}
         self._cells: Dict[str, Cell] = {}
+        # These are listed first, since they name state better than a variable that happens to reach it.
+        self._of_libraries: Dict[str, Cell] = {}
         self._environment = dict(os.environ)
         self._modules = set(sys.modules)
         for name, module in list(sys.modules.items()):
@@ -79,6 +81,10 @@ class State:
     def add(self, cell: Cell) -> None:
         self._cells[cell.name] = cell
 
+    def add_database(self) -> None:
+        """Is called once pytest-django has made the test database."""
+        self._of_libraries.update((cell.name, cell) for cell in libraries.django_database(sys.modules["django.db"]))
+
     def adopt(self, name: str, module: Any) -> None:
         if name in self._spaces or name.split(".")[0] in _RUNNER or not issubclass(type(module), types.ModuleType):
             return
@@ -87,6 +93,7 @@ class State:
         if type(module).__name__ == "_LazyModule" or members.get("__name__") != name:
             return
         own = project.relative(members.get("__file__") or "<none>") is not None
+        self._of_libraries.update((cell.name, cell) for cell in libraries.cells_of(name, module))
         pending: List[Tuple[Any, str]] = [(module, "")]
         while pending:
             owner, prefix = pending.pop()
@@ -115,19 +122,20 @@ class State:
         for name in [""] + [n for n, logger in known if isinstance(logger, logging.Logger)]:
             if name not in self._loggers:
                 self._loggers.add(name)
-                self.add(cells.logger(name, fresh))
+                for cell in cells.logger(name, fresh):
+                    self.add(cell)
 
     def find(self, name: str) -> Optional[Cell]:
         if name.startswith("$") and name not in self._cells:
             self.add(cells.environment(name[1:], self._environment.get(name[1:], ABSENT)))
         elif name.startswith('sys.modules["') and name not in self._cells:
             self.add(cells.imported(name.split('"')[1]))
-        elif name.startswith("logging.getLogger"):
+        elif name.startswith("logging.getLogger") and name not in self._cells:
             self._add_loggers(fresh=True)
         space, _, member = name.rpartition(".")
         if name not in self._cells and space in self._spaces:
             return self._spaces[space].cell(member)
-        return self._cells.get(name)
+        return self._cells.get(name) or self._of_libraries.get(name)
 
     def changed(self, imports: bool = False) -> List[Cell]:
         """Lists what differs. An import counts only if asked for, since unloading a module breaks most tests."""
@@ -138,4 +146,21 @@ class State:
             self.find('sys.modules["{}"]'.format(module))
         spaces = sorted(self._spaces.values(), key=lambda space: not space.own)
         watched = [cell for space in spaces for cell in space.suspects()] + list(self._cells.values())
-        return [cell for cell in watched if cell.changed()]
+        return [cell for cell in [*self._of_libraries.values(), *watched] if cell.changed()]
+
+    def incidental(self, cell: Cell) -> bool:
+        """Reports whether a change looks like a library's own doing, such as a lazy start or a cache that it fills."""
+        if cell.facts["sort"] != "attribute":
+            return False
+        now = cell.get()
+        if not self._spaces[cell.facts["module"]].own:
+            return not _is_stand_in(now) and cell.facts["module"] != "sys"
+        return now is cell.was.value and cell.was.altered_only_in(project.is_library_type)
+
+
+def _is_stand_in(value: Any) -> bool:
+    """Recognises what a test puts in the place of a library's own: a mock, or a function or object of the project."""
+    if type(value) is types.FunctionType:
+        return project.relative(value.__code__.co_filename) is not None
+    home = str((value if issubclass(type(value), type) else type(value)).__module__)
+    return home in ("unittest.mock", "mock.mock") or any(name == home for name, _ in project.modules())

@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, List, Optional
 
-from . import events, sites
+from . import events, project, sites
 from .files import Files
 from .state import State
 from .watch import Watch
@@ -36,9 +36,10 @@ class Trial:
         for index, item in enumerate(items):
             last = index == len(items) - 1
             if watch and last:
-                if request.get("watch") or request.get("follow"):
+                watch.report_writes(request.get("keep", 0))
+                if request.get("watch"):
                     watch.report()
-                if request.get("follow"):
+                if request.get("follow") and not request.get("keep"):
                     # The wide fixtures may hold outside resources.
                     _tear_down(item)
                     return
@@ -71,6 +72,10 @@ class Trial:
             vars(item).pop("_instance", None)
             item._obj = None
         item.dtplan_ran = True
+        if getattr(item, "dtest", None) is not None:
+            project.note_doctest(item.dtest)
+            # doctest empties a test's globals once it has run.
+            item.dtest.globs.update(vars(item).setdefault("dtplan_globals", dict(item.dtest.globs)))
         self._config.hook.pytest_runtest_protocol(item=item, nextitem=after)
 
 

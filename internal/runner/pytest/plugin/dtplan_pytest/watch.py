@@ -4,8 +4,6 @@ import importlib
 import inspect
 import sys
 import threading
-import time
-from types import FrameType
 from typing import Any, Dict, Generator, List, Optional, Set
 
 import pytest
@@ -13,11 +11,10 @@ import pytest
 from . import cells, project
 from .events import emit
 from .files import Files
+from .follow import Follower
 from .state import State
 
-# After this much CPU time, comparing after every line gives way to comparing after the lines of tests.
-_TRACING_SECONDS = 1.0
-_now = time.process_time
+_DATABASE_FIXTURE = "django_db_setup"
 
 
 class Watch:
@@ -29,12 +26,9 @@ class Watch:
         self.last: Any = None
         self._state, self._files = state, files
         self._threads = set(threading.enumerate())
-        self._followed: List[str] = []
+        self._follower: Optional[Follower] = None
         # The wide fixture that made each file.
         self._makers: Dict[str, Dict[str, Any]] = {}
-        self._writes: Dict[str, List[project.Place]] = {}
-        self._stack: List[project.Place] = []
-        self._spent = 0.0
         self._adopt_imports()
         state.add(cells.generator())
 
@@ -57,8 +51,11 @@ class Watch:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
         """What a fixture does for the last test as well is part of that test's own set-up, and no pollution."""
+        code = getattr(inspect.unwrap(fixturedef.func), "__code__", None)
+        file = code and project.relative(code.co_filename)
         definitions = getattr(getattr(self.last, "_fixtureinfo", None), "name2fixturedefs", {})
-        used = fixturedef in definitions.get(fixturedef.argname, ())
+        # Plugins ask for their fixtures as they run, so no list shows which of those a test uses.
+        used = fixturedef in definitions.get(fixturedef.argname, ()) or not file or fixturedef.argname == _DATABASE_FIXTURE
         if fixturedef.scope == "function" or not used or request.node not in self.last.listchain():
             yield
             return
@@ -67,10 +64,12 @@ class Watch:
         for cell in self._changed():
             if cell.name not in before:
                 cell.accept()
+                if self._follower:
+                    self._follower.forget(cell.name)
+        if fixturedef.argname == _DATABASE_FIXTURE and outcome.excinfo is None and "django.db" in sys.modules:
+            self._state.add_database()
         made = self._files.touched() - touched
         self._files.accept(made)
-        code = getattr(inspect.unwrap(fixturedef.func), "__code__", None)
-        file = code and project.relative(code.co_filename)
         if outcome.excinfo is None and code and file:
             facts = {"sort": "fixture", "file": file, "fixture": code.co_name}
             self._makers.update(dict.fromkeys(made, facts))
@@ -78,10 +77,8 @@ class Watch:
             self._state.add(cells.held(name, outcome.get_result(), facts, set()))
 
     def report(self) -> None:
-        sys.settrace(None)
-        self._compare()
         for cell in self._changed(imports=_reads_modules(self.last)):
-            emit("change", name=cell.name, kind=cell.kind, facts=cell.describe(), **_write(self._writes.get(cell.name)))
+            emit("change", name=cell.name, kind=cell.kind, facts=cell.describe(), incidental=self._state.incidental(cell))
         for name, change in self._files.changed().items():
             facts = self._makers.get(change["facts"]["path"], change["facts"])
             emit("change", name=name, kind="file", facts=facts, **_write(change["stack"]))
@@ -109,28 +106,24 @@ class Watch:
         self.reset(names)
 
     def follow(self, names: List[str]) -> None:
-        """Compares the named state after each line of the project."""
-        self._followed = names
-        sys.settrace(self._trace)
+        self._follower = Follower(names, lambda name: self._state.find(name) or self._files.cell(name))
+        self._follower.resume()
 
-    def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
-        path = project.relative(frame.f_code.co_filename)
-        if path is None or (self._spent > _TRACING_SECONDS and not project.is_test_code(path)):
-            return None
-        started = _now()
-        self._compare()
-        # Once a function returns, its caller's line is the one running.
-        self._stack = project.stack(frame.f_back if event == "return" else frame)
-        self._spent += _now() - started
-        return self._trace
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
+        yield
+        if self._follower:
+            self._follower.resume()
 
-    def _compare(self) -> None:
-        for name in self._followed:
-            cell = self._state.find(name)
-            if cell is None or not cell.changed():
-                self._writes.pop(name, None)
-            elif not self._writes.get(name):
-                self._writes[name] = self._stack
+    def report_writes(self, keep: int) -> None:
+        """Ends the following and, if `keep` is above 0, puts the state back as it was after that many writes."""
+        follower, self._follower = self._follower, None
+        if follower:
+            follower.stop()
+            for write in follower.writes:
+                emit("write", name=write.name, **_write(write.stack))
+            if keep:
+                follower.rewind(keep)
 
 
 def _write(stack: Optional[List[project.Place]]) -> Dict[str, Any]:

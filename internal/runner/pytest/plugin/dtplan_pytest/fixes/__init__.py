@@ -15,7 +15,7 @@ _FIXERS: Dict[str, Callable[[Case], Iterator[Patch]]] = {
     "iteration-order": conditions.sort,
     "random-seed": conditions.seed,
     "clock": conditions.pin_clock,
-    "timezone": conditions.pin_zone,
+    "timezone": conditions.name_zone,
     "async-wait": conditions.wait,
     "port": conditions.any_port,
 }

@@ -24,7 +24,7 @@ def _with_set_up(case: Case) -> Patch:
     patch = Patch("do the set-up that {} did".format(names))
     file = patch.file(case.test.file)
     function = file.function_at(case.test.line)
-    lines: List[str] = []
+    copied: List[ast.stmt] = []
     for setter in case.culprits:
         if setter.file != file.path or setter.parametrised:
             raise Blocked(
@@ -35,11 +35,24 @@ def _with_set_up(case: Case) -> Patch:
         for argument in file.function_at(setter.line).args.args:
             if argument.arg in used and argument.arg != "self":
                 file.add_parameter(function, argument.arg)
-        lines += [line for statement in statements for line in file.text(statement)]
+        copied += statements
+    # What both tests begin with is not said twice.
+    own = file.statements(function)
+    shared = 0
+    while shared < min(len(copied), len(own) - 1) and _binds_alike(copied[shared], own[shared]):
+        shared += 1
+    lines = [line for statement in copied[shared:] for line in file.text(statement)]
     if not lines or len(lines) > _LINE_LIMIT:
         raise Blocked("what {} sets up cannot be lifted out in a few lines; move it to a fixture".format(names))
-    file.prepend(function, lines + [""], verbatim=True)
+    if shared:
+        file.insert(file.above(own[shared]), lines + [""], file.indent(own[shared]), verbatim=True)
+    else:
+        file.prepend(function, lines + [""], verbatim=True)
     return patch
+
+
+def _binds_alike(a: ast.stmt, b: ast.stmt) -> bool:
+    return isinstance(a, ast.Assign) and ast.dump(a) == ast.dump(b)
 
 
 def _set_up(case: Case, file: File, setter: Test) -> List[ast.stmt]:
@@ -57,7 +70,19 @@ def _set_up(case: Case, file: File, setter: Test) -> List[ast.stmt]:
             break
     while written and kept and kept[-1].lineno > written and _only_reads(kept[-1]):
         kept.pop()
+    for statement in reversed(kept[:]):
+        if _is_dead(statement, kept[kept.index(statement) + 1 :]) and not any(isinstance(s, ast.Global) for s in kept):
+            kept.remove(statement)
     return kept
+
+
+def _is_dead(statement: ast.stmt, later: List[ast.stmt]) -> bool:
+    """Recognises a local that only the assertions read, and whose value takes no call to make."""
+    if not isinstance(statement, ast.Assign) or not _only_reads(statement):
+        return False
+    read = {n.id for s in later for n in ast.walk(s) if isinstance(n, ast.Name)}
+    calls = any(isinstance(n, (ast.Call, ast.Await)) for n in ast.walk(statement.value))
+    return not calls and not any(getattr(target, "id", "") in read for target in statement.targets)
 
 
 def _asserts(statement: ast.stmt) -> bool:

@@ -15,6 +15,8 @@ class Test:
     """A test function. The cases of a parametrised one share it."""
 
     def __init__(self, item: Any) -> None:
+        if hasattr(item, "dtest"):
+            raise Blocked("`{}` is a doctest, which takes no fixture; mend it within its own examples".format(item.name))
         code = getattr(inspect.unwrap(getattr(item, "function", len)), "__code__", None)
         file = code and project.relative(code.co_filename)
         if not code or not file:
@@ -34,8 +36,15 @@ class Case:
         self.diagnosis = diagnosis
         self.state: List[Dict[str, Any]] = diagnosis.get("state") or []
         self.sites: List[Dict[str, Any]] = diagnosis.get("sites") or []
-        self.test = Test(items[diagnosis["test"]])
         self.culprits = self._functions(diagnosis.get("culprits") or [])
+
+    @property
+    def test(self) -> Test:
+        return Test(self._items[self.diagnosis["test"]])
+
+    def is_function(self) -> bool:
+        """Reports whether the traced test is one. A polluter can be mended even if its victim is a doctest."""
+        return hasattr(self._items[self.diagnosis["test"]], "function")
 
     def writers(self) -> List[Test]:
         """Lists the culprits, and every other test that was seen to leave the same state changed."""

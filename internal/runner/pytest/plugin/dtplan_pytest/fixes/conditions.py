@@ -35,8 +35,12 @@ def sort(case: Case) -> Iterator[Patch]:
     yield patch
 
 
+def _asserted(case: Case) -> bool:
+    return re.match(r"assert |AssertionError|Failed", case.diagnosis["message"]) is not None
+
+
 def seed(case: Case) -> Iterator[Patch]:
-    if not re.match(r"assert |AssertionError|Failed", case.diagnosis["message"]):
+    if not _asserted(case):
         raise Blocked("some inputs make the code raise, which looks like a real bug; a seed would only hide it")
     if not any(project.is_test_code(site["file"]) for site in case.sites):
         raise Blocked("the random choice is made in product code; let the test pass in a generator, or accept every outcome")
@@ -53,18 +57,15 @@ def _member(file: File, module: str, name: str) -> str:
         return file.use(module, name)
 
 
-def pin_zone(case: Case) -> Iterator[Patch]:
-    zone = case.diagnosis["zone"] or "UTC"
-    patch = Patch("run the test in {}; if the code should work in every zone, fix the code instead".format(zone))
-    file = patch.file(case.test.file)
-    tzset = _member(file, "time", "tzset") + "()"
-    body = ['monkeypatch.setenv("TZ", {})'.format(file.literal(zone)), tzset, "yield", "monkeypatch.undo()", tzset]
-    file.add_fixture("fixed_time_zone", ["monkeypatch"], body, autouse=False)
-    file.decorate(file.function_at(case.test.line), '@{}.mark.usefixtures("fixed_time_zone")'.format(file.use("pytest")))
-    yield patch
+def name_zone(case: Case) -> Iterator[Patch]:
+    if case.sites and all(project.is_test_code(site["file"]) for site in case.sites):
+        raise Blocked("the test itself uses the local time zone; name the zone that it expects")
+    raise Blocked("product code may take part, so this may be a real bug in that time zone; setting `TZ` would only hide it")
 
 
 def pin_clock(case: Case) -> Iterator[Patch]:
+    if not _asserted(case) or not all(project.is_test_code(site["file"]) for site in case.sites):
+        raise Blocked("product code reads the clock or raises then, so this may be a real bug; a fixed clock would hide it")
     patch = Patch("pin the clock; if the code should work at the failing time, fix the code instead")
     file = patch.file(case.test.file)
     moment = file.literal(case.diagnosis["clock"])

@@ -43,6 +43,10 @@ class File(Source):
             if member == "mock":
                 return member
             raise Blocked("`{}` already means something else in `{}`".format(member or module, self.path))
+        if project.relative(getattr(sys.modules.get(module), "__file__", None) or "<none>") == self.path:
+            if member:
+                return member
+            raise Blocked("`{}` would have to import itself".format(self.path))
         self._imports.add("from {} import {}".format(module, member) if member else "import " + module)
         return member or module
 

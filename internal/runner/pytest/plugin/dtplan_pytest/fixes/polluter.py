@@ -37,6 +37,11 @@ def fixes(case: Case) -> Iterator[Patch]:
     for state in case.state:
         if state["kind"] == "task":
             raise Blocked("give the thread a way to stop, and join it before the test ends")
+        if state["facts"].get("sort") == "django-database":
+            raise Blocked(
+                "Django empties every table after a transactional test, with the rows that migrations made, and undoes "
+                "nothing that is committed outside a test's transaction; create the rows that a test needs in a fixture"
+            )
         call = state.get("call") or state
         if call.get("file") and File(call["file"]).runs_on_import(call["line"]):
             raise Blocked(
@@ -100,7 +105,7 @@ def _reset_first(case: Case, writers: List[Test]) -> Optional[Patch]:
     """Follows the project's habit where other tests begin by calling its own reset function."""
     resets = {(s["facts"]["module"], own_reset(s)) if own_reset(s) else None for s in case.state}
     reset = resets.pop()
-    if resets or reset is None or len(writers) < 2:
+    if resets or reset is None or len(writers) < 2 or not case.is_function():
         return None
     patch = Patch()
     file = patch.file(case.test.file)

@@ -1,5 +1,6 @@
 """The code that restores each sort of state."""
 
+import copy
 import os
 import re
 import sys
@@ -64,19 +65,45 @@ def _attribute(state: State, file: File, names: Dict[str, Any]) -> Recipe:
     setter = own_setter(state, file, names)
     if setter:
         return _call(title, *setter)
+    if facts["altered"]:
+        _check_copyable(state)
+    if not path and names is vars(sys.modules[facts["module"]]):
+        return _own_global(facts, name, title, file)
     owner, lead = file.refer(facts["module"], path, names), []
     if owner.endswith(")"):
         owner, lead = "module", ["module = " + owner]
+    if facts["added"] and not isinstance(owner_of(state)[0], type):
+        recipe = _call(title, "vars({}).pop".format(owner), file.literal(name), "None")
+        return Recipe(title, lead, recipe.after, lead + recipe.cleanup)
     if facts["added"]:
-        return Recipe(
-            title, lead, ["del {}.{}".format(owner, name)], lead + ['self.addCleanup(delattr, {}, "{}")'.format(owner, name)]
-        )
+        # The test may fail before it has set the attribute.
+        after = ['if "{}" in vars({}):'.format(name, owner), "    del {}.{}".format(owner, name)]
+        return Recipe(title, lead, after, lead + ['self.addCleanup(delattr, {}, "{}")'.format(owner, name)])
     value = owner + "." + name
     cleanup = ['self.addCleanup(setattr, {}, "{}", {})'.format(owner, name, value)]
     if facts["altered"]:
         value = "{}.deepcopy({})".format(file.use("copy"), value)
         cleanup.append("{}.{} = {}".format(owner, name, value))
     return Recipe(title, lead + ['monkeypatch.setattr({}, "{}", {})'.format(owner, name, value)], [], lead + cleanup)
+
+
+def _check_copyable(state: State) -> None:
+    owner, _, name = owner_of(state)
+    try:
+        copy.deepcopy(vars(owner).get(name))
+    except Exception as error:
+        raise Blocked("`{}` is changed in place and cannot be copied; reset it in a fixture".format(state["name"])) from error
+
+
+def _own_global(facts: Dict[str, Any], name: str, title: str, file: File) -> Recipe:
+    """Restores a global of the file that is being patched, which has no name for its own module."""
+    if facts["added"]:
+        return _call(title, "globals().pop", file.literal(name), "None")
+    value = "{}.deepcopy({})".format(file.use("copy"), name) if facts["altered"] else name
+    cleanup = ["self.addCleanup(globals().update, {0}={0})".format(name)]
+    if facts["altered"]:
+        cleanup.append("globals().update({}={})".format(name, value))
+    return Recipe(title, ['monkeypatch.setitem(globals(), "{}", {})'.format(name, value)], [], cleanup)
 
 
 def written_line(state: State) -> str:
@@ -103,14 +130,30 @@ def _logging_disable(state: State, file: File, names: Dict[str, Any]) -> Recipe:
 
 
 def _logger(state: State, file: File, names: Dict[str, Any]) -> Recipe:
-    name = state["facts"]["logger"]
-    lead = "logger = {}.getLogger({})".format(file.use("logging"), file.literal(name) if name else "")
-    saved = "level, handlers = logger.level, logger.handlers[:]"
-    cleanup = [
-        "self.addCleanup(logger.setLevel, logger.level)",
-        'self.addCleanup(setattr, logger, "handlers", logger.handlers[:])',
-    ]
-    return Recipe("logger", [lead, saved], ["logger.setLevel(level)", "logger.handlers = handlers"], [lead] + cleanup)
+    name, field = state["facts"]["logger"], state["facts"]["field"]
+    logger = "{}.getLogger({})".format(file.use("logging"), file.literal(name) if name else "")
+    lead = ["logger = " + logger]
+    if field == "level":
+        cleanup = lead + ["self.addCleanup(logger.setLevel, logger.level)"]
+        return Recipe("log_level", lead + ["level = logger.level"], [logger + ".setLevel(level)"], cleanup)
+    arguments = 'logger, "{0}", logger.{0}{1}'.format(field, "[:]" if field in ("handlers", "filters") else "")
+    cleanup = lead + ["self.addCleanup(setattr, {})".format(arguments)]
+    return Recipe("logger", lead + ["monkeypatch.setattr({})".format(arguments)], [], cleanup)
+
+
+def _numpy(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    printing = state["facts"]["sort"] == "numpy-print"
+    name, getter, setter = ("printoptions", "get_printoptions", "set_printoptions") if printing else ("errstate", "geterr", "seterr")
+    numpy = file.use("numpy")
+    cleanup = "self.addCleanup({0}.{1}, **{0}.{2}())".format(numpy, setter, getter)
+    return Recipe(name, ["with {0}.{1}(**{0}.{2}()):".format(numpy, name, getter)], [], [cleanup])
+
+
+def _django_cache(state: State, file: File, names: Dict[str, Any]) -> Recipe:
+    if len(sys.modules["django.conf"].settings.CACHES) == 1:
+        return _call("cache", file.use("django.core.cache", "cache") + ".clear")
+    loop = "for cache in {}.all():".format(file.use("django.core.cache", "caches"))
+    return Recipe("caches", [], [loop, "    cache.clear()"], [loop, "    self.addCleanup(cache.clear)"])
 
 
 def _random(state: State, file: File, names: Dict[str, Any]) -> Recipe:
@@ -167,6 +210,9 @@ _RECIPES: Dict[str, Callable[[State, File, Dict[str, Any]], Recipe]] = {
     "cache": _cache,
     "logging-disable": _logging_disable,
     "logger": _logger,
+    "numpy-print": _numpy,
+    "numpy-errors": _numpy,
+    "django-cache": _django_cache,
     "random": _random,
     "file": _file,
 }

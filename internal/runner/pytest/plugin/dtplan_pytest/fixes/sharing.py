@@ -91,8 +91,8 @@ def _copy_in(patch: Patch, test: Test, name: str) -> bool:
 def unshare(case: Case, writers: List[Test]) -> Optional[Patch]:
     patch = Patch("give each test its own copy of " + case.state_names())
     for state in case.state:
-        if not (
-            narrow_fixture(patch, state) or per_test_attribute(patch, state, case.test) or copy_constant(patch, state, writers)
-        ):
+        if narrow_fixture(patch, state) or case.is_function() and per_test_attribute(patch, state, case.test):
+            continue
+        if not copy_constant(patch, state, writers):
             return None
     return patch
