@@ -114,6 +114,8 @@ type Change struct {
 	// Name is shown to users, as in "log.level" or "$HOME". It never holds a value.
 	Name string
 	Kind string
+	// Incidental says that it looks like a library's own doing, such as a lazy start. Only proof makes it a suspect.
+	Incidental bool
 	// Write is where it was changed, if known.
 	Write
 }

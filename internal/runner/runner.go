@@ -29,6 +29,8 @@ type Runner struct {
 	// Retried, if set, is asked after a command that succeeded, with its cleaned output. It returns the tests that passed
 	// only on a retry and that ReadLog does not mark as Passed, and a note if retries may have hidden more.
 	Retried func(ctx context.Context, target Target, log string) (symptoms []Symptom, note string)
+	// Hint, if set, says how to go on when the output of a failed command names no test, or returns "".
+	Hint func(target Target, log string) string
 	// Rerun returns a shell line that reruns the failed test, from the symptom alone.
 	Rerun func(Symptom) string
 	// Find looks for a test that the user named, and returns a symptom with no failure for each package that has it.

@@ -31,13 +31,27 @@ func (t *tracer) findLeads(ctx context.Context, logs []Log) ([]lead, error) {
 	case len(leads) == 0 && t.report.ExitStatus != 0:
 		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command ended with status %d, but its output names no failed test of %s. Only those can be traced.",
 			t.report.ExitStatus, runnerNames(t.request.Runners)))
+		t.hint(logs[0])
 	case len(leads) == 0 && slices.ContainsFunc(logs, wasStopped):
 		t.report.Results = []report.TraceResult{{Package: logs[slices.IndexFunc(logs, wasStopped)].Name, Verdict: report.VerdictNotRun,
 			Summary: "the job was stopped before its end, and its log does not say which test was running; run the tests verbosely, or name one with `--test`"}}
 	case len(leads) == 0 && len(t.request.Logs) > 0:
 		t.report.Notes = append(t.report.Notes, fmt.Sprintf("No failed test of %s is named in %s.", runnerNames(t.request.Runners), report.Code(logs[0].Name)))
+		t.hint(logs[0])
 	}
 	return leads, nil
+}
+
+func (t *tracer) hint(log Log) {
+	text, _ := runner.Clean(log.Data)
+	for i, r := range t.request.Runners {
+		if r.Hint == nil {
+			continue
+		}
+		if hint := r.Hint(t.target(&t.request.Runners[i], "", nil), text); hint != "" {
+			t.report.Notes = distinct(append(t.report.Notes, hint))
+		}
+	}
 }
 
 // stopped matches what a shell, make or a CI system says of a job that ran out of memory or time, or was cancelled.

@@ -94,7 +94,7 @@ func thoseLines(sites []runner.Site) string {
 // was just before that write the effect is absent, and just after it present. Each change also gets its last write,
 // which a patch may use though it is no root.
 func (q *inquiry) guiltyWrite(guilty []runner.Change, after arm, effect sight, rate float64) (runner.Write, bool) {
-	if len(guilty) == 1 && guilty[0].Kind == runner.StateFile {
+	if len(guilty) == 1 && guilty[0].Kind == runner.StateFile && guilty[0].Place.File != "" {
 		// The reset undid just what this line did.
 		return guilty[0].Write, true
 	}

@@ -23,6 +23,8 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 	changes := q.try(watched).Changes
 	tasks := slices.DeleteFunc(slices.Clone(changes), func(c runner.Change) bool { return c.Kind != runner.StateTask })
 	suspects := without(changes, tasks...)
+	likely := slices.DeleteFunc(slices.Clone(suspects), func(c runner.Change) bool { return c.Incidental })
+	suspects = append(slices.Clone(likely), without(suspects, likely...)...)
 
 	if guilty := q.guiltyState(suspects, after, effect, found.rate); len(guilty) > 0 {
 		write, singledOut := q.guiltyWrite(guilty, after, effect, found.rate)
@@ -36,9 +38,9 @@ func (q *inquiry) findState(found *finding, after arm, effect sight) {
 		q.blameTask(found, tasks, suspects, after)
 		return
 	}
-	found.State = suspects
-	if len(suspects) > 0 {
-		q.note("The earlier run changes %s, but no reset was shown to undo its effect.", stateList(changeNames(suspects)))
+	found.State = likely
+	if len(likely) > 0 {
+		q.note("The earlier run changes %s, but no reset was shown to undo its effect.", stateList(changeNames(likely)))
 	}
 }
 
