@@ -91,6 +91,9 @@ func (t *tracer) follow(ctx context.Context, l lead, result *report.TraceResult,
 	found := q.searchWithin(ctx, last)
 	if q.hunting() && (found != nil || q.failing != nil) {
 		result.Symptom, result.Provoked = reportSymptom(q.shown), q.solo.failed == 0
+	} else if unsigned(l.Failure) && q.shown.Kind != "" {
+		result.Symptom = reportSymptom(q.shown)
+		result.Symptom.Seed = l.Seed
 	}
 	switch {
 	case found != nil:

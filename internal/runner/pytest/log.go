@@ -286,7 +286,7 @@ func (t *transcript) symptoms() []runner.Symptom {
 		}
 		symptom.Seed, symptom.Shuffled = t.seed, shuffled
 		order.describe(&symptom)
-		if lost, listed := t.lost[symptom.Test]; listed && !lost && len(t.sections) == 0 {
+		if lost, listed := t.lost[symptom.Test]; listed && !lost && len(byTitle[title(symptom.Test)]) == 0 {
 			symptom.Passed = true
 		}
 		symptoms = append(symptoms, symptom)

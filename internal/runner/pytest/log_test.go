@@ -23,6 +23,13 @@ func TestARetryThatPassesIsASymptom(t *testing.T) {
 	require.True(t, symptoms[0].Passed)
 }
 
+func TestRetriesInASummary(t *testing.T) {
+	symptoms := readLog("=== short test summary info ===\nRERUN a.py::test_b\nRERUN a.py::test_c\nFAILED a.py::test_c - no\n")
+	require.Len(t, symptoms, 2)
+	require.True(t, symptoms[0].Passed)
+	require.False(t, symptoms[1].Passed)
+}
+
 func TestProgramWords(t *testing.T) {
 	for want, commands := range map[int][][]string{
 		0: {{"tox"}, {"uv", "run", "pytest"}, {"python", "-m", "tox"}, {"python", "runtests.py", "pytest"}},

@@ -35,7 +35,43 @@ func TestLogs(t *testing.T) {
 
 func TestState(t *testing.T) {
 	t.Parallel()
-	withPytest(t, runnertest.Unpack(t, "testdata/state.txtar")).States(t, pytest.Runner, ".")
+	for _, name := range []string{"state", "roots", "libraries"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			withPytest(t, runnertest.Unpack(t, "testdata/"+name+".txtar")).States(t, pytest.Runner, ".")
+		})
+	}
+}
+
+func TestAFrameworksStartUpIsNoSuspect(t *testing.T) {
+	t.Parallel()
+	suite := withPytest(t, runnertest.Unpack(t, "testdata/libraries.txtar")).Open(t, pytest.Runner, ".", nil)
+	for polluter, want := range map[string]string{"test_counts": "the Django cache", "test_commits": "the Django test database"} {
+		victim := map[string]string{"test_counts": "test_has_no_count", "test_commits": "test_has_a_shelf"}[polluter]
+		_, watched := runnertest.Last(t, suite, runner.Conditions{Tests: []string{"test_a.py::" + polluter, "test_a.py::" + victim}, Watch: true})
+		var suspects []string
+		for _, change := range watched.Changes {
+			if !change.Incidental {
+				suspects = append(suspects, change.Name)
+			}
+		}
+		require.Equal(t, []string{want}, suspects)
+	}
+}
+
+func TestIDsThatChange(t *testing.T) {
+	t.Parallel()
+	p := withPytest(t, runnertest.Unpack(t, "testdata/conditions.txtar"))
+	const source = `import os, pytest
+@pytest.mark.parametrize("key", ["fixed", "a %d" % os.getpid(), "b %d" % os.getpid(), "b %d" % (os.getpid() + 1)])
+def test_key(key):
+    assert key[0] != "a"
+`
+	suite := p.Open(t, pytest.Runner, ".", map[string][]byte{"test_all.py": []byte(source)})
+	told, _ := runnertest.Last(t, suite, runner.Conditions{Tests: []string{"test_all.py::test_key[a 0]"}, Zone: "Asia/Tokyo"})
+	require.Equal(t, runner.Failed, told.Status, "the case that looks alike is run, in any process")
+	_, err := suite.Run(t.Context(), runner.Conditions{Tests: []string{"test_all.py::test_key[b 0]"}})
+	require.ErrorContains(t, err, "2 cases could be the one")
 }
 
 func TestWrappers(t *testing.T) {
@@ -79,6 +115,9 @@ func TestConditions(t *testing.T) {
 	require.Contains(t, run(runner.Conditions{Clock: at}, "test_tells_the_date").Results[0].Message, "2031-03-01")
 	require.Contains(t, run(runner.Conditions{Clock: at, Zone: "America/Los_Angeles"}, "test_tells_the_date").Results[0].Message, "2031-02-28")
 
+	exempt := &runner.Exemption{Sites: []report.Place{{File: "test_all.py", Line: 28}}, Clock: at.AddDate(1, 0, 0)}
+	require.Contains(t, run(runner.Conditions{Clock: at, Exempt: exempt}, "test_tells_the_date").Results[0].Message, "2032-03-01")
+
 	busy := run(runner.Conditions{BusyPort: 18099, Probe: []runner.SiteKind{runner.SiteListen}}, "test_listens")
 	require.Contains(t, busy.Results[0].Message, "Address already in use")
 	require.Equal(t, 18099, busy.Sites[0].Port)
@@ -115,6 +154,7 @@ func TestClockPatchUsesTheProjectsOwnLibrary(t *testing.T) {
 	} {
 		suite := p.Open(t, pytest.Runner, ".", map[string][]byte{library + ".py": nil, "conftest.py": []byte("import " + library)})
 		patches, got := suite.Patches(t.Context(), runner.Diagnosis{Test: "test_all.py::test_tells_the_date", Cause: report.CauseClock,
+			Failure: runner.Failure{Message: "assert False"},
 			Passing: runner.Conditions{Clock: time.Date(2031, 3, 1, 5, 0, 0, 0, time.UTC)}})
 		for _, patch := range patches {
 			got += p.Added(patch)

@@ -45,7 +45,14 @@ func (p *Project) States(t *testing.T, r runner.Runner, pkg string) {
 		change := watched.Changes[i]
 		if change.Place.File == "" {
 			require.NotEmpty(t, followed.Writes, line)
-			change.Write = followed.Writes[len(followed.Writes)-1]
+			// The guilty write is the last one before which the victim passes.
+			keep := len(followed.Writes)
+			for ; keep > 1; keep-- {
+				if rewound, _ := Last(t, suite, runner.Conditions{Tests: tests, Reset: names[:1], Follow: true, Keep: keep - 1}); rewound.Status == runner.Passed {
+					break
+				}
+			}
+			change.Write = followed.Writes[keep-1]
 		}
 
 		fmt.Fprintf(&out, "%s: written at %v, fails at %v\n", change.Name, change.Place, polluted.Places)

@@ -22,6 +22,32 @@ func TestJestJUnitTakesTheFileFromTheStack(t *testing.T) {
 	require.Equal(t, []report.Place{{File: "/ci/src/sum.test.js", Line: 7}}, symptoms[0].Places)
 }
 
+func TestJestJUnitUnderAnyTemplates(t *testing.T) {
+	const stack = "Error: no\n    at Object.toBe (/ci/till.test.js:3:9)\n"
+	for want, c := range map[string]junit.Case{
+		"/ci/till.test.js | till open rings | failure": {Class: "till › open", Name: "rings", Text: stack},
+		"till.test.js | till rings | failure":          {Class: "till.test.js", Name: "till rings", Text: stack},
+		"src/till.test.js | till rings | failure":      {Suite: "src/till.test.js", Class: "till rings", Name: "rings", Text: "thrown: 1"},
+		"b.test.js |  | build":                         {Class: "Test suite failed to run", Name: "b.test.js", Text: "  ● Test suite failed to run\n\n  SyntaxError"},
+		"c.test.js |  | build":                         {Class: "Test suite failed to run c.test.js", Name: "Test suite failed to run c.test.js", Text: "SyntaxError"},
+	} {
+		c.Report, c.Failed = "jest tests", true
+		require.Empty(t, readVitestJUnit([]junit.Case{c}))
+		found := readJestJUnit([]junit.Case{c})
+		require.Len(t, found, 1, want)
+		require.Equal(t, want, fmt.Sprintf("%s | %s | %s", found[0].Package, found[0].Test, found[0].Kind))
+		require.NotContains(t, found[0].Message, "●")
+	}
+}
+
+func TestAWorkspaceTellsFilesOfOneNameApart(t *testing.T) {
+	const log = "PASS ./a.test.js\nTests: 1 passed\nFAIL ./a.test.js\n  ● adds\n\n    no\n      at f (a.test.js:4:1)\nTests: 1 failed\n" +
+		"npm error workspace @shop/web@1.0.0\nnpm error location /ci/apps/web\n"
+	found := jest.readLog(log)
+	require.Len(t, found, 1)
+	require.Equal(t, "web/a.test.js", found[0].Package)
+}
+
 func TestParseFollowsPlainScripts(t *testing.T) {
 	dir := t.TempDir()
 	manifest := "\uFEFF" + `{"scripts": {"test": "cross-env TZ=UTC npm run unit", "unit": "jest -c 'a b.js'", "all": "eslint . && jest"}}`
@@ -54,7 +80,11 @@ web: Seed:        7
 		for _, s := range jest.readLog(labelled) {
 			found = append(found, fmt.Sprintf("%s: %s %v seed %s", s.Test, s.Message, s.Places, s.Seed))
 		}
-		require.Equal(t, []string{"adds: too few [{src/a.test.js 4}] seed 7", "parses: no token [{b.test.js 9}] seed "}, found, form)
+		want := []string{"adds: too few [{src/a.test.js 4}] seed 7", "parses: no token [{b.test.js 9}] seed "}
+		if strings.HasPrefix(form, "packages/") {
+			want = []string{"adds: too few [{packages/web/src/a.test.js 4}] seed 7", "parses: no token [{packages/api/b.test.js 9}] seed "}
+		}
+		require.Equal(t, want, found, form)
 	}
 }
 

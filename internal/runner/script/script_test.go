@@ -1,8 +1,10 @@
 package script_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,6 +107,21 @@ func TestConditions(t *testing.T) {
 	require.Equal(t, dated.Places[0], zoned.Sites[0].Place)
 	require.Contains(t, dated.Message, "Feb 28 2031")
 
+	exempted, _ := run(runner.Conditions{Clock: time.Date(2031, 3, 1, 5, 0, 0, 0, time.UTC), Zone: "America/Los_Angeles",
+		Exempt: &runner.Exemption{Sites: dated.Places, Zone: "UTC"}}, "dates")
+	require.Contains(t, exempted.Message, "Mar 01 2031")
+	none, blocker := suite.Patches(t.Context(), runner.Diagnosis{Test: "dates", Cause: report.CauseTimezone})
+	require.Empty(t, none)
+	require.Contains(t, blocker, "may be a real bug")
+
+	disturbed, watched := run(runner.Conditions{Watch: true}, "polls", "is left alone")
+	require.Equal(t, runner.Failed, disturbed.Status)
+	timers := slices.DeleteFunc(watched.Changes, func(c runner.Change) bool { return c.Kind != runner.StateTask })
+	require.Len(t, timers, 1, "a timer that was cleared is none")
+	require.Equal(t, report.Place{File: "all.test.js", Line: 59}, timers[0].Place)
+	halted, _ := run(runner.Conditions{Reset: []string{timers[0].Name}}, "polls", "is left alone")
+	require.Equal(t, runner.Passed, halted.Status, halted.Message)
+
 	busy, outcome := run(runner.Conditions{BusyPort: 18098, Probe: []runner.SiteKind{runner.SiteListen}}, "listens")
 	require.Contains(t, busy.Message, "EADDRINUSE")
 	require.Equal(t, 18098, outcome.Sites[0].Port)
@@ -121,6 +138,26 @@ func TestConditions(t *testing.T) {
 	suite = p.Open(t, script.Jest, "all.test.js", patches[0].Files)
 	waited, _ := run(delay, "sleeps")
 	require.Equal(t, runner.Passed, waited.Status, waited.Message)
+}
+
+func TestRetries(t *testing.T) {
+	t.Parallel()
+	p := installed(t, runnertest.Unpack(t, "testdata/retries.txtar"))
+	var got strings.Builder
+	for _, line := range p.Settings("run") {
+		log, _ := runner.Clean(p.Shell(t, line))
+		target := runner.Target{Dir: p.Dir, Command: strings.Fields(line)}
+		for _, r := range []runner.Runner{script.Jest, script.Vitest} {
+			symptoms, note := r.Retried(t.Context(), target, log)
+			for _, s := range symptoms {
+				fmt.Fprintf(&got, "%s: %s | %s | %v\n", line, s.Package, s.Test, s.Places)
+			}
+			if note != "" {
+				fmt.Fprintf(&got, "%s: %s\n", line, note)
+			}
+		}
+	}
+	p.Want(t, got.String())
 }
 
 func FuzzReadLog(f *testing.F) {

@@ -71,6 +71,7 @@ class Follower {
       /** @type {inspector.Debugger.BreakLocation[]} */
       let places = [];
       this.#session.post('Debugger.getPossibleBreakpoints', { start }, (_, result) => (places = result?.locations ?? []));
+      places = places.filter((place) => place.lineNumber > start.lineNumber || (place.columnNumber ?? 0) >= start.columnNumber);
       if (places.length === 0) return;
       for (const { lineNumber, columnNumber = 0, type } of places) {
         if (lineNumber !== line || type === 'return') {

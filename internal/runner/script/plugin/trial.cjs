@@ -174,6 +174,9 @@ class Trial {
 
   /** @param {'pass' | 'fail' | 'skip'} status @param {unknown} [error] */
   finish(status, error) {
+    for (const timer of this.#dueTimers()) {
+      if (this.request.reset?.includes(timer.name)) timer.reset();
+    }
     events.emit('result', { test: this.#running, status, ...(status === 'fail' && this.#describe(error)) });
   }
 
