@@ -8,7 +8,7 @@ from typing import List, Optional
 from .. import project
 from .case import Case, Test
 from .owners import State, owner_of
-from .patch import Patch
+from .patch import File, Patch
 
 _SCOPE = r"""scope\s*=\s*["'](?:class|module|package|session)["']"""
 
@@ -16,14 +16,20 @@ _SCOPE = r"""scope\s*=\s*["'](?:class|module|package|session)["']"""
 def narrow_fixture(patch: Patch, state: State) -> bool:
     if state["facts"].get("sort") != "fixture":
         return False
-    file = patch.file(state["facts"]["file"])
-    for node in ast.walk(file.tree):
-        if isinstance(node, ast.FunctionDef) and node.name == state["facts"]["fixture"]:
-            for number in range(file.start(node), node.body[0].lineno):
-                forms = (r"\(" + _SCOPE + r"\)", _SCOPE + r",\s*(?=\S)", r",\s*" + _SCOPE, r"^\s*" + _SCOPE + r",?\s*$")
-                if any(file.substitute(number, form, "") for form in forms):
-                    return True
-    return False
+    return _narrow(patch.file(state["facts"]["file"]), state["facts"]["fixture"])
+
+
+def _narrow(file: File, fixture: str) -> bool:
+    """Narrows the file's wide fixtures that ask for this one too, since pytest would refuse them."""
+    functions = [node for node in ast.walk(file.tree) if isinstance(node, ast.FunctionDef)]
+    forms = (r"\(" + _SCOPE + r"\)", _SCOPE + r",\s*(?=\S)", r",\s*" + _SCOPE, r"^\s*" + _SCOPE + r",?\s*$")
+    heads = [number for f in functions if f.name == fixture for number in range(file.start(f), f.body[0].lineno)]
+    if not any(file.substitute(number, form, "") for number in heads for form in forms):
+        return False
+    for function in functions:
+        if function.name != fixture and fixture in [argument.arg for argument in function.args.args]:
+            _narrow(file, function.name)
+    return True
 
 
 def per_test_attribute(patch: Patch, state: State, test: Test) -> bool:
