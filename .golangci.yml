@@ -13,6 +13,11 @@ linters:
           files: ["$all", "!**/internal/github/**", "!**/internal/githubtest/**"]
           deny:
             - {pkg: github.com/google/go-github, desc: go through internal/github}
+        model-clients:
+          files: ["$all", "!${base-path}/internal/model/*.go"]
+          deny:
+            - {pkg: github.com/anthropics/anthropic-sdk-go, desc: go through internal/model}
+            - {pkg: github.com/openai/openai-go, desc: go through internal/model}
         parsers:
           files: ["$all", "!**/internal/syntax/**"]
           deny:

@@ -24,6 +24,12 @@ inputs:
   working-directory:
     description: Where "run" runs and "from" is found, relative to the workspace.
     default: .
+  model:
+    description: A model that reads the change, as anthropic/NAME, or openai/NAME for any server with the Chat Completions API. Without one, nothing is sent anywhere.
+  model-url:
+    description: The base address of the model's API, if it is not the provider's own.
+  model-key:
+    description: The model's key, from a secret. Give it to no job that runs tests.
   leg:
     description: What tells this job from others of its name in the trace comment, as text or JSON.
     default: ${{ toJSON(matrix) }}
@@ -35,6 +41,9 @@ outputs:
   trace-path:
     description: The trace, as a JSON file. Upload it for mode report or the App to post.
     value: ${{ steps.dtplan.outputs.trace-path }}
+  answers-path:
+    description: The model's answer, as a JSON file. Upload it as answers-dtplan-NUMBER, and a quiet pull request is not paid for twice.
+    value: ${{ steps.dtplan.outputs.answers-path }}
   comment-url:
     description: The address of the comment. Empty if there is none.
     value: ${{ steps.dtplan.outputs.comment-url }}
@@ -59,6 +68,9 @@ runs:
         INPUT_SHELL: ${{ inputs.shell }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_MODEL_URL: ${{ inputs.model-url }}
+        INPUT_MODEL_KEY: ${{ inputs.model-key }}
         INPUT_LEG: ${{ inputs.leg }}
         DTPLAN_JOB_STATUS: ${{ job.status }}
       run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"

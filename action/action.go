@@ -130,7 +130,7 @@ func (s *step) connect(ctx context.Context, options github.Options) error {
 	s.checkout = &checkout{workflow: s.workflow, dir: s.findCheckout(ctx), token: s.token}
 	s.parsers = sandbox.New(os.Args[1:], 1, longestParse, mostParserMemory)
 	s.bot = &bot.Bot{GitHub: client, Repo: repo, WebURL: s.serverURL() + "/" + repo.String(),
-		Planner: s.planThroughAPI, ReadLog: s.readJobLog, Warn: s.warn, Secrets: s.secrets}
+		Planner: s.planThroughAPI, ReadLog: s.readJobLog, Warn: s.warn, Secrets: s.secrets, Reader: s.reader()}
 	if id := s.getenv("GITHUB_RUN_ID"); id != "" {
 		s.bot.RestURL = s.bot.WebURL + "/actions/runs/" + id
 	}
@@ -144,7 +144,7 @@ func (s *step) work(ctx context.Context) error {
 	case s.event.Name == "issue_comment":
 		return s.command(ctx)
 	}
-	ctx, cancel := context.WithTimeout(ctx, longestStep)
+	ctx, cancel := context.WithTimeout(ctx, s.timeLimit())
 	defer cancel()
 	if s.mode == modeReport {
 		return s.report(ctx)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/model"
 	"github.com/org/dtplan-action/internal/suggest"
 	"github.com/org/dtplan-action/internal/trace"
 )
@@ -35,6 +36,8 @@ type inputs struct {
 	// budget is 0 to leave the trace until it is asked for.
 	budget    time.Duration
 	directory string
+	// model is nil unless one is named, and the step runs no tests.
+	model *model.Client
 }
 
 func readInputs(w *workflow, event github.Event) (inputs, error) {
@@ -42,6 +45,13 @@ func readInputs(w *workflow, event github.Event) (inputs, error) {
 	var err error
 	if in.mode, err = chooseMode(strings.ToLower(cmp.Or(w.input("mode"), modeAuto)), in.run != "" || in.from != "", event); err != nil {
 		return in, err
+	}
+	if in.mode != modeTrace {
+		if in.model, err = readModel(w); err != nil {
+			return in, err
+		}
+	} else if w.input("model-key") != "" {
+		w.warn("A step with tests uses no model. Remove model-key from it: whatever a job holds, its tests can read.")
 	}
 	if in.shell, err = github.Shell(cmp.Or(w.input("shell"), "bash")); err != nil {
 		return in, fmt.Errorf("input shell: %w", err)

@@ -49,8 +49,7 @@ func (s *step) push() bot.Push {
 func (s *step) planPush(ctx context.Context, request bot.PlanRequest) (*report.Plan, error) {
 	change, err := s.readChange(ctx, request)
 	if err == nil {
-		plan, _, err := s.parsers.Plan(ctx, change)
-		return plan, err
+		return request.Reader.Plan(ctx, s.planner(), change)
 	}
 	s.log("Reading the change through the API, as " + err.Error() + ".")
 	if _, err := s.bot.Await(ctx, s.push()); err != nil && !errors.Is(err, bot.ErrSuperseded) {
@@ -115,7 +114,7 @@ func (s *step) planThroughAPI(ctx context.Context, request bot.PlanRequest) (*re
 	if err != nil {
 		return nil, err
 	}
-	plan, _, err := s.parsers.Plan(ctx, change.Request(request.Project))
+	plan, err := request.Reader.Plan(ctx, s.planner(), change.Request(request.Project))
 	if err := cmp.Or(change.Close(), err); err != nil {
 		return nil, err
 	}

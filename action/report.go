@@ -58,7 +58,7 @@ func (s *step) command(ctx context.Context) error {
 		s.log("The comment gives no command.")
 		return nil
 	}
-	answering, cancel := context.WithTimeout(ctx, longestStep)
+	answering, cancel := context.WithTimeout(ctx, s.timeLimit())
 	defer cancel()
 	out, err := s.bot.Command(answering, s.event.Number, *s.event.Comment)
 	if err == nil && out.Awaited != nil {

@@ -76,7 +76,7 @@ run_tests_alone() {
     sh) shell=(sh -e) ;;
     *) read -ra shell <<<"${INPUT_SHELL%'{0}'}" ;;
   esac
-  cd "${INPUT_WORKING_DIRECTORY:-.}" && env -u INPUT_GITHUB_TOKEN "${shell[@]}" -c "$INPUT_RUN" || exit
+  cd "${INPUT_WORKING_DIRECTORY:-.}" && env -u INPUT_GITHUB_TOKEN -u INPUT_MODEL_KEY -u DTPLAN_MODEL_KEY "${shell[@]}" -c "$INPUT_RUN" || exit
   if [[ "${GITHUB_EVENT_NAME:-}" == pull_request && "${GITHUB_RUN_ATTEMPT:-1}" != 1 && "${GITHUB_TRIGGERING_ACTOR:-}" == *"[bot]" ]]; then
     echo "::error title=dtplan::/trace may have started this attempt, so it stays red. To let it pass, run the job again from its page."
     exit 1

@@ -105,6 +105,7 @@ func (s *step) showPublished(out bot.Outcome) error {
 }
 
 func (s *step) showOutcome(out bot.Outcome) {
+	s.showReading(out)
 	if out.Skipped != "" {
 		s.log(out.Skipped)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/org/dtplan-action/analysis/internal/answer"
 	"github.com/org/dtplan-action/analysis/internal/coverage"
 	"github.com/org/dtplan-action/analysis/internal/hygiene"
 	"github.com/org/dtplan-action/analysis/internal/model"
@@ -38,6 +39,8 @@ type Request struct {
 	Unread map[string]string
 	// Notes holds sentences on how the input limits the plan.
 	Notes []string
+	// Answer, if set, is a model's answer to the brief. It is checked against the trees.
+	Answer *Answer
 	// Progress, if set, hears how far each stage of a project's plan has come. Calls never overlap.
 	Progress func(stage string, done, total int) `json:"-"`
 }
@@ -57,6 +60,14 @@ type planner struct {
 // Plan finds the promises that a request puts at stake, and the tests that could prove them false.
 // A file that cannot be read or parsed is listed in the plan, and is no error.
 func Plan(ctx context.Context, request Request) (*report.Plan, error) {
+	p, err := run(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return p.plan, nil
+}
+
+func run(ctx context.Context, request Request) (*planner, error) {
 	if request.Head == nil || request.Base == nil && !request.Project {
 		return nil, errors.New("analysis: the request lacks a tree")
 	}
@@ -78,7 +89,7 @@ func Plan(ctx context.Context, request Request) (*report.Plan, error) {
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	return p.plan, nil
+	return p, nil
 }
 
 func (r Request) settingsTree() fs.FS {
@@ -154,6 +165,10 @@ const factsOfChange, factsOfProject = 3, 6
 // assemble writes the plan, once every source of hypotheses has added its candidates.
 func (p *planner) assemble(result rule.Result, input scenario.Input, facts int) {
 	p.plan.Skipped = sortSkipped(append(p.plan.Skipped, result.Skipped...))
+	var checked answer.Checked
+	if p.Answer != nil {
+		checked = p.takeAnswer(&input)
+	}
 	p.plan.Path = p.documentPath(scenario.Ranked(input.Candidates))
 	input.Base, input.Head = p.base, p.head
 	scenario.Build(p.plan, input)
@@ -161,4 +176,5 @@ func (p *planner) assemble(result rule.Result, input scenario.Input, facts int) 
 	if funcs := result.Summaries; len(funcs) > 0 || len(p.plan.Systems) > 0 {
 		p.plan.Model, p.plan.MissingClaims = model.Describe(funcs, p.plan.Systems, facts), model.Missing(funcs, p.plan.Claims)
 	}
+	p.describe(checked)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
+	"github.com/org/dtplan-action/analysis/internal/listing"
 	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
@@ -97,7 +98,7 @@ func (p *planner) obstacle(file string) string {
 		return "it holds a zero byte, so it is not read as source code"
 	case binary:
 		return report.BinaryFile
-	case unfinishedSkeleton(text):
+	case unfinishedSkeleton(text), listing.FromModel(file, text):
 		// Leaving it out gives the same plan after --write as before.
 		return nothingToPlan
 	case syntax.LanguageOf(file) != "":
@@ -115,7 +116,7 @@ func (p *planner) authored(changed []string) []string {
 			return strings.HasPrefix(file, claim.PlansFolder)
 		}
 		text, _ := p.head.Text(file) // A test that is gone, or cannot be read, is no skeleton.
-		return unfinishedSkeleton(text)
+		return unfinishedSkeleton(text) || listing.FromModel(file, text)
 	})
 }
 

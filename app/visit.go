@@ -45,7 +45,7 @@ func (s *server) visit(ctx context.Context, task queue.Task, o order, do func(*v
 	}
 	v.bot = &bot.Bot{
 		GitHub: client, Repo: repo, WebURL: o.URL, StartTraces: true,
-		Planner: v.planChange, ReadLog: v.readLog, Recall: v.recall,
+		Planner: v.planChange, ReadLog: v.readLog, Recall: v.recall, Reader: v.reader(),
 		Tree:      func(ctx context.Context, commit string) fs.FS { return v.source.Files(ctx, commit) },
 		WillRetry: func(err error) bool { return task.Attempt < patientAttempts && !hopeless(err, task.Attempt) },
 		Warn:      func(message string) { v.log.Warn(message) },
@@ -58,8 +58,7 @@ func (v *visit) planChange(ctx context.Context, request bot.PlanRequest) (*repor
 	if err != nil {
 		return nil, err
 	}
-	plan, peak, err := v.sandbox.Plan(ctx, change.Request(request.Project))
-	v.observeSandbox(peak, err)
+	plan, err := request.Reader.Plan(ctx, v.planner(), change.Request(request.Project))
 	// A failed request comes first: it may be what made the planner fail, and it passes.
 	if unread := change.Close(); unread != nil {
 		return nil, unread

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ func actionCommand(c *console) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A Go program that crashes exits with 2, which action/run.sh would take for a mistake in the workflow.
 			debug.SetTraceback("crash")
-			if status := action.Main(cmd.Context(), os.Environ(), c.stdout); status != 0 {
+			if status := action.Main(cmd.Context(), environ(), c.stdout); status != 0 {
 				return exitError{status: status}
 			}
 			return nil

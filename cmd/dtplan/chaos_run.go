@@ -70,7 +70,7 @@ func chaosRunCommand(c *console) *cobra.Command {
 		ctx, stop := live.AbortOnSignals(cmd.Context())
 		defer stop()
 
-		secrets := redact.New(os.Environ())
+		secrets := secrets()
 		secrets.AddCommand(proc.Join(slices.Concat(o.Headers, o.Commands, []string{o.Probe, o.Prometheus, o.Toxiproxy})))
 		result, err := runLogged(ctx, c, runner, secrets, logPath)
 		if result == nil {

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-
-	"github.com/org/dtplan-action/internal/redact"
 )
 
 const (
@@ -40,7 +37,7 @@ func exitStatus(err error, stderr io.Writer) int {
 	exit := exitError{exitInternal, err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "dtplan:", redact.New(os.Environ()).Text(exit.err.Error()))
+		fmt.Fprintln(stderr, "dtplan:", secrets().Text(exit.err.Error()))
 	}
 	return exit.status
 }

@@ -3,13 +3,11 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/suggest"
 )
@@ -47,7 +45,7 @@ type views struct {
 
 // print takes the secrets out of the report itself, so that what is saved from it afterwards has none either.
 func (f *format) print(w io.Writer, v views) error {
-	redact.New(os.Environ()).Report(v.report)
+	secrets().Report(v.report)
 	view := v.text
 	switch {
 	case *f == "json":

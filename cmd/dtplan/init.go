@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/org/dtplan-action/internal/model"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/setup"
 	"github.com/org/dtplan-action/internal/trace"
@@ -24,11 +25,25 @@ func initCommand(c *console) *cobra.Command {
 
 Where workflows run tests already, the lines to add to them go to standard output, as a patch.`,
 		Example: `  dtplan init
-  dtplan init | git apply`,
+  dtplan init | git apply
+  dtplan init --model anthropic/NAME`,
 		Args: cobra.NoArgs,
 	}
-	app := cmd.Flags().Bool("app", false, "the GitHub App plans and posts here, so set up only the tests")
+	var options setup.Options
+	cmd.Flags().BoolVar(&options.App, "app", false, "the GitHub App plans and posts here, so set up only the tests")
+	cmd.Flags().StringVar(&options.Model, "model", "", "have the model `PROVIDER/NAME` read each pull request")
+	cmd.Flags().StringVar(&options.ModelURL, "model-url", "", "the base `URL` of the model's API, if it is not the provider's own")
+	cmd.MarkFlagsMutuallyExclusive("app", "model")
 	cmd.RunE = func(*cobra.Command, []string) error {
+		switch client, err := model.New(model.Settings{Name: options.Model, URL: options.ModelURL}, c.getenv); {
+		case err != nil:
+			return badInput(fmt.Errorf("--model: %w", err))
+		case client == nil && options.ModelURL != "":
+			return badInput(errors.New("--model-url needs --model, as in --model openai/NAME"))
+		// GitHub would evaluate it.
+		case strings.Contains(options.Model+options.ModelURL, "${{"):
+			return badInput(errors.New("--model and --model-url take plain text; write an expression into the workflow yourself"))
+		}
 		dir, err := os.Getwd()
 		if err != nil {
 			return err
@@ -39,7 +54,7 @@ Where workflows run tests already, the lines to add to them go to standard outpu
 			return badInput(err)
 		}
 		defer root.Close()
-		proposal, err := setup.Propose(root.FS(), *app)
+		proposal, err := setup.Propose(root.FS(), options)
 		if err != nil {
 			return badInput(err)
 		}

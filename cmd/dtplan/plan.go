@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/git"
+	"github.com/org/dtplan-action/internal/model"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -17,10 +17,13 @@ import (
 // planner is one run of dtplan plan.
 type planner struct {
 	*console
-	base, head, diff string
-	project, write   bool
-	last             int
-	format           *format
+	base, head, diff      string
+	modelName, answer     string
+	project, write, brief bool
+	last                  int
+	format                *format
+	// model is nil unless one is to be asked.
+	model *model.Client
 	// repo is nil outside a repository, and outside then says why.
 	repo    *git.Repo
 	outside error
@@ -34,10 +37,16 @@ func planCommand(c *console) *cobra.Command {
 		Long: `Find the promises that a change puts at stake, and plan tests for them.
 
 With no flags, the change is everything on this branch, uncommitted files included.
-The code is only read: nothing is built or run.`,
+The code is only read: nothing is built or run.
+
+With --model or DTPLAN_MODEL, a language model reads the change too, and is sent what --brief prints.
+DTPLAN_MODEL_URL and DTPLAN_MODEL_KEY give its address and key. With no model, nothing is sent anywhere.`,
 		Example: `  dtplan plan                       this branch
   dtplan plan --write               the same, and save the plan and its skeletons
   dtplan plan --base v1.2 --head v1.3
+  dtplan plan --model anthropic/NAME
+  dtplan plan --brief >brief.txt    for a coding agent to answer
+  dtplan plan --answer answer.json  plan with that answer
   git diff | dtplan plan --diff -
   dtplan plan --last 20             what the last 20 merged changes would have been told
   dtplan plan --project             the whole repository`,
@@ -48,7 +57,7 @@ The code is only read: nothing is built or run.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"base", "head", "diff"} {
+			for _, name := range []string{"base", "head", "diff", "model", "answer"} {
 				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
 					return badInput(fmt.Errorf("--%s is empty; give it a value, or leave it out", name))
 				}
@@ -66,14 +75,25 @@ The code is only read: nothing is built or run.`,
 	flags.BoolVar(&p.project, "project", false, "plan the whole repository")
 	flags.IntVar(&p.last, "last", 0, "show what the last `N` merged changes would have been told")
 	flags.BoolVar(&p.write, "write", false, "save the plan and its skeletons; edited files are kept")
+	flags.StringVar(&p.modelName, "model", "", "have the model `PROVIDER/NAME` read the change (default: $DTPLAN_MODEL)")
+	flags.BoolVar(&p.brief, "brief", false, "print what a model would be sent, and stop")
+	flags.StringVar(&p.answer, "answer", "", "plan with the answer to the brief in `FILE`, or - for standard input")
 	p.format = formatFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("base", "diff", "project", "last")
 	cmd.MarkFlagsMutuallyExclusive("head", "diff")
-	cmd.MarkFlagsMutuallyExclusive("write", "last")
+	cmd.MarkFlagsMutuallyExclusive("write", "last", "brief")
+	cmd.MarkFlagsMutuallyExclusive("answer", "last")
+	cmd.MarkFlagsMutuallyExclusive("answer", "model")
 	return cmd
 }
 
-func (p *planner) run(ctx context.Context) error {
+func (p *planner) run(ctx context.Context) (err error) {
+	// A variable left in the shell must not buy a thousand answers.
+	if p.answer == "" && !p.brief && (p.last == 0 || p.modelName != "") {
+		if p.model, err = p.openModel(p.modelName); err != nil {
+			return err
+		}
+	}
 	p.repo, p.outside = git.Open(ctx, ".")
 	if p.repo != nil {
 		defer p.repo.Close()
@@ -91,7 +111,15 @@ func (p *planner) run(ctx context.Context) error {
 	if request.Project {
 		request.Progress = p.progress()
 	}
-	plan, err := makePlan(ctx, request)
+	if p.answer != "" {
+		if request.Answer, err = p.readAnswer(); err != nil {
+			return badInput(err)
+		}
+	}
+	if p.brief {
+		return p.printBrief(ctx, request)
+	}
+	plan, err := p.read(ctx, request, p.subject(ctx))
 	if err != nil {
 		return err
 	}
@@ -101,12 +129,11 @@ func (p *planner) run(ctx context.Context) error {
 	return badInput(p.save(plan))
 }
 
-func makePlan(ctx context.Context, request analysis.Request) (*report.Plan, error) {
-	plan, err := analysis.Plan(ctx, request)
+func blameSettings(err error) error {
 	if _, inSettings := errors.AsType[*config.Error](err); inSettings {
-		return nil, badInput(err)
+		return badInput(err)
 	}
-	return plan, err
+	return err
 }
 
 func (p *planner) print(plan *report.Plan) error {
@@ -129,12 +156,14 @@ func (p *planner) print(plan *report.Plan) error {
 	})
 }
 
+const clearLine = "\r\x1b[K"
+
 // progress redraws one line on a terminal. Elsewhere it writes a line for each quarter of a stage.
 func (p *planner) progress() func(stage string, done, total int) {
 	steps, format := 4, "%s: %d of %d\n"
 	live := isTerminal(p.stderr)
 	if live {
-		steps, format = 100, "\r\x1b[K%s: %d of %d"
+		steps, format = 100, clearLine+"%s: %d of %d"
 	}
 	lastStage, lastStep := "", 0
 	return func(stage string, done, total int) {
@@ -145,7 +174,7 @@ func (p *planner) progress() func(stage string, done, total int) {
 		lastStage, lastStep = stage, step
 		fmt.Fprintf(p.stderr, format, stage, done, total)
 		if live && done == total {
-			fmt.Fprint(p.stderr, "\r\x1b[K")
+			fmt.Fprint(p.stderr, clearLine)
 		}
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/org/dtplan-action/internal/filetree"
 	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/report"
-	"github.com/org/dtplan-action/internal/textfile"
 )
 
 func (p *planner) request(ctx context.Context) (analysis.Request, error) {
@@ -50,6 +49,11 @@ func (p *planner) checkout(ctx context.Context) (files fs.FS, commit string, err
 	switch {
 	case p.repo == nil && p.head != "":
 		return nil, "", p.outside
+	case p.repo == nil && (p.model != nil || p.brief):
+		if files, err = git.Unignored(ctx, "."); err != nil {
+			return nil, "", fmt.Errorf("git is needed to keep ignored files out of a brief: %w", err)
+		}
+		return files, "", nil
 	case p.repo == nil:
 		return git.Folder("."), "", nil
 	case p.head == "" && p.repo.Root != "":
@@ -146,15 +150,7 @@ func (p *planner) workTreeRequest(ctx context.Context) (request analysis.Request
 }
 
 func (p *planner) diffRequest(ctx context.Context) (analysis.Request, error) {
-	name := p.diff
-	var text []byte
-	var err error
-	if name == "-" {
-		name = "standard input"
-		text, err = textfile.Read(p.stdin, diff.SizeLimit)
-	} else {
-		text, err = textfile.ReadFile(name, diff.SizeLimit)
-	}
+	name, text, err := p.readInput(p.diff, diff.SizeLimit)
 	if err != nil {
 		return analysis.Request{}, fmt.Errorf("--diff: %w", err)
 	}

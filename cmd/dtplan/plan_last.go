@@ -42,7 +42,7 @@ func (p *planner) replay(ctx context.Context) error {
 			return badInput(err)
 		}
 		request.Settings = settings
-		plan, err := makePlan(ctx, request)
+		plan, err := p.read(ctx, request, "")
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/model/modeltest"
 	"github.com/org/dtplan-action/internal/testtool"
 )
 
@@ -48,8 +49,9 @@ func TestScripts(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Files:         scripts,
 				UpdateScripts: *update,
-				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "shown": expectShown},
+				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "model": startModel, "requests": expectRequests, "shown": expectShown},
 				Setup: func(env *testscript.Env) error {
+					env.Values[modelOfScript{}] = modeltest.Start(t)
 					env.Vars = append(append(env.Vars, vars...),
 						"GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOFLAGS=-buildvcs=false", "GOPROXY=off",
 						"GORACE=atexit_sleep_ms=0", "DTPLAN_TOOLS="+os.Getenv("DTPLAN_TOOLS"),

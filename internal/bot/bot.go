@@ -13,6 +13,7 @@ import (
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/filetree"
 	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/reader"
 	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
@@ -29,6 +30,8 @@ type Bot struct {
 
 	// The rest is optional.
 
+	// Reader names the model, if there is one. Without a Store, its answers are kept on GitHub.
+	Reader reader.Reader
 	// Secrets are hidden in every report, beside what has the form of a credential, which always is.
 	Secrets *redact.Secrets
 	// Tree gives a commit's files where that takes no request, and otherwise nil.
@@ -51,6 +54,8 @@ type PlanRequest struct {
 	Base, Head string
 	// Project asks for all of Head. The settings are still the merge base's.
 	Project bool
+	// Reader is what to plan through.
+	Reader reader.Reader
 }
 
 func (b *Bot) secrets() *redact.Secrets { return cmp.Or(b.Secrets, new(redact.Secrets)) }
@@ -63,11 +68,15 @@ func (b *Bot) hidden(err error) error {
 	return err
 }
 
-// plan is the one way to Planner, so that no plan is seen with its secrets.
-func (b *Bot) plan(ctx context.Context, pr github.PullRequest, project bool) (*report.Plan, error) {
-	plan, err := b.Planner(ctx, planRequest(pr, project))
-	b.secrets().Report(plan)
-	return plan, err
+// plan is the one way to Planner, so that no plan is seen with its secrets. It plans the outcome's pull request.
+// asked means that a maintainer has written /plan for this very head.
+func (b *Bot) plan(ctx context.Context, out *Outcome, project, asked bool) (err error) {
+	request := planRequest(out.PullRequest, project)
+	out.Withheld = Untrusted(out.PullRequest) && !asked
+	request.Reader, out.Answers = b.readerFor(out.PullRequest, out.Withheld)
+	out.Plan, err = b.Planner(ctx, request)
+	b.secrets().Report(out.Plan)
+	return err
 }
 
 func (b *Bot) warn(format string, args ...any) {

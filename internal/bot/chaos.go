@@ -10,7 +10,7 @@ import (
 // chaosCommand only designs an experiment. No comment ever starts one.
 func chaosCommand(ctx context.Context, b *Bot, ask *request) (err error) {
 	if chaos.WantsPlan(ask.arguments) {
-		if ask.Plan, err = b.plan(ctx, ask.PullRequest, false); err != nil {
+		if err = b.plan(ctx, &ask.Outcome, false, false); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,9 @@ type Outcome struct {
 	// Plan and Trace are nil unless one was made. They are set even where posting then failed.
 	Plan  *report.Plan
 	Trace *report.Trace
+	// Answers holds what a model said, unless the Reader has a Store. Withheld means that no model could be paid for.
+	Answers  Answers
+	Withheld bool
 	// CommentURL is empty where there is no comment.
 	CommentURL string
 	// Skipped says why nothing was done, as a sentence.
@@ -28,7 +31,8 @@ type Outcome struct {
 // planState is what a plan comment remembers.
 type planState struct {
 	// Warned means that it has shown risks, whose end is worth saying.
-	Warned bool `json:"warned"`
+	Warned  bool    `json:"warned"`
+	Answers Answers `json:"answers,omitempty"`
 }
 
 // Plan plans that head of a pull request without being asked, and keeps its comment current. If a newer push comes
@@ -52,7 +56,7 @@ func (b *Bot) Prepare(ctx context.Context, pr github.PullRequest) (Outcome, conf
 	case pr.Draft && !settings.Drafts:
 		out.Skipped = "A draft is planned on `/plan`, or with `drafts: true` in `" + config.Path + "`."
 	default:
-		out.Plan, err = b.plan(ctx, pr, false)
+		err = b.plan(ctx, &out, false, false)
 	}
 	return out, settings, err
 }
@@ -83,17 +87,28 @@ func (b *Bot) PublishPlan(ctx context.Context, out Outcome, push Push, settings 
 		switch {
 		case old == "" && (plan.Quiet || settings.Comment == config.WhenAsked):
 			return ""
-		case plan.Quiet && warned:
-			return stateLine(planState{Warned: true}) + render.PlanResolved(plan, b.Links(plan.Base, plan.Head))
+		// What a model warned of is not gone just because no model has looked.
+		case plan.Quiet && warned && (plan.Reading == nil || plan.Reading.Failure == ""):
+			state := planStateLine(true, out.Answers)
+			return state + render.PlanResolved(plan, b.Links(plan.Base, plan.Head), len(state))
 		}
-		return b.planComment(plan)
+		return b.planComment(out, warned)
 	})
 	out.CommentURL = comment.URL
 	return out, err
 }
 
-func (b *Bot) planComment(plan *report.Plan) string {
-	return stateLine(planState{Warned: !plan.Quiet}) + render.PlanComment(plan, b.Links(plan.Base, plan.Head))
+func (b *Bot) planComment(out Outcome, warned bool) string {
+	state := planStateLine(warned || !out.Plan.Quiet, out.Answers)
+	return state + render.PlanCommentAfter(out.Plan, b.Links(out.Plan.Base, out.Plan.Head), len(state))
+}
+
+// planStateLine leaves out answers that would crowd out the plan.
+func planStateLine(warned bool, answers Answers) string {
+	if line := stateLine(planState{warned, answers}); len(line) < maxComment/3 {
+		return line
+	}
+	return stateLine(planState{Warned: warned})
 }
 
 func planCommand(ctx context.Context, b *Bot, ask *request) error {
@@ -104,12 +119,10 @@ func planCommand(ctx context.Context, b *Bot, ask *request) error {
 		return b.answer(ctx, ask, render.CommandUsage("`/plan` takes `project` or nothing."))
 	}
 	// The answer may come after that of a later push, and must not replace it.
-	for {
-		plan, err := b.plan(ctx, ask.PullRequest, project)
-		if err != nil {
+	for asked := true; ; asked = false {
+		if err := b.plan(ctx, &ask.Outcome, project, asked); err != nil {
 			return err
 		}
-		ask.Plan = plan
 		now, err := b.GitHub.PullRequest(ctx, b.Repo, ask.PullRequest.Number)
 		if err != nil {
 			return err
@@ -119,7 +132,7 @@ func planCommand(ctx context.Context, b *Bot, ask *request) error {
 		}
 		ask.PullRequest = now
 	}
-	comment, err := b.say(ctx, sticky{number: ask.PullRequest.Number, kind: kind}, b.planComment(ask.Plan))
+	comment, err := b.say(ctx, sticky{number: ask.PullRequest.Number, kind: kind}, b.planComment(ask.Outcome, false))
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,12 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	return id, err
 }
 
+// Branch names the branch that is checked out, or is empty.
+func (r *Repo) Branch(ctx context.Context) string {
+	name, _ := r.output(ctx, "branch", "--show-current")
+	return strings.TrimSpace(name)
+}
+
 // Shallow reports whether the clone lacks older history.
 func (r *Repo) Shallow(ctx context.Context) bool {
 	shallow, _ := r.output(ctx, "rev-parse", "--is-shallow-repository")

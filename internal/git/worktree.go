@@ -22,7 +22,25 @@ func (r *Repo) WorkTree(ctx context.Context) (fs.FS, error) {
 	if r.Root == "" {
 		return nil, errBare
 	}
-	out, err := r.output(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return r.unignored(ctx)
+}
+
+// Unignored is Folder without the files that git would ignore if the folder were a repository.
+func Unignored(ctx context.Context, root string) (fs.FS, error) {
+	empty, err := os.MkdirTemp("", "dtplan-git-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(empty)
+	r := &Repo{Root: root, dir: root}
+	if _, err := r.output(ctx, "init", "--quiet", "--bare", "--template=", empty); err != nil {
+		return nil, err
+	}
+	return r.unignored(ctx, "--git-dir="+empty, "--work-tree=.")
+}
+
+func (r *Repo) unignored(ctx context.Context, options ...string) (fs.FS, error) {
+	out, err := r.output(ctx, append(options, "ls-files", "-z", "--cached", "--others", "--exclude-standard")...)
 	if err != nil {
 		return nil, err
 	}

@@ -110,6 +110,27 @@ func (c *Client) Artifacts(ctx context.Context, repo Repo, runID int64) ([]Artif
 	}), err
 }
 
+// LatestOwnArtifact returns the id of the newest artifact of that name that no fork's run has made, or 0.
+func (c *Client) LatestOwnArtifact(ctx context.Context, repo Repo, name string) (id int64, err error) {
+	var page struct {
+		Artifacts []struct {
+			ID      int64
+			Expired bool
+			Run     struct {
+				Repo     int64 `json:"repository_id"`
+				HeadRepo int64 `json:"head_repository_id"`
+			} `json:"workflow_run"`
+		}
+	}
+	_, err = c.get(ctx, fmt.Sprintf("repos/%s/actions/artifacts?per_page=100&name=%s", repo, url.QueryEscape(name)), &page)
+	for _, a := range page.Artifacts {
+		if !a.Expired && a.Run.Repo != 0 && a.Run.HeadRepo == a.Run.Repo {
+			id = max(id, a.ID)
+		}
+	}
+	return id, err
+}
+
 // ArtifactZip downloads an artifact, refusing more than limit bytes.
 func (c *Client) ArtifactZip(ctx context.Context, repo Repo, id, limit int64) ([]byte, error) {
 	return c.read(ctx, fmt.Sprintf("repos/%s/actions/artifacts/%d/zip", repo, id), "", limit)

@@ -176,6 +176,17 @@ func actionRoutes(s *Server) {
 	s.route("GET"+actions+"/runs/{id}/artifacts", read, inRuns(pickRun, func(c *call, r *Run) {
 		c.JSON(http.StatusOK, Object{"total_count": len(r.artifacts), "artifacts": pageOf(c, r.artifacts, (*Artifact).view)})
 	}))
+	s.route("GET"+actions+"/artifacts", read, func(c *call) {
+		named := []Object{}
+		for _, r := range slices.Backward(c.Repo.runs) {
+			for _, a := range filter(r.artifacts, func(a *Artifact) bool { return a.Name == cmp.Or(c.FormValue("name"), a.Name) }) {
+				view := a.view()
+				view["workflow_run"] = Object{"id": r.ID, "repository_id": c.Repo.view(c.Repo.FullName)["id"], "head_repository_id": c.Repo.view(r.HeadRepo)["id"]}
+				named = append(named, view)
+			}
+		}
+		c.JSON(http.StatusOK, Object{"total_count": len(named), "artifacts": named})
+	})
 	s.route("GET"+actions+"/artifacts/{id}/zip", read, inRuns(pickArtifact, func(c *call, a *Artifact) {
 		if a.Expired {
 			c.Fail(http.StatusGone, "Artifact has expired")

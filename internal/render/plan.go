@@ -135,9 +135,6 @@ func (v planView) lookedAt() string {
 	return planCount(v.FunctionCount, "changed function") + " of " + planCount(v.FileCount, "file")
 }
 
-// lookedFor keeps a plan with no hypothesis from passing for a proof.
-const lookedFor = "dtplan looked for the hazards that its rules know, and for new promises about the changed code. It ran nothing."
-
 // notRead lists the files that were skipped, and those that were read only in part.
 func (v planView) notRead() []report.Skipped { return slices.Concat(v.Skipped, v.Unread) }
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// planCommentLimit leaves room under 65,000 bytes for the marker and a line that the poster adds.
+	// planCommentLimit leaves room under 65,000 bytes for the marker and a line of 1,000 that the poster adds.
 	planCommentLimit = 63_000
 	findingsInView   = 3
 	notesInView      = 5
@@ -18,19 +18,22 @@ const (
 
 // PlanComment is the comment on a pull request, under 63,000 bytes. For a quiet plan it is the answer to /plan,
 // which shows the lesser findings; it suits a job summary too.
-func PlanComment(plan *report.Plan, links Links) string {
+func PlanComment(plan *report.Plan, links Links) string { return PlanCommentAfter(plan, links, 0) }
+
+// PlanCommentAfter is PlanComment for a poster that puts that many bytes before it.
+func PlanCommentAfter(plan *report.Plan, links Links, taken int) string {
 	v := planView{plan, links}
 	shown, intro := plan.Risks(), ""
 	if len(shown) == 0 {
 		shown, intro = v.lesser(), v.quietIntro()
 	}
-	return v.comment("### Test plan: "+v.headline()+"\n\n"+intro, shown)
+	return v.comment("### Test plan: "+v.headline()+"\n\n"+intro, shown, taken)
 }
 
 // PlanResolved replaces a comment whose risks a later push has removed. The plan is that push's quiet one.
-func PlanResolved(plan *report.Plan, links Links) string {
+func PlanResolved(plan *report.Plan, links Links, taken int) string {
 	v := planView{plan, links}
-	return v.comment("### Test plan: the earlier risks are gone\n\nThe latest push leaves nothing that needs a new test.\n\n", nil)
+	return v.comment("### Test plan: the earlier risks are gone\n\nThe latest push leaves nothing that needs a new test.\n\n", nil, taken)
 }
 
 func (v planView) quietIntro() string {
@@ -40,7 +43,7 @@ func (v planView) quietIntro() string {
 	case v.FileCount == 0:
 		return "No file that dtplan plans was changed.\n\n"
 	}
-	return lookedFor + "\n\n"
+	return v.lookedFor() + "\n\n"
 }
 
 // commentBudget hands out a comment's bytes, to whoever asks first.
@@ -59,9 +62,9 @@ func (b *commentBudget) take(text string) string {
 }
 
 // comment spends its bytes on the findings, then their skeletons, then the document, and cuts between whole sections.
-func (v planView) comment(top string, findings []report.Hypothesis) string {
+func (v planView) comment(top string, findings []report.Hypothesis, taken int) string {
 	const frames = 1000
-	budget := &commentBudget{left: planCommentLimit - frames - len(top) - len(v.links.Rest)}
+	budget := &commentBudget{left: planCommentLimit - frames - max(taken-frames, 0) - len(top) - len(v.links.Rest)}
 	footer := budget.take(v.footer())
 	shown, repeats, left := inView(findings)
 	blocks := make([]string, len(shown))
@@ -135,6 +138,9 @@ func (v planView) repeated(repeats []report.Hypothesis) string {
 func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) string {
 	text := fmt.Sprintf("**%s · %s** %s\n", escape(h.ID), prose(planSentence(h.Title)), v.detail(h))
 	var second []string
+	if words := modelsWords(h); words != "" {
+		second = append(second, prose(words))
+	}
 	if claim, found := v.stake(h); found {
 		same := slices.IndexFunc(earlier, func(e report.Hypothesis) bool {
 			other, _ := v.stake(e)
@@ -154,18 +160,25 @@ func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) stri
 	if h.Coverage.Text != "" {
 		second = append(second, prose(h.Coverage.Text))
 	}
+	if h.Origin == report.OriginModel {
+		second = append(second, unconfirmed)
+	}
 	return strings.TrimSpace(text+strings.Join(second, " ")) + "\n\n"
 }
 
 func (v planView) foldedScenario(s report.Scenario, budget *commentBudget) string {
-	summary := s.ID + ": " + planSentence(planLower(s.Summary))
+	whole := s.ID + ": " + planSentence(planLower(s.Summary))
 	if s.Skeleton != "" {
-		fold := "<details><summary>" + planSummary(summary) + " Skeleton: " + planSummary(report.Code(s.TargetFile)) + "</summary>\n\n"
+		summary, label := whole, " Skeleton: "
+		if s.Test != "" {
+			summary, label = s.ID+":", " a test for it, "
+		}
+		fold := "<details><summary>" + planSummary(summary) + label + planSummary(report.Code(s.TargetFile)) + "</summary>\n\n"
 		if block := budget.take(fold + skeletonBlock(s) + "</details>\n\n"); block != "" {
 			return block
 		}
 	}
-	return budget.take(prose(summary) + "\n\n")
+	return budget.take(prose(whole) + "\n\n")
 }
 
 func (v planView) more(n int) string {
@@ -204,7 +217,7 @@ func (v planView) ignoredNote() string {
 
 // limitsNote keeps a partial plan from passing for a whole one.
 func (v planView) limitsNote() string {
-	notes := slices.Clone(v.Notes)
+	notes := v.notes(false)
 	// Nobody expects a plan for an image.
 	skipped := slices.DeleteFunc(v.notRead(), func(s report.Skipped) bool { return s.Reason == report.BinaryFile })
 	if len(skipped) > 0 {
@@ -249,6 +262,9 @@ func (v planView) footer() string {
 	var parts []string
 	if len(v.Scenarios) > 0 {
 		parts = append(parts, code(v.command()+" --write")+" saves the plan and skeletons")
+	}
+	if by := v.readBy(); by != "" {
+		parts = append(parts, prose(by))
 	}
 	if v.Head != "" {
 		parts = append(parts, "planned at "+code(planCommit(v.Head)))

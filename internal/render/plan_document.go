@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ func (v planView) sections(level string, skeletons bool) []string {
 		section("1c. Missing claims", v.missingClaims(), "None was found in the calls that this code makes."),
 		section("2. System model", v.model(), "Not found: no source code was read."),
 		section("3. Existing tests", v.inventory()+v.tests(), "None is listed. That does not mean that no test reaches this code."),
-		section("4. Hypotheses", v.hypotheses(), "None. "+lookedFor),
+		section("4. Hypotheses", v.hypotheses(), "None. "+v.lookedFor()),
 		section("5. Coverage matrix", v.matrix()+v.gaps(), "Empty, since there is no hypothesis."),
 		section("6. Techniques", v.techniques(), nothingFound),
 		section("6b. Environment", planList(mapAll(v.Environment, prose)), "Nothing is needed, since there is no scenario."),
@@ -102,7 +103,7 @@ func (v planView) scope() string {
 			files += fmt.Sprintf(" and %d more", more)
 		}
 	}
-	lines = append(append(lines, "Planned: "+files+"."), mapAll(v.Notes, prose)...)
+	lines = append(append(lines, "Planned: "+files+"."), mapAll(v.notes(true), prose)...)
 	return planList(lines) + titledList("Surfaces", mapAll(v.Surfaces, v.surface)) +
 		titledList("Not read", mapAll(v.notRead(), func(s report.Skipped) string { return code(s.File) + ": " + prose(s.Reason) })) +
 		titledList("Silenced", mapAll(v.Ignored, v.ignored)) + titledList("Test hygiene", mapAll(v.Hygiene, v.hygiene))
@@ -185,8 +186,12 @@ func (v planView) hypotheses() string {
 	var out strings.Builder
 	for _, h := range v.Hypotheses {
 		fmt.Fprintf(&out, "**%s · %s** %s\n\n", escape(h.ID), prose(planSentence(h.Title)), v.detail(h))
-		lines := []string{fmt.Sprintf("Threatens %s. Surface: %s. Confidence: %s. Rule: %s. Pitfall: %s.",
-			planIDs(h.Claims), escape(h.Surface), escape(string(h.Confidence)), code(h.Rule), code(h.Pitfall))}
+		origin := fmt.Sprintf("Rule: %s. Pitfall: %s.", code(h.Rule), code(h.Pitfall))
+		if h.Origin == report.OriginModel {
+			origin = fmt.Sprintf("%s Its probability, by the model: %v.", unconfirmed, h.Probability)
+		}
+		lines := []string{fmt.Sprintf("Threatens %s. Surface: %s. Confidence: %s. %s",
+			planIDs(h.Claims), escape(cmp.Or(h.Surface, "none")), escape(string(h.Confidence)), origin)}
 		lines = append(lines, "Evidence: "+strings.Join(mapAll(h.Evidence, v.evidence), ", ")+".")
 		if h.Coverage.Text != "" {
 			lines = append(lines, prose(h.Coverage.Text))

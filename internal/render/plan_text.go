@@ -25,7 +25,7 @@ func PlanText(plan *report.Plan, style Style) string {
 	}
 	out.WriteString("\n")
 	if len(v.Hypotheses) == 0 && v.FileCount > 0 && v.Scope != report.ScopeProject {
-		out.WriteString(planWrap(lookedFor, "", ""))
+		out.WriteString(planWrap(v.lookedFor(), "", ""))
 	}
 	for _, h := range risks[:min(len(risks), findingsInText)] {
 		out.WriteString("\n" + v.findingText(h, style))
@@ -48,7 +48,7 @@ func PlanText(plan *report.Plan, style Style) string {
 		return fmt.Sprintf("%s:%d: dtplan:ignore %s %s", i.Source.File, i.Source.Line, i.Rule, i.Reason)
 	}))
 	textList(&out, style, "Not read", mapAll(v.notRead(), func(s report.Skipped) string { return s.File + ": " + s.Reason }))
-	textList(&out, style, "Note", v.Notes)
+	textList(&out, style, "Note", v.notes(true))
 	return out.String()
 }
 
@@ -81,7 +81,7 @@ func (v planView) findingText(h report.Hypothesis, style Style) string {
 	}
 	text := fmt.Sprintf("%s %s\n   %s  %s %s\n", style.bold(oneLine(h.ID)), style.bold(oneLine(h.Title)),
 		firstPlace(h), paint(standing(h)), style.dim(oneLine(h.Surface+", "+h.Rule)))
-	text += planWrap(h.Detail, "   ", "   ")
+	text += planWrap(h.Detail, "   ", "   ") + planWrap(modelsWords(h), "   ", "   ")
 	if claim, found := v.stake(h); found && claim.Inferred {
 		text += planWrap("At stake (inferred): "+planSentence(planLower(claim.Text)), "   ", "   ")
 	} else if found {
@@ -91,8 +91,11 @@ func (v planView) findingText(h report.Hypothesis, style Style) string {
 	if s, found := v.scenarioOf(h); found {
 		text += planWrap(s.ID+": "+planSentence(planLower(s.Summary)), "   ", "   ")
 		if s.Skeleton != "" {
-			text += "   Skeleton: " + oneLine(s.TargetFile) + "\n"
+			text += map[bool]string{true: "   Skeleton: ", false: "   Test: "}[s.Test == ""] + oneLine(s.TargetFile) + "\n"
 		}
+	}
+	if h.Origin == report.OriginModel {
+		text += "   " + unconfirmed + "\n"
 	}
 	return text
 }

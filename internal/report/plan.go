@@ -27,6 +27,8 @@ type Plan struct {
 	FileCount int      `json:"file_count"`
 	// FunctionCount counts the functions whose behaviour changed, or all of a project's.
 	FunctionCount int `json:"function_count,omitzero"`
+	// Reading is nil unless a model had a part in the plan.
+	Reading *Reading `json:"reading,omitempty"`
 	// Notes says how the input limits the plan.
 	Notes         []string       `json:"notes"`
 	Surfaces      []Surface      `json:"surfaces"`
@@ -151,7 +153,9 @@ type Hypothesis struct {
 	Form       string     `json:"form,omitzero"`
 	Surface    string     `json:"surface"`
 	Confidence Confidence `json:"confidence"`
-	Title      string     `json:"title"`
+	// Probability is a model's own estimate that the defect is real.
+	Probability float64 `json:"probability,omitempty"`
+	Title       string  `json:"title"`
 	// Detail says what the change did. It cites evidence as basename:line.
 	Detail string `json:"detail"`
 	// DetailPieces is Detail again, with each citation apart.
@@ -166,8 +170,11 @@ type Hypothesis struct {
 	Also []Related `json:"also"`
 }
 
-// OriginRule is the origin of a hypothesis that dtplan made without a model.
-const OriginRule = "rule"
+// The origins of a hypothesis. That of a model also stands for its rule.
+const (
+	OriginRule  = "rule"
+	OriginModel = "model"
+)
 
 // The hypotheses that come from promises have these for their rule.
 const (

@@ -35,6 +35,9 @@ type Scenario struct {
 	TargetFile string `json:"target_file"`
 	Skeleton   string `json:"skeleton"`
 	NoSkeleton string `json:"no_skeleton,omitempty"`
+	// Test names the test in the file that fails if a hypothesis is true, and Control one that passes either way.
+	Test    string `json:"test,omitempty"`
+	Control string `json:"control,omitempty"`
 	// Run is the shell line that runs the skeleton, and Holes says what its author must first supply.
 	Run   string   `json:"run"`
 	Holes []string `json:"holes"`

@@ -59,8 +59,14 @@ func Serve(in io.Reader, out io.Writer, plan func(context.Context, analysis.Requ
 		request.Base, request.Head = server.tree(true), server.tree(false)
 		// Whatever is planned here is a pull request, which has no say in the settings.
 		request.Settings = request.Base
-		made, err := plan(context.Background(), request)
-		last := message{Plan: made}
+		var last message
+		var err error
+		if o.Brief {
+			last.Brief = new("")
+			*last.Brief, err = analysis.Brief(context.Background(), request)
+		} else {
+			last.Plan, err = plan(context.Background(), request)
+		}
 		if err != nil {
 			last = message{Error: err.Error()}
 			last.Settings, _ = errors.AsType[*config.Error](err)

@@ -27,20 +27,35 @@ type order struct {
 	Unread                 map[string]string
 	Project                bool
 	BaseCommit, HeadCommit string
+	Answer                 *analysis.Answer
+	// Brief asks for the brief instead of the plan.
+	Brief bool
 }
 
 func orderFor(r analysis.Request) order {
-	return order{Paths: r.Paths, Notes: r.Notes, Unread: r.Unread, Project: r.Project, BaseCommit: r.BaseCommit, HeadCommit: r.HeadCommit}
+	return order{Paths: r.Paths, Notes: r.Notes, Unread: r.Unread, Project: r.Project, BaseCommit: r.BaseCommit, HeadCommit: r.HeadCommit, Answer: r.Answer}
 }
 
 func (o order) request() analysis.Request {
-	return analysis.Request{Paths: o.Paths, Notes: o.Notes, Unread: o.Unread, Project: o.Project, BaseCommit: o.BaseCommit, HeadCommit: o.HeadCommit}
+	return analysis.Request{Paths: o.Paths, Notes: o.Notes, Unread: o.Unread, Project: o.Project, BaseCommit: o.BaseCommit, HeadCommit: o.HeadCommit, Answer: o.Answer}
+}
+
+// fulfilledBy reports whether the child's last word holds what was ordered.
+func (o order) fulfilledBy(last message) bool {
+	switch {
+	case o.IsLog:
+		return last.Trace != nil
+	case o.Brief:
+		return last.Brief != nil
+	}
+	return last.Plan != nil
 }
 
 // message is a question, or else the last word.
 type message struct {
 	Question *question
 	Plan     *report.Plan
+	Brief    *string
 	Trace    *report.Trace
 	Settings *config.Error
 	Error    string

@@ -54,6 +54,17 @@ func (s *Sandbox) Plan(ctx context.Context, request analysis.Request) (plan *rep
 	return last.Plan, peak, err
 }
 
+// Brief is analysis.Brief in a child.
+func (s *Sandbox) Brief(ctx context.Context, request analysis.Request) (brief string, peak int64, err error) {
+	w := work{order: orderFor(request), request: request}
+	w.order.Brief = true
+	last, peak, err := s.run(ctx, w)
+	if err != nil {
+		return "", peak, err
+	}
+	return *last.Brief, peak, nil
+}
+
 // ReadLog is trace.ReadJobLog in a child.
 func (s *Sandbox) ReadLog(ctx context.Context, name string, log []byte) (read *report.Trace, peak int64, err error) {
 	last, peak, err := s.run(ctx, work{order: order{IsLog: true, LogName: name, LogSize: len(log)}, log: log})
@@ -107,7 +118,7 @@ func (s *Sandbox) run(ctx context.Context, w work) (_ message, peak int64, err e
 		return message{}, peak, stopped
 	case last.Settings != nil:
 		return message{}, peak, last.Settings
-	case w.order.IsLog && last.Trace == nil, !w.order.IsLog && last.Plan == nil:
+	case !w.order.fulfilledBy(last):
 		return message{}, peak, &Failure{"crash", "the parser crashed", fmt.Sprint(cmd.ProcessState, "\n", last.Error, string(*output))}
 	}
 	return last, peak, nil

@@ -45,8 +45,16 @@ type File struct {
 	Purpose string
 }
 
-// Propose looks at a repository. With app, the GitHub App does the planning and posting, so only tests need a workflow.
-func Propose(tree fs.FS, app bool) (Proposal, error) {
+// Options is what the user has chosen.
+type Options struct {
+	// App means that the GitHub App does the planning and posting, so only tests need a workflow.
+	App bool
+	// Model is PROVIDER/NAME or empty, and ModelURL its address if that is not the provider's own.
+	Model, ModelURL string
+}
+
+// Propose looks at a repository.
+func Propose(tree fs.FS, options Options) (Proposal, error) {
 	settings, err := config.Load(tree)
 	if err != nil {
 		return Proposal{}, err
@@ -56,7 +64,7 @@ func Propose(tree fs.FS, app bool) (Proposal, error) {
 	p.Languages, jobs = detect(tree, settings)
 	existing := p.readWorkflows(tree)
 	p.pins = findPins(existing)
-	watched := p.patchTests(existing, app)
+	watched := p.patchTests(existing, options.App)
 	switch {
 	case slices.ContainsFunc(existing, func(w *workflow) bool { return len(w.tests) > 0 }):
 		if p.Patch != "" && len(jobs) == 0 {
@@ -68,11 +76,12 @@ func Propose(tree fs.FS, app bool) (Proposal, error) {
 	default:
 		p.note("No tests of %s were found, so nothing is traced.", traceable)
 	}
-	if !app {
-		p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName})
+	if !options.App {
+		p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName, "Options": options})
 		p.add(reportFile, "report.yml", "posts for forks and read-only jobs, and answers commands, once it is on the default branch",
-			map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Issues": settings.TrackingIssues})
+			map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Options": options, "Issues": settings.TrackingIssues})
 		p.checkWatched(existing, watched)
+		p.checkModel(existing, options.Model)
 	}
 	p.checkPins()
 	return p, nil
@@ -116,6 +125,19 @@ func (p *Proposal) checkWatched(existing []*workflow, watched []string) {
 			}
 		}
 	}
+}
+
+// checkModel tells what is left to do before a model reads a change.
+func (p *Proposal) checkModel(existing []*workflow, model string) {
+	if model == "" {
+		return
+	}
+	for _, w := range existing {
+		if (w.path == planFile || w.path == reportFile) && !strings.Contains(w.text, "model: "+scalar(model)) {
+			p.note("%s does not name this model. Delete it and run this command again, or give its step the inputs model and model-key.", w.path)
+		}
+	}
+	p.note("Save the model's key as the repository's secret DTPLAN_MODEL_KEY. Each pull request's diff, and the code around it, will be sent to %s.", model)
 }
 
 //go:embed templates

@@ -33,7 +33,7 @@ func treeOf(all files) fstest.MapFS {
 
 func propose(t *testing.T, all files) Proposal {
 	t.Helper()
-	p, err := Propose(treeOf(all), false)
+	p, err := Propose(treeOf(all), Options{})
 	require.NoError(t, err)
 	return p
 }
@@ -47,7 +47,12 @@ func sample(t testing.TB) string {
 // adopt does all that a proposal says in a new repository, has actionlint check it, and returns its folder.
 func adopt(t *testing.T, all files) string {
 	t.Helper()
-	dir, p := t.TempDir(), propose(t, all)
+	return adoptProposal(t, all, propose(t, all))
+}
+
+func adoptProposal(t *testing.T, all files, p Proposal) string {
+	t.Helper()
+	dir := t.TempDir()
 	tree := treeOf(all)
 	for _, file := range p.Files {
 		tree[file.Path] = &fstest.MapFile{Data: []byte(file.Text)}
@@ -59,7 +64,7 @@ func adopt(t *testing.T, all files) string {
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 	}
-	again, err := Propose(os.DirFS(dir), false)
+	again, err := Propose(os.DirFS(dir), Options{})
 	require.NoError(t, err)
 	assert.Empty(t, again.Patch)
 	assert.NotContains(t, strings.Join(again.Notes, "\n"), "on.workflow_run.workflows")
@@ -188,4 +193,16 @@ func FuzzWorkflow(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyJobsThatRunNoCodeGetTheModelsKey(t *testing.T) {
+	all := files{"go.mod": ""}
+	p, err := Propose(treeOf(all), Options{Model: "openai/small:8b", ModelURL: "https://models.example.com/v1"})
+	require.NoError(t, err)
+	adoptProposal(t, all, p)
+	keys := map[string]int{}
+	for _, file := range p.Files {
+		keys[file.Path] = strings.Count(file.Text, "secrets.")
+	}
+	assert.Equal(t, map[string]int{planFile: 1, reportFile: 1, testFile: 0}, keys)
 }

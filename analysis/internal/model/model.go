@@ -40,6 +40,14 @@ var aspects = []aspect{
 	{"boundaries", strongest(effect.Publish, effect.Ack, effect.RemoteWrite, effect.Connect, effect.Remote, effect.CacheWrite)},
 }
 
+// Aspects names the sides of the system model.
+func Aspects() (names []string) {
+	for _, a := range aspects {
+		names = append(names, a.name)
+	}
+	return names
+}
+
 var verbs = map[effect.Kind]string{
 	effect.Sync: "syncs to disk with", effect.Commit: "commits with", effect.Rename: "renames a file with", effect.Query: "queries a database with",
 	effect.Flush: "flushes with", effect.Write: "writes with", effect.Sort: "sorts with", effect.Publish: "publishes with", effect.Ack: "acknowledges with",

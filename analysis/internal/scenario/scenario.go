@@ -81,10 +81,13 @@ func (b *builder) addScenario(c Candidate, h report.Hypothesis) {
 		s.NoSkeleton = err.Error()
 	}
 	s.TargetFile, s.Skeleton, s.Run, s.Holes = written.File, written.Source, written.Run, written.Holes
-	if c.threatens(modelled...) {
+	s.Test, s.Control = written.Test, written.Control
+	// The stock boundary would not fit a model's scenario.
+	stock := c.Origin == report.OriginRule
+	if c.threatens(modelled...) || !stock && e.Model != "" {
 		s.Model = modelOf(e, written.Check)
 	}
-	if s.Boundary = c.Boundary; s.Boundary == nil && c.threatens("boundary", "fairness") {
+	if s.Boundary = c.Boundary; s.Boundary == nil && stock && c.threatens("boundary", "fairness") {
 		s.Boundary = b.boundaryOf(s.ID, c, !c.threatens("boundary"))
 	}
 	b.plan.Scenarios = append(b.plan.Scenarios, s)
@@ -123,7 +126,8 @@ func modelOf(e catalog.Experiment, recorded string) *report.ScenarioModel {
 	}
 	_, model, _ := strings.Cut(recorded, "--model ")
 	return &report.ScenarioModel{
-		Model: cmp.Or(model, e.Model), History: historyFields, Checker: checker, Fault: e.Faults, Landed: e.Landed,
+		Model: cmp.Or(model, e.Model, "what the oracle states"), History: historyFields, Checker: checker,
+		Fault: e.Faults, Landed: cmp.Or(e.Landed, "The test records the fault as it injects it."),
 		Ambiguous: "A time-out is unknown, not failed: the operation may take effect then, later or never. A run in which no fault landed proves nothing.",
 		Shrink:    "Keep the seed. Halve the operations, then the faults, for as long as it still fails; the checker names the few operations that conflict.",
 	}

@@ -17,7 +17,7 @@ import (
 
 var goDialect = dialect{
 	languages: []syntax.Language{syntax.Go}, templates: "go", comment: "//",
-	place: placeGo, fill: fillGo, stub: func([]string) string { return `panic("TODO")` }, finish: finishGo,
+	place: placeGo, command: goCommand, fill: fillGo, stub: func([]string) string { return `panic("TODO")` }, finish: finishGo,
 }
 
 // Marks on the identifiers in a guess. They are letters, so that the scanner takes them as part of the name.
@@ -43,14 +43,23 @@ var goPlatform = regexp.MustCompile(`(?:_(aix|android|darwin|dragonfly|freebsd|h
 
 func placeGo(d *draft, name []string) {
 	dir := path.Dir(d.home.Path)
-	module, _ := d.above(dir, "go.mod")
 	d.file, d.Name = path.Join(dir, strings.Join(name, "_")+"_test.go"), "Test"+camel(name)
 	d.Package, d.Constraint = d.home.Package, goConstraint(d.home)
-	target := "."
+}
+
+func goCommand(s *subject, file string, names ...string) string {
+	dir, target := path.Dir(file), "."
+	module, _ := s.above(dir, "go.mod")
 	if dir != module {
 		target = "./" + below(module, dir)
 	}
-	d.run = within(module, fmt.Sprintf("go test -v -race -run %s %s", d.Name, shellWord(target)))
+	var tests []string
+	for _, name := range names {
+		if test, _, _ := strings.Cut(name, "/"); test != "" {
+			tests = append(tests, regexp.QuoteMeta(test))
+		}
+	}
+	return within(module, fmt.Sprintf("go test -v -race -run %s %s", shellWord(strings.Join(tests, "|")), shellWord(target)))
 }
 
 // goConstraint spells all that limits the builds which a file is part of.

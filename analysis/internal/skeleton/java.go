@@ -13,7 +13,7 @@ import (
 
 var javaDialect = dialect{
 	languages: []syntax.Language{syntax.Java}, templates: "java", comment: "//",
-	place: placeJava, fill: func(d *draft) { d.guess(&javaPhrasing{draft: d}) },
+	place: placeJava, command: javaCommand, fill: func(d *draft) { d.guess(&javaPhrasing{draft: d}) },
 	stub: func([]string) string { return `throw new UnsupportedOperationException("TODO");` }, finish: finishJava,
 }
 
@@ -30,7 +30,6 @@ var (
 
 func placeJava(d *draft, name []string) {
 	module, _ := d.above(path.Dir(d.home.Path), "pom.xml", "build.gradle", "build.gradle.kts")
-	builder := module
 	if before, _, ok := strings.Cut("/"+d.home.Path, "/src/main/"); ok {
 		module = path.Clean("." + before)
 	}
@@ -42,15 +41,22 @@ func placeJava(d *draft, name []string) {
 	found := javaJUnit.FindStringSubmatch(d.text(near) + d.textAbove(module, "pom.xml", "build.gradle", "build.gradle.kts"))
 	d.traits["junit4"] = found != nil && found[1] == ""
 	d.traits["testng"] = found != nil && found[2] != ""
+}
 
-	d.run = within(builder, "mvn test -Dtest="+d.Name)
-	if !d.exists(path.Join(builder, "pom.xml")) {
-		gradle := "gradle"
-		if top, ok := d.above(module, "gradlew"); ok {
-			gradle = shellWord(relative(module, path.Join(top, "gradlew")))
-		}
-		d.run = within(module, gradle+" test --tests "+d.Name)
+func javaCommand(s *subject, file string, _ ...string) string {
+	builder, _ := s.above(path.Dir(file), "pom.xml", "build.gradle", "build.gradle.kts")
+	class := shellWord(strings.TrimSuffix(path.Base(file), ".java"))
+	if s.exists(path.Join(builder, "pom.xml")) {
+		return within(builder, "mvn test -Dtest="+class)
 	}
+	module, gradle := builder, "gradle"
+	if before, _, ok := strings.Cut("/"+file, "/src/test/"); ok {
+		module = path.Clean("." + before)
+	}
+	if top, ok := s.above(module, "gradlew"); ok {
+		gradle = shellWord(relative(module, path.Join(top, "gradlew")))
+	}
+	return within(module, gradle+" test --tests "+class)
 }
 
 func finishJava(d *draft, text string) (string, error) {

@@ -12,7 +12,7 @@ import (
 
 var pythonDialect = dialect{
 	languages: []syntax.Language{syntax.Python}, templates: "python", comment: "#",
-	place: placePython, fill: fillPython, fillOutline: fillPythonOutline,
+	place: placePython, command: pythonCommand, fill: fillPython, fillOutline: fillPythonOutline,
 	stub: func([]string) string { return "raise NotImplementedError" },
 	finish: func(_ *draft, text string) (string, error) {
 		return withImports(text, "#", "import %s", `[^.\w]%s\.`, pythonStandard), nil
@@ -28,8 +28,10 @@ var (
 	pythonOptional = regexp.MustCompile(`^Optional\[(.*)\]$|^(.*?) ?\| ?None$`)
 )
 
+var pythonManifests = []string{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"}
+
 func (s *subject) pythonRoot() string {
-	root, _ := s.above(path.Dir(s.home.Path), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+	root, _ := s.above(path.Dir(s.home.Path), pythonManifests...)
 	return root
 }
 
@@ -43,7 +45,11 @@ func placePython(d *draft, name []string) {
 		}
 	}
 	d.file = path.Join(dir, file)
-	d.run = within(root, "python -m pytest -rs "+shellPath(below(root, d.file)))
+}
+
+func pythonCommand(s *subject, file string, _ ...string) string {
+	root, _ := s.above(path.Dir(file), pythonManifests...)
+	return within(root, "python -m pytest -rs "+shellPath(below(root, file)))
 }
 
 type pythonPhrasing struct {

@@ -12,7 +12,7 @@ import (
 
 var rustDialect = dialect{
 	languages: []syntax.Language{syntax.Rust}, templates: "rust", comment: "//",
-	place: placeRust, fill: func(d *draft) { d.guess(rustPhrasing{d}) },
+	place: placeRust, command: rustCommand, fill: func(d *draft) { d.guess(rustPhrasing{d}) },
 	stub: func([]string) string { return "todo!()" }, finish: finishRust,
 }
 
@@ -28,10 +28,15 @@ func placeRust(d *draft, name []string) {
 	crate, _ := d.above(path.Dir(d.home.Path), "Cargo.toml")
 	d.Name = strings.Join(name, "_")
 	d.file = path.Join(crate, "tests", d.Name+".rs")
-	d.run = within(crate, "cargo test --test "+d.Name)
-	if rustNoAuto.MatchString(d.text(path.Join(crate, "Cargo.toml"))) {
-		d.run += " # once Cargo.toml lists it under [[test]]"
+}
+
+func rustCommand(s *subject, file string, _ ...string) string {
+	crate, _ := s.above(path.Dir(file), "Cargo.toml")
+	line := within(crate, "cargo test --test "+shellWord(strings.TrimSuffix(path.Base(file), ".rs")))
+	if rustNoAuto.MatchString(s.text(path.Join(crate, "Cargo.toml"))) {
+		line += " # once Cargo.toml lists it under [[test]]"
 	}
+	return line
 }
 
 func finishRust(_ *draft, text string) (string, error) {

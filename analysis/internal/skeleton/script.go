@@ -11,7 +11,7 @@ import (
 
 var scriptDialect = dialect{
 	languages: []syntax.Language{syntax.JavaScript, syntax.TypeScript}, templates: "script", comment: "//",
-	place: placeScript, fill: fillScript, stub: scriptStub, finish: finishScript,
+	place: placeScript, command: scriptCommand, fill: fillScript, stub: scriptStub, finish: finishScript,
 }
 
 var (
@@ -45,10 +45,8 @@ func placeScript(d *draft, name []string) {
 	}
 	d.file = path.Join(dir, file+extension)
 
-	manifests, runner := d.textAbove(root, "package.json"), "node"
-	if found := scriptRunner.FindStringSubmatch(manifests); found != nil {
-		runner = found[1] + found[2]
-	}
+	manifests := d.textAbove(root, "package.json")
+	runner := runnerIn(manifests)
 	d.traits[runner], d.traits["typed"] = true, strings.HasSuffix(extension, "ts")
 	d.traits["commonjs"] = !d.traits["typed"] && runner != "vitest" && extension != ".mjs" &&
 		(extension == ".cjs" || !scriptESM.MatchString(d.text(cmp.Or(d.near, d.home.Path))) && !matches(`"type"\s*:\s*"%s"`, "module", d.text(path.Join(root, "package.json"))))
@@ -65,8 +63,19 @@ func placeScript(d *draft, name []string) {
 		// Without this, the file's names would be global.
 		d.guesses["runner"] = "export {};"
 	}
+}
+
+func runnerIn(manifests string) string {
+	if found := scriptRunner.FindStringSubmatch(manifests); found != nil {
+		return found[1] + found[2]
+	}
+	return "node"
+}
+
+func scriptCommand(s *subject, file string, _ ...string) string {
+	root, _ := s.above(path.Dir(file), "package.json")
 	command := map[string]string{"jest": "npx jest --verbose", "vitest": "npx vitest run --reporter=verbose", "mocha": "npx mocha", "node": "node --test"}
-	d.run = within(root, command[runner]+" "+shellPath(below(root, d.file)))
+	return within(root, command[runnerIn(s.textAbove(root, "package.json"))]+" "+shellPath(below(root, file)))
 }
 
 func scriptStub(parameters []string) string {

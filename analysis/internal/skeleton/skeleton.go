@@ -43,6 +43,8 @@ type Skeleton struct {
 	// File is the path from the repository root. The head has no such file, unless this same scenario wrote it.
 	File   string
 	Source string
+	// Test names the test that tries the hypothesis, and Control one that passes either way, or is empty.
+	Test, Control string
 	// Run is the shell line that runs the test from the repository root.
 	Run string
 	// Holes says what the author must still supply. With none, the test runs as it is.
@@ -61,8 +63,10 @@ type dialect struct {
 	templates string
 	// comment starts a comment line.
 	comment string
-	// place picks the file, the test's name and the command. It is called again, with a numbered name, if the file is taken.
+	// place picks the file and the test's name. It is called again, with a numbered name, if the file is taken.
 	place func(d *draft, name []string)
+	// command is the shell line that runs a file's tests, which have these names.
+	command func(s *subject, file string, names ...string) string
 	// fill guesses at the holes. fillOutline, which may be nil, does so for an outline.
 	fill, fillOutline func(d *draft)
 	// stub is the body of a hole with no guess. It is given the parameters that are in reach.
@@ -142,8 +146,10 @@ func dialectOf(language syntax.Language) *dialect {
 }
 
 // Header says where the file came from.
-func (d *draft) Header() string {
-	return plain(fmt.Sprintf("AUTO-GENERATED from %s, scenario %s.", d.request.Plan, d.request.Scenario))
+func (d *draft) Header() string { return header(d.request.Plan, d.request.Scenario) }
+
+func header(plan, scenario string) string {
+	return plain(fmt.Sprintf("AUTO-GENERATED from %s, scenario %s.", plan, scenario))
 }
 
 // pickFile names the test after the function and the family's promise, with a number if that name is taken.
@@ -153,6 +159,7 @@ func (d *draft) pickFile() {
 	for number := 2; d.taken(); number++ {
 		d.dialect.place(d, append(slices.Clip(name), fmt.Sprint(number)))
 	}
+	d.run = d.dialect.command(d.subject, d.file, d.Name)
 }
 
 func (d *draft) taken() bool {

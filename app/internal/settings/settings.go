@@ -26,6 +26,7 @@ type Settings struct {
 	PlanMemory int64
 	RetryDelay time.Duration
 	LogLevel   slog.Level
+	Model      Model
 }
 
 // Read returns the settings, or an error that names every faulty one.
@@ -40,6 +41,7 @@ func Read(getenv func(string) string) (Settings, error) {
 		PlanTime:    r.duration("DTPLAN_PLAN_TIME", 2*time.Minute, 10*time.Minute),
 		PlanMemory:  r.number("DTPLAN_PLAN_MEMORY_MB", 512, 32, 1<<20) << 20,
 		RetryDelay:  r.duration("DTPLAN_RETRY_DELAY", time.Second, time.Minute),
+		Model:       r.model(),
 	}
 	s.WebURL = r.address("DTPLAN_GITHUB_URL", webURL(s.APIURL))
 	if level := r.text("DTPLAN_LOG_LEVEL"); level != "" && s.LogLevel.UnmarshalText([]byte(level)) != nil {

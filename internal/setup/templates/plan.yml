@@ -10,8 +10,11 @@ concurrency:
 jobs:
   plan:
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: [[if .Options.Model]]20[[else]]10[[end]]
     permissions:
+[[- if .Options.Model]]
+      actions: read # for the saved answers
+[[- end]]
       contents: read
       pull-requests: write
     steps:
@@ -19,3 +22,4 @@ jobs:
         with:
           persist-credentials: false
       - uses: [[action]]
+[[- template "model" .Options]]

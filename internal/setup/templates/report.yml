@@ -31,6 +31,10 @@ jobs:
       - uses: [[action]]
         with:
           mode: report
+[[- if .Options.Model]]
+          # This job needs no key: it only keeps what the model said on /plan.
+[[- template "model inputs" .Options]]
+[[- end]]
 
   command:
     if: >-
@@ -49,3 +53,4 @@ jobs:
       pull-requests: write
     steps:
       - uses: [[action]]
+[[- template "model" .Options]]
