@@ -89,6 +89,7 @@ func TestDocumentsAreQuotedWithTheirLines(t *testing.T) {
 		require.True(t, IsDocument(file), file)
 		assert.Equal(t, c.want, quoted(FromDocument(file, ".", []byte(c.text))), file)
 	}
+	assert.True(t, IsDocument("docs/docs/index.md"))
 	for _, file := range []string{"CHANGELOG.md", "requirements.txt", "docs/testing-plans/a.md", ".github/x.md", "docs/examples/a/README.md", "Makefile"} {
 		assert.False(t, IsDocument(file), file)
 	}

@@ -42,7 +42,8 @@ func IsDocument(file string) bool {
 
 // speaksAboveItsPlace reports whether a page such as docs/examples/README.md would be taken to be about the product.
 func speaksAboveItsPlace(document string) bool {
-	return OfProduct(document) && source.KindOf(docsFolder.ReplaceAllString(path.Dir(document)+"/", "/")) != source.Product
+	folders := slices.DeleteFunc(strings.Split(path.Dir(document), "/"), func(folder string) bool { return docsFolder.MatchString(folder + "/") })
+	return OfProduct(document) && source.KindOf(path.Join(folders...)+"/") != source.Product
 }
 
 // OfProduct reports whether a document is about what the project ships, and not about an example, a tool or a test.

@@ -58,6 +58,9 @@ func TestOnlyWhatIsCertainIsSaid(t *testing.T) {
 		{"older than the change", aimedTest, aimedTest, catalog.ByConcurrency, report.PartlyCovered, report.GapNoTest, "This change touches no test."},
 		{"only renamed", strings.Replace(aimedTest, "Blocks", "Wakes", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, "", ""},
 		{"only touched", strings.Replace(aimedTest, "New()", "New(1)", 1), aimedTest, catalog.ByConcurrency, report.PartlyCovered, "", "calls `Publish`"},
+		{"no fault at all", "", `func TestA(t *testing.T) { New().Publish() }`, catalog.ByFault, report.PartlyCovered, report.GapNoFault, "(1 in all) mentions a crash"},
+		{"only another is concurrent", "", "func TestA(t *testing.T) { New().Publish() }\nfunc TestB(t *testing.T) { go other() }",
+			catalog.ByConcurrency, report.PartlyCovered, report.GapNoScale, "in this change that calls `Publish` (1 in all)"},
 		{"new and aimed", "", aimedTest, catalog.ByConcurrency, report.Covered, "", "in this change"},
 		{"through a helper", "", `func flood(h *Hub) { go h.Publish() }
 			func TestPublishNeverBlocks(t *testing.T) { flood(New()) }`, catalog.ByConcurrency, report.Covered, "", "in this change"},

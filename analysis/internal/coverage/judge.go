@@ -54,20 +54,46 @@ func (x *Index) judgeChange(q Question, v Verdict) Verdict {
 	if at := slices.IndexFunc(c.own, func(t *Test) bool { return t.grown && t.settles(q) }); at >= 0 {
 		return covered(v, c.own[at])
 	}
-	switch {
+	switch gap, text := c.lacks(q); {
 	case !c.touched:
 		v.Gap, v.Text, v.Untested = report.GapNoTest, "This change touches no test.", true
 		if len(v.Tests) == 0 {
 			v.Status = report.Uncovered
 		}
-	case q.Trigger == catalog.ByConcurrency && q.Func != nil && !c.opaque && len(c.own) > 0 && !anyOverlaps(c.own, q.Func):
-		v.Gap, v.Untested = report.GapNoScale, true
-		v.Text = fmt.Sprintf("No test that this change adds or edits (%d in all) %s.", len(c.own), overlapping(q.Func))
+	case gap != "":
+		v.Gap, v.Text, v.Untested = gap, text, true
 	case len(v.Tests) > 0 && !v.Tests[0].changed:
 		// The change's own tests may reach the function in some other way, so an older one is not worth naming.
 		v.Text = ""
 	}
 	return v
+}
+
+// lacks says what none of the change's tests does, if that is certain and the risk needs it.
+func (c *changeTests) lacks(q Question) (gap, text string) {
+	if q.Func == nil || c.opaque || len(c.own) == 0 {
+		return "", ""
+	}
+	var calling, related []*Test
+	for _, t := range c.own {
+		if t.Calls(q.Func) {
+			calling = append(calling, t)
+		}
+		if t.Calls(q.Func) || t.namedAfter(q.Func) || t.sharedStems(q.Stems) >= 2 {
+			related = append(related, t)
+		}
+	}
+	all := fmt.Sprintf("No test that this change adds or edits (%d in all)", len(c.own))
+	switch {
+	case q.Trigger == catalog.ByFault && !anyFaults(c.own, q):
+		return report.GapNoFault, all + " " + faulting + "."
+	case q.Trigger != catalog.ByConcurrency:
+	case !anyOverlaps(c.own, q.Func):
+		return report.GapNoScale, all + " " + overlapping(q.Func) + "."
+	case len(calling) > 0 && !anyOverlaps(related, q.Func):
+		return report.GapNoScale, fmt.Sprintf("No test in this change that calls %s (%d in all) %s.", report.Code(calledAs(q.Func)), len(calling), overlapping(q.Func))
+	}
+	return "", ""
 }
 
 func (x *Index) judgeProject(q Question, v Verdict) Verdict {
@@ -85,8 +111,8 @@ func (x *Index) judgeProject(q Question, v Verdict) Verdict {
 		}
 	case q.Trigger == catalog.ByConcurrency && !anyOverlaps(v.Tests, q.Func):
 		v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("No test that calls %s (%d in all) %s.", name, len(v.Tests), overlapping(q.Func))
-	case q.Trigger == catalog.ByFault && !slices.ContainsFunc(v.Tests, func(t *Test) bool { return t.has(faulty) || q.Aim.In(t.title) }):
-		v.Gap, v.Text = report.GapNoFault, fmt.Sprintf("No test that calls %s (%d in all) mentions a crash, a restart or an injected fault.", name, len(v.Tests))
+	case q.Trigger == catalog.ByFault && !anyFaults(v.Tests, q):
+		v.Gap, v.Text = report.GapNoFault, fmt.Sprintf("No test that calls %s (%d in all) %s.", name, len(v.Tests), faulting)
 	}
 	return v
 }
@@ -146,6 +172,13 @@ func (t *Test) sharedStems(stems []string) (shared int) {
 func (t *Test) runsAlongside(f *syntax.Func) bool {
 	return t.has(concurrent) && (t.has(spawns) || t.facts.gathered[calledAs(f)] || t.facts.gathered[anyCall])
 }
+
+// anyFaults errs towards yes, and faulting says what it did not find.
+func anyFaults(tests []*Test, q Question) bool {
+	return slices.ContainsFunc(tests, func(t *Test) bool { return t.has(faulty) || q.Aim.In(t.title) })
+}
+
+const faulting = "mentions a crash, a restart or an injected fault"
 
 var overlapWords = phrase.List(`concurrent, concurrently, parallel, race, races, racing, simultaneous*, contention, contended`)
 

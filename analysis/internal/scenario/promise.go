@@ -98,6 +98,9 @@ func ofPromise(p claim.Promise, name string, tests *coverage.Index, systems []re
 		c.placeAt(keeper, pitfall)
 	}
 	c.setExperiment(systems)
+	if keeper != nil {
+		c.Trial = c.Experiment.Workload + " " + c.Experiment.Oracle
+	}
 	if p.Origin == claim.InTest {
 		c.Verdict = tests.Stated(p.Func)
 	} else {
@@ -111,11 +114,11 @@ func ofPromise(p claim.Promise, name string, tests *coverage.Index, systems []re
 func (c *Candidate) placeAt(keeper *syntax.Func, pitfall catalog.Pitfall) {
 	place := report.Evidence{File: keeper.File.Path, Line: keeper.Line, Function: keeper.FullName()}
 	name := report.Code(keeper.FullName())
-	c.Title = fmt.Sprintf("Does %s keep its promise when %s?", name, pitfall.When)
+	c.Title = fmt.Sprintf("%s may not keep its promise when %s", name, pitfall.When)
 	c.Evidence = append([]report.Evidence{place}, c.Evidence...)
 	c.DetailPieces = []report.Piece{
-		{Text: "The usual way to break it: " + lower(pitfall.Summary) + " See "},
-		{Text: fmt.Sprintf("%s:%d", path.Base(place.File), place.Line), Place: &place}, {Text: "."},
+		{Text: "No defect was seen at "}, {Text: fmt.Sprintf("%s:%d", path.Base(place.File), place.Line), Place: &place},
+		{Text: ", but this is how such promises break: " + lower(pitfall.Summary)},
 	}
 	c.Detail = report.Joined(c.DetailPieces)
 }
