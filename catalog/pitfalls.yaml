@@ -132,7 +132,6 @@
   provoke: Fail each write in turn, and check that all of them took effect or none did.
   surface: persistence
   when: one of its steps fails halfway
-  comments: true
   family: crash-recovery
   variant: outline
   attack: error

@@ -48,11 +48,27 @@ func Added(change Change) []Promise {
 	finder := NewFinder(change.Funcs)
 	var promises []Promise
 	for _, c := range slices.Concat(documented, commented) {
-		if code := finder.Code(c); len(code.Funcs) > 0 {
+		if code := finder.changedCode(c); len(code) > 0 {
 			promises = append(promises, Promise{c, code})
 		}
 	}
 	return change.unsaid(promises)
+}
+
+// fewFiles is the most files that a change may touch for its new promise to be about them without naming any.
+const fewFiles = 2
+
+// changedCode is Code for a Finder of the functions that a change touches.
+func (f *Finder) changedCode(c Claim) Code {
+	if c.Origin == InDocument && !c.firm {
+		return f.named(c.Text, c.scope)
+	}
+	if code := f.Code(c); len(code) > 0 || c.Origin != InDocument || len(f.byFile) > fewFiles || namesACall.MatchString(c.Text) {
+		return code
+	}
+	return keep(f.funcs, func(g *syntax.Func) bool {
+		return Within(c.scope, g.File.Path) && sharedWords(c, g.File.Path+" "+g.FullName(), phrase.Set{}) > 0
+	})
 }
 
 func (change Change) document(file, scope string) []Claim {

@@ -56,8 +56,8 @@ var (
 	negative   = phrase.List(`not, t, no, none, nothing, nobody, neither, without`)
 )
 
-// categoryOf returns the kind of promise that words make, or "".
-func categoryOf(words []string) string {
+// categoryOf returns the kind of promise that words make, or "". It is firm unless it rests on a mere "not" or "every".
+func categoryOf(words []string) (name string, isFirm bool) {
 	weak, firm, said := weakModal.Find(words), firmModal.Find(words), predicate.Find(words)
 	best, most := "", 0
 	for _, c := range categories() {
@@ -86,7 +86,7 @@ func categoryOf(words []string) string {
 			best, most = c.name, score
 		}
 	}
-	return best
+	return best, most >= 3 || len(firm) > 0
 }
 
 // near reports whether one of positions is at most that far before or after topic.

@@ -28,6 +28,8 @@ type Claim struct {
 
 	// prose is words without those of names in code.
 	words, prose []string
+	// firm marks wording that can hardly be anything but a promise.
+	firm bool
 	// field is the field of Type that the comment documents, or empty.
 	field string
 	// heading and paragraph are what stands around the sentence.
@@ -62,7 +64,7 @@ var (
 		workaround, alternatively, default, defaults, tests, unlike, instead of, your, note that if, if 0, if this is, hint`)
 	order = phrase.List(`do, don, never, always, use, run, set, add, ensure, check, note, see, avoid, keep, remember, configure, enable, disable, create, start, stop, restart, verify, test, fix, fixed, added, make, call, remove, leave, allocate, get, record, consider, let, pass, update, which, what, how, why`)
 	// The rest of a sentence that a list or a code block broke in two.
-	fragment = regexp.MustCompile(`^(without|with|and|or|but|so|which|because|first|then) `)
+	fragment = regexp.MustCompile(`^(without|with|and|or|but|so|which|because|first|then|otherwise) `)
 	// What a name spells, as in ErrDuplicate or FetchNoWait, is not said of anything.
 	codeWord = regexp.MustCompile("`[^`]*`|" + `\w*([a-z][A-Z]|\w_\w)\w*`)
 )
@@ -78,17 +80,17 @@ func read(sentence string) (Claim, bool) {
 		return Claim{}, false
 	}
 	prose := phrase.Words(codeWord.ReplaceAllString(sentence, " code "))
-	name := categoryOf(prose)
+	name, firm := categoryOf(prose)
 	if name == "" || len(prose) < fewestWords || denial.In(prose) || aside.In(prose) || isOrder(prose) || fragment.MatchString(sentence) {
 		return Claim{}, false
 	}
-	return Claim{Text: sentence, Category: name, words: words, prose: prose}, true
+	return Claim{Text: sentence, Category: name, words: words, prose: prose, firm: firm}, true
 }
 
 // isOrder tells "Never run two at once" from "Never blocks" and "Stop waits for all workers".
 func isOrder(words []string) bool {
-	// "Use `Limit` to cap the jobs that run at once" says what the code does.
-	if len(words) < 2 || !order.In(words[:1]) || slices.Equal(words[:min(3, len(words))], []string{"use", "code", "to"}) {
+	// "Use `Limit` to cap the jobs that run at once" and "Update or insert a job" say what the code does.
+	if len(words) < 2 || !order.In(words[:1]) || words[1] == "or" || slices.Equal(words[:min(3, len(words))], []string{"use", "code", "to"}) {
 		return false
 	}
 	return !slices.ContainsFunc(words[1:min(3, len(words))], func(word string) bool {

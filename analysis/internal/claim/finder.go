@@ -59,37 +59,32 @@ func stemsIn(text string) []string {
 }
 
 // Code is the functions that a claim may be about.
-type Code struct {
-	Funcs []*syntax.Func
-	// Named means that the claim documents or names them, their type or a field that they use. Otherwise it only stands
-	// under a title that is like their file's name.
-	Named bool
-}
+type Code []*syntax.Func
 
 // Code returns those of the Finder's functions that a claim is about.
 func (f *Finder) Code(c Claim) Code {
 	switch {
 	case c.Origin == InTest:
-		return Code{}
+		return nil
 	case c.Func != nil && c.Func.Body == nil:
 		// An interface promises for those who implement it.
-		return Code{f.byName[c.Func.Name], true}
+		return f.byName[c.Func.Name]
 	case c.Func != nil && slices.Contains(f.byName[c.Func.Name], c.Func):
-		return Code{[]*syntax.Func{c.Func}, true}
+		return Code{c.Func}
 	case c.Func != nil:
-		return Code{}
+		return nil
 	case c.field != "":
-		return Code{keep(f.funcs, func(g *syntax.Func) bool { return Within(c.scope, g.File.Path) && uses(g, c.field) }), true}
+		return keep(f.funcs, func(g *syntax.Func) bool { return Within(c.scope, g.File.Path) && uses(g, c.field) })
 	case c.Type != nil:
 		return f.ofType(c)
 	}
 	// A heading such as "`update(name)`" says what its section is about, though a sentence in it may name other calls.
 	for _, text := range []string{c.heading, c.Text, c.paragraph} {
 		if named := f.named(text, c.scope); len(named) > 0 {
-			return Code{named, true}
+			return named
 		}
 	}
-	return Code{Funcs: f.onTopic(c)}
+	return f.onTopic(c)
 }
 
 func keep(funcs []*syntax.Func, wanted func(*syntax.Func) bool) []*syntax.Func {
@@ -102,7 +97,7 @@ func (f *Finder) ofType(c Claim) Code {
 		// The type only holds settings, and the code beside it acts on them.
 		methods = f.byFile[c.Type.File]
 	}
-	return Code{methods, true}
+	return methods
 }
 
 // codeName matches what is in backticks, and names that no English word looks like.
@@ -149,18 +144,18 @@ func (f *Finder) onTopic(c Claim) []*syntax.Func {
 
 // Keeper picks the function that has most to do with guarding a claim against a pitfall, or nil if there is none.
 func (code Code) Keeper(c Claim, pitfall string) *syntax.Func {
-	if len(code.Funcs) == 0 {
+	if len(code) == 0 {
 		return nil
 	}
 	// The first difference decides. Of a facade and the method behind it, the longer does the work.
 	ranks := map[*syntax.Func][]int{}
-	for _, f := range code.Funcs {
+	for _, f := range code {
 		ranks[f] = []int{
 			count(!f.Constructor), count(phrasesOf()[pitfall].keepers.In(phrase.Words(f.Name))), count(f.Exported),
 			sharedWords(c, f.Name, phrase.Set{}), f.EndLine - f.Line,
 		}
 	}
-	return slices.MaxFunc(code.Funcs, func(a, b *syntax.Func) int { return cmp.Or(slices.Compare(ranks[a], ranks[b]), b.Line-a.Line) })
+	return slices.MaxFunc(code, func(a, b *syntax.Func) int { return cmp.Or(slices.Compare(ranks[a], ranks[b]), b.Line-a.Line) })
 }
 
 func count(holds bool) int {

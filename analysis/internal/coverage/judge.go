@@ -89,9 +89,9 @@ func (c *changeTests) lacks(q Question) (gap, text string) {
 		return report.GapNoFault, all + " " + faulting + "."
 	case q.Trigger != catalog.ByConcurrency:
 	case !anyOverlaps(c.own, q.Func):
-		return report.GapNoScale, all + " " + overlapping(q.Func) + "."
+		return report.GapNoScale, all + " " + overlapping(q.Func, report.Code(calledAs(q.Func))) + "."
 	case len(calling) > 0 && !anyOverlaps(related, q.Func):
-		return report.GapNoScale, fmt.Sprintf("No test in this change that calls %s (%d in all) %s.", report.Code(calledAs(q.Func)), len(calling), overlapping(q.Func))
+		return report.GapNoScale, fmt.Sprintf("No test in this change that calls %s (%d in all) %s.", report.Code(calledAs(q.Func)), len(calling), overlapping(q.Func, "it"))
 	}
 	return "", ""
 }
@@ -110,7 +110,7 @@ func (x *Index) judgeProject(q Question, v Verdict) Verdict {
 			v.Status, v.Gap, v.Text = report.Uncovered, report.GapNoTest, "No test names "+name+", though one may reach it through other code."
 		}
 	case q.Trigger == catalog.ByConcurrency && !anyOverlaps(v.Tests, q.Func):
-		v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("No test that calls %s (%d in all) %s.", name, len(v.Tests), overlapping(q.Func))
+		v.Gap, v.Text = report.GapNoScale, fmt.Sprintf("No test that calls %s (%d in all) %s.", name, len(v.Tests), overlapping(q.Func, "it"))
 	case q.Trigger == catalog.ByFault && !anyFaults(v.Tests, q):
 		v.Gap, v.Text = report.GapNoFault, fmt.Sprintf("No test that calls %s (%d in all) %s.", name, len(v.Tests), faulting)
 	}
@@ -190,12 +190,12 @@ func anyOverlaps(tests []*Test, f *syntax.Func) bool {
 }
 
 // overlapping says what anyOverlaps did not find.
-func overlapping(f *syntax.Func) string {
+func overlapping(f *syntax.Func, name string) string {
 	switch f.File.Language {
 	case syntax.Go:
 		return "has a `go` statement, a channel or a wait group"
 	case syntax.JavaScript, syntax.TypeScript:
-		return "passes " + report.Code(calledAs(f)) + " to `Promise.all` or the like"
+		return "passes " + name + " to `Promise.all` or the like"
 	}
 	return "starts a thread or a task itself"
 }

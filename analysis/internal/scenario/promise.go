@@ -16,14 +16,15 @@ import (
 // OfNewPromises makes the candidates for the promises that a change adds. Each gets a scenario.
 func OfNewPromises(promises []claim.Promise, tests *coverage.Index, systems []report.System) []Candidate {
 	var all []Candidate
+	told := map[*syntax.Func]bool{}
 	for _, p := range promises {
 		pitfalls, fits := p.Pitfalls()
 		for i, pitfall := range pitfalls {
 			c := ofPromise(p, pitfall, tests, systems)
 			c.Rule, c.Wanted, c.AtStake[0].Added = report.NewPromise, true, true
-			// A comment needs all three to be sure: which way the promise fails, that it is new, and that nothing tries that.
-			if i == 0 && fits && c.Verdict.Untested && catalog.PitfallNamed(pitfall).Comments {
-				c.Confidence = report.Medium
+			// For a comment it must be plain how the promise would fail, and certain that the change does not try that.
+			if i == 0 && fits && c.Verdict.Untested && catalog.PitfallNamed(pitfall).Comments && !told[c.Func] {
+				c.Confidence, told[c.Func] = report.Medium, true
 			}
 			all = gather(all, c)
 		}
