@@ -1,4 +1,4 @@
-// Package textfile reads text as people save it: with a byte order mark, in UTF-16 or Windows-1252, with CR LF.
+// Package textfile reads text as people save it: in UTF-8, or in UTF-16 with a byte order mark, and with LF or CR LF.
 package textfile
 
 import (
@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // ErrTooLarge marks input past its limit.
@@ -55,54 +52,9 @@ func Size(n int64) string {
 	return fmt.Sprintf("%d bytes", n)
 }
 
-// Decode returns raw as UTF-8 with LF line ends and no leading byte order mark. It may share memory with raw.
+// Decode returns raw as UTF-8 with LF line ends. A byte order mark says which encoding it has, and is dropped.
 func Decode(raw []byte) []byte {
-	text := raw
-	if wide := wideEncoding(raw); wide != nil {
-		if decoded, err := wide.NewDecoder().Bytes(raw); err == nil {
-			text = decoded
-		}
-	}
-	text = bytes.TrimPrefix(text, []byte("\xef\xbb\xbf"))
-	if !utf8.Valid(text) {
-		text = mend(text)
-	}
-	if !bytes.ContainsRune(text, '\r') {
-		return text
-	}
-	if !bytes.ContainsRune(text, '\n') {
-		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
+	// These decoders return no error: they replace what is invalid.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-}
-
-// wideEncoding recognises UTF-16 and UTF-32 by their mark, or UTF-16 by the zero bytes of leading ASCII.
-func wideEncoding(raw []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(raw, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(raw, []byte("\x00\x00\xfe\xff")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.HasPrefix(raw, []byte("\xff\xfe")), bytes.HasPrefix(raw, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case len(raw) < 4 || len(raw)%2 != 0:
-		return nil
-	case raw[0] != 0 && raw[1] == 0 && raw[2] != 0 && raw[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case raw[0] == 0 && raw[1] != 0 && raw[2] == 0 && raw[3] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
-}
-
-// mend reads only the invalid bytes as Windows-1252, so one stray byte cannot garble a UTF-8 file.
-func mend(text []byte) []byte {
-	mended := make([]byte, 0, len(text)+len(text)/8)
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(text[0])
-		}
-		mended = utf8.AppendRune(mended, r)
-		text = text[size:]
-	}
-	return mended
 }

@@ -88,7 +88,6 @@ func TestLogAsItWasSaved(t *testing.T) {
 		"no-break spaces":   strings.ReplaceAll(testifyLog, " ", "\u00a0"),
 		"padding":           strings.ReplaceAll(testifyLog, "s)\n", "s)   \n"),
 		"UTF-16":            wide,
-		"Windows-1252":      strings.ReplaceAll(testifyLog, "é", "\xe9"),
 	} {
 		clean, _ := runner.Clean([]byte(log))
 		assert.Equal(t, want, readLog(clean), name)
