@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/diff"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -17,7 +17,7 @@ func fixed() report.TraceResult {
 	const mended = "\tdefer func(old int) { level = old }(level)\n\tlevel = 3\n"
 	r := polluted("TestQuiet")
 	r.Fix = &report.TraceFix{Summary: "restore it", Verified: true,
-		Patch: udiff.Unified("a/cli/flags_test.go", "b/cli/flags_test.go", flagsTest, strings.Replace(flagsTest, "\tlevel = 3\n", mended, 1)),
+		Patch: diff.Unified("a/cli/flags_test.go", "b/cli/flags_test.go", flagsTest, strings.Replace(flagsTest, "\tlevel = 3\n", mended, 1)),
 		Edits: []report.TraceEdit{{File: "cli/flags_test.go", Line: 2, EndLine: 2, Text: mended}}}
 	return r
 }

@@ -11,7 +11,6 @@ import (
 	"testing/fstest"
 	"unicode/utf16"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -170,7 +169,7 @@ func TestRandomEditsRoundTrip(t *testing.T) {
 				fresh.WriteString(line)
 			}
 		}
-		text := udiff.Unified("a/f", "b/f", old.String(), fresh.String())
+		text := Unified("a/f", "b/f", old.String(), fresh.String())
 		if text == "" {
 			continue
 		}

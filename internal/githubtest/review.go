@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/org/dtplan-action/internal/diff"
 )
 
 // change is one file of a pull request's diff.
@@ -40,7 +40,7 @@ func (c change) patch() string {
 	if both := c.before + c.after; len(both) > 100_000 || strings.Contains(both, "\x00") {
 		return ""
 	}
-	unified := udiff.Unified("a", "b", c.before, c.after)
+	unified := diff.Unified("a", "b", c.before, c.after)
 	return strings.TrimSuffix(unified[strings.Index(unified, "@@"):], "\n")
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/org/dtplan-action/internal/suggest"
 	"github.com/org/dtplan-action/internal/syntax"
 	"github.com/org/dtplan-action/internal/textfile"
+	"github.com/org/dtplan-action/internal/vendored"
 )
 
 const (
@@ -86,7 +87,7 @@ func (j *job) mentions(ctx context.Context, root string) []*syntax.File {
 	return files
 }
 
-var foreignFolders = []string{"node_modules", "vendor", "venv", "site-packages", "dist", "build", "testdata"}
+var buildFolders = []string{"dist", "build"}
 
 func sourcesUnder(root string, language syntax.Language) []string {
 	var paths []string
@@ -96,7 +97,7 @@ func sourcesUnder(root string, language syntax.Language) []string {
 		case err != nil:
 		case len(paths) == mostNeighbours:
 			return filepath.SkipAll
-		case entry.IsDir() && path != root && (entry.Name()[0] == '.' || slices.Contains(foreignFolders, entry.Name())):
+		case entry.IsDir() && path != root && (entry.Name()[0] == '.' || vendored.Folder(entry.Name()) || slices.Contains(buildFolders, entry.Name())):
 			return filepath.SkipDir
 		case entry.Type().IsRegular() && syntax.LanguageOf(path) == language:
 			paths = append(paths, path)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/textfile"
+	"github.com/org/dtplan-action/internal/vendored"
 )
 
 // testJob is a job of a new test workflow.
@@ -48,7 +49,7 @@ const (
 // Names go into a workflow, where ${{ would be evaluated.
 var (
 	ordinaryName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@+-]*$`)
-	notProjects  = []string{"vendor", "node_modules", "testdata", "fixtures", "third_party", "example", "examples", "doc", "docs", "target", "tools", "venv"}
+	notProjects  = []string{"fixtures", "example", "examples", "doc", "docs", "target", "tools"}
 	notInID      = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
@@ -96,7 +97,7 @@ func (f folder) projects(lang language, depth int) (found []folder) {
 	}
 	entries, _ := fs.ReadDir(f.tree, f.dir)
 	for _, entry := range entries {
-		if depth > 0 && entry.IsDir() && ordinaryName.MatchString(entry.Name()) && !slices.Contains(notProjects, entry.Name()) {
+		if depth > 0 && entry.IsDir() && ordinaryName.MatchString(entry.Name()) && !vendored.Folder(entry.Name()) && !slices.Contains(notProjects, entry.Name()) {
 			found = append(found, folder{f.tree, path.Join(f.dir, entry.Name())}.projects(lang, depth-1)...)
 		}
 	}

@@ -7,14 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/org/dtplan-action/internal/diff"
 )
 
 const notWrapped = "is not wrapped here"
 
 // patch returns the diff that makes a workflow's test steps use the Action. It edits lines, so comments and layout stay.
-func (w *workflow) patch(app bool, pins pins) (diff string, notes []string) {
+func (w *workflow) patch(app bool, pins pins) (unified string, notes []string) {
 	if len(w.tests) > 0 && !w.checksChanges() {
 		return "", []string{w.leftWhole()}
 	}
@@ -44,7 +45,7 @@ func (w *workflow) patch(app bool, pins pins) (diff string, notes []string) {
 	for _, change := range slices.Backward(edits) {
 		lines = slices.Replace(lines, change.start, change.end, change.text)
 	}
-	return udiff.Unified("a/"+w.path, "b/"+w.path, w.text, strings.Join(lines, "")), notes
+	return diff.Unified("a/"+w.path, "b/"+w.path, w.text, strings.Join(lines, "")), notes
 }
 
 func (w *workflow) leftWhole() string {

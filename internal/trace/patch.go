@@ -9,54 +9,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
-
+	"github.com/org/dtplan-action/internal/diff"
 	"github.com/org/dtplan-action/internal/report"
 )
 
-// hunk replaces count lines, from line on, with others.
-type hunk struct {
-	line, count int
-	added       []string
-}
-
-func hunksBetween(old, updated []byte) []hunk {
-	var hunks []hunk
-	line, open := 0, false
-	for text := range strings.Lines(string(diff.Diff("a", old, "b", updated))) {
-		switch {
-		case strings.HasPrefix(text, "@@"):
-			_, _ = fmt.Sscanf(text, "@@ -%d", &line)
-			line, open = max(line, 1), false
-		case line == 0 || text[0] == '\\':
-		case text[0] == ' ':
-			line, open = line+1, false
-		default:
-			if !open {
-				hunks, open = append(hunks, hunk{line: line}), true
-			}
-			if last := &hunks[len(hunks)-1]; text[0] == '-' {
-				last.count++
-				line++
-			} else {
-				last.added = append(last.added, text[1:])
-			}
-		}
-	}
-	return hunks
-}
+func hunksBetween(old, updated []byte) []diff.Edit { return diff.Edits(string(old), string(updated)) }
 
 // movedLine returns where a line is after the hunks, or the start of what replaced it.
-func movedLine(hunks []hunk, line int) int {
+func movedLine(hunks []diff.Edit, line int) int {
 	shift := 0
 	for _, h := range hunks {
-		if line < h.line {
+		if line < h.Line {
 			break
 		}
-		if line < h.line+h.count {
-			return h.line + shift
+		if line < h.Line+h.Count {
+			return h.Line + shift
 		}
-		shift += len(h.added) - h.count
+		shift += len(h.Added) - h.Count
 	}
 	return line + shift
 }
@@ -71,22 +40,20 @@ func describePatch(root string, files map[string][]byte) (string, []report.Trace
 		if err != nil {
 			from = "/dev/null"
 		}
-		// The first line is the library's own "diff a b".
-		_, body, _ := bytes.Cut(diff.Diff(from, old, "b/"+name, files[name]), []byte("\n"))
-		unified.Write(body)
+		unified.WriteString(diff.Unified(from, "b/"+name, string(old), string(files[name])))
 		lines := slices.Collect(strings.Lines(string(old)))
 		for _, h := range hunksBetween(old, files[name]) {
-			edit := report.TraceEdit{File: name, Line: h.line, EndLine: h.line + h.count - 1, Text: strings.Join(h.added, "")}
+			edit := report.TraceEdit{File: name, Line: h.Line, EndLine: h.Line + h.Count - 1, Text: strings.Join(h.Added, "")}
 			// A suggestion must replace some line, so an insertion takes in its neighbour.
 			switch {
 			case len(lines) == 0:
 				edit.Line, edit.EndLine = 0, 0
-			case h.count == 0 && len(edits) > 0 && edits[len(edits)-1].File == name && edits[len(edits)-1].EndLine == h.line-1:
+			case h.Count == 0 && len(edits) > 0 && edits[len(edits)-1].File == name && edits[len(edits)-1].EndLine == h.Line-1:
 				edits[len(edits)-1].Text += edit.Text
 				continue
-			case h.count == 0 && h.line > 1:
-				edit.Line, edit.Text = h.line-1, lines[h.line-2]+edit.Text
-			case h.count == 0:
+			case h.Count == 0 && h.Line > 1:
+				edit.Line, edit.Text = h.Line-1, lines[h.Line-2]+edit.Text
+			case h.Count == 0:
 				edit.EndLine, edit.Text = 1, edit.Text+lines[0]
 			}
 			edits = append(edits, edit)
@@ -119,18 +86,13 @@ func applyPatch(root string, files, originals map[string][]byte) error {
 func mergePatch(original, merged, updated []byte) ([]byte, bool) {
 	hunks := hunksBetween(original, merged)
 	for _, h := range hunksBetween(original, updated) {
-		if slices.ContainsFunc(hunks, func(o hunk) bool { return o.line == h.line && o.count == h.count && slices.Equal(o.added, h.added) }) {
+		if slices.ContainsFunc(hunks, func(o diff.Edit) bool { return o.Line == h.Line && o.Count == h.Count && slices.Equal(o.Added, h.Added) }) {
 			continue
 		}
-		if slices.ContainsFunc(hunks, func(o hunk) bool { return o.line <= h.line+h.count && h.line <= o.line+o.count }) {
+		if slices.ContainsFunc(hunks, func(o diff.Edit) bool { return o.Line <= h.Line+h.Count && h.Line <= o.Line+o.Count }) {
 			return nil, false
 		}
 		hunks = append(hunks, h)
 	}
-	slices.SortFunc(hunks, func(a, b hunk) int { return b.line - a.line })
-	lines := slices.Collect(strings.Lines(string(original)))
-	for _, h := range hunks {
-		lines = slices.Replace(lines, h.line-1, h.line-1+h.count, h.added...)
-	}
-	return []byte(strings.Join(lines, "")), true
+	return []byte(diff.Edited(string(original), hunks)), true
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
@@ -61,7 +62,7 @@ func (d *draft) quote(source []string, f *syntax.Func, most int) []string {
 		if len(lines) == most {
 			return append(lines, "  …")
 		}
-		lines = append(lines, "  "+strings.Repeat(" ", min(indent-margin, widestLine))+clip(plain(line), widestLine))
+		lines = append(lines, "  "+strings.Repeat(" ", min(indent-margin, widestLine))+report.Clip(plain(line), widestLine))
 		if d.fn != nil && strings.Contains(line, d.fn.Name+"(") {
 			break
 		}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/dtplan-action/internal/vendored"
 )
 
 var testFolders = []string{"__tests__", "tests", "test"}
@@ -42,7 +44,7 @@ func mirrors(tests, source string) []string {
 	return append(all, path.Join(tests, "unit"))
 }
 
-var notCases = regexp.MustCompile(`^(\.|node_modules$|(__)?(fixtures|mocks|snapshots)|testdata$|e2e$)`)
+var notCases = regexp.MustCompile(`^(\.|(__)?(fixtures|mocks|snapshots)|e2e$)`)
 
 // caseBelow looks through at most so many folders, the shallowest first.
 func (s *subject) caseBelow(dir string, isCase *regexp.Regexp, most int) string {
@@ -50,7 +52,7 @@ func (s *subject) caseBelow(dir string, isCase *regexp.Regexp, most int) string 
 		entries, _ := fs.ReadDir(s.head.FS, queue[0]) // Most of the folders tried do not exist.
 		for _, entry := range entries {
 			name := path.Join(queue[0], entry.Name())
-			if entry.IsDir() && !notCases.MatchString(entry.Name()) {
+			if entry.IsDir() && !notCases.MatchString(entry.Name()) && !vendored.Folder(entry.Name()) {
 				queue = append(queue, name)
 			} else if !entry.IsDir() && isCase.MatchString(name) && !strings.Contains(s.text(name), "AUTO-GENERATED from ") {
 				return name

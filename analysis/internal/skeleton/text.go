@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/org/dtplan-action/internal/report"
 )
 
 var (
@@ -47,7 +49,7 @@ func plain(text string) string {
 func wrap(marker, text string) []string {
 	const width, mostRunes = 96, 600
 	var lines []string
-	for _, word := range strings.Fields(plain(clip(text, mostRunes))) {
+	for _, word := range strings.Fields(plain(report.Clip(text, mostRunes))) {
 		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
 			lines[last] += " " + word
 		} else {
@@ -55,13 +57,6 @@ func wrap(marker, text string) []string {
 		}
 	}
 	return lines
-}
-
-func clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
 }
 
 func commented(marker, code string) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/phrase"
 	"github.com/org/dtplan-action/internal/syntax"
+	"github.com/org/dtplan-action/internal/vendored"
 )
 
 // Kind says what a file is to its project.
@@ -29,8 +30,7 @@ const (
 )
 
 var (
-	vendoredFolders = strings.Fields("vendor Godeps node_modules third_party testdata .git .venv site-packages")
-	exampleFolders  = strings.Fields("example examples sample samples demo demos doc docs website script scripts tool tools hack " +
+	exampleFolders = strings.Fields("example examples sample samples demo demos doc docs website script scripts tool tools hack " +
 		"bench benches benchmark benchmarks playground .github")
 	supportFolders = strings.Fields("test tests testing e2e integration mock mocks fake fakes fixture fixtures fuzz")
 	generatedEnds  = strings.Fields(".pb.go .pb.gw.go _pb2.py _pb2_grpc.py _pb.js _pb.ts .gen.go _gen.go .generated.ts .min.js")
@@ -43,7 +43,7 @@ func KindOf(file string) Kind {
 	dir, name := path.Split(file)
 	folders := strings.Split(dir, "/")
 	switch {
-	case slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(vendoredFolders, folder) }):
+	case slices.ContainsFunc(folders, vendored.Folder):
 		return Vendored
 	case syntax.IsTest(file):
 		return Test

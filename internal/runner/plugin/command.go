@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/vendored"
 )
 
 // LocateVariable names the directory in which a plugin notes how its framework was started.
@@ -87,15 +88,13 @@ func Line(root, dir string, variables, args []string) string {
 	return line
 }
 
-var unsearched = []string{"node_modules", "target", "venv", "site-packages", "__pycache__"}
-
 // Sources lists the project's own files under dir for which wanted is true, as paths from dir.
 func Sources(dir string, wanted func(path string) bool) []string {
 	var found []string
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == ".":
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(unsearched, entry.Name())):
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "target" || vendored.Folder(entry.Name())):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && wanted(path):
 			found = append(found, path)
