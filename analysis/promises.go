@@ -11,14 +11,9 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-// inProduct leaves out the functions of tests, examples and tools. What those promise is no promise of the project.
-func inProduct(funcs []*syntax.Func) []*syntax.Func {
-	return slices.DeleteFunc(slices.Clone(funcs), func(f *syntax.Func) bool { return f.Test || source.KindOf(f.File.Path) != source.Product })
-}
-
 // newPromises returns what the change promises about the functions that it changes.
 func (p *planner) newPromises(changed []*syntax.Func) []claim.Promise {
-	return claim.Added(claim.Change{Base: p.base, Head: p.head, Paths: p.plan.Files, Funcs: inProduct(changed), Extra: p.settings.Claims})
+	return claim.Added(claim.Change{Base: p.base, Head: p.head, Paths: p.plan.Files, Funcs: changed, Extra: p.settings.Claims})
 }
 
 // claimsListed bounds the claims that a change's plan lists with no hypothesis.
@@ -27,7 +22,7 @@ const claimsListed = 15
 // documented returns what the doc comments of the changed functions promise.
 func documented(changed []*syntax.Func) []report.Claim {
 	var claims []report.Claim
-	for _, f := range inProduct(changed) {
+	for _, f := range claim.InProduct(changed) {
 		for _, c := range claim.FromFunc(f) {
 			claims = append(claims, c.Quoted())
 		}
@@ -51,7 +46,7 @@ func statedPromises(library *claim.Library, sources []*syntax.File, funcs []*syn
 			claims = append(claims, library.Source(file)...)
 		}
 	}
-	finder, seen := claim.NewFinder(inProduct(funcs)), map[string]bool{}
+	finder, seen := claim.NewFinder(claim.InProduct(funcs)), map[string]bool{}
 	for _, candidate := range found {
 		for _, c := range candidate.AtStake {
 			seen[c.Text] = true

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -63,11 +64,18 @@ func TestAPromiseIsWorthACommentOnlyIfNewAndUntested(t *testing.T) {
 		"a test not read":    {nil, files{"tests/pool.feature": "Given a pool\n"}, true, false},
 		"only wrapped anew":  {rewrapped, nil, false, false},
 		"about older code":   {files{"jobs/pool.py": poolCode}, files{"jobs/other.py": "def other():\n    pass\n"}, false, false},
+		"disabled":           {files{config.Path: "disable: [new-promise]"}, nil, false, false},
 		"names no code":      {nil, files{"README.md": "At most eight jobs run at the same time.\n"}, true, true},
 	} {
 		p := plan(t, request(beforePool.with(c.base), addedPool.with(c.edits)))
 		assert.Equal(t, c.planned, len(promised(p)) > 0, name)
 		assert.Equal(t, c.comment, !p.Quiet, name)
+	}
+}
+
+func TestAnExampleIsSpokenForOnlyByItsOwnReadme(t *testing.T) {
+	for readme, want := range map[string]int{"README.md": 0, "examples/README.md": 2} {
+		assert.Len(t, promised(plan(t, request(files{}, files{readme: poolPromise, "examples/pool.py": poolCode}))), want, readme)
 	}
 }
 

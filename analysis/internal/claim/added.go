@@ -45,14 +45,24 @@ func Added(change Change) []Promise {
 			}
 		}
 	}
-	finder := NewFinder(change.Funcs)
+	product, all := NewFinder(InProduct(change.Funcs)), NewFinder(change.Funcs)
 	var promises []Promise
 	for _, c := range slices.Concat(documented, commented) {
+		finder := product
+		if !OfProduct(c.Source.File) {
+			// An example's own README speaks for it.
+			finder = all
+		}
 		if code := finder.changedCode(c); len(code) > 0 {
 			promises = append(promises, Promise{c, code})
 		}
 	}
 	return change.unsaid(promises)
+}
+
+// InProduct leaves out the functions of tests, examples and tools.
+func InProduct(funcs []*syntax.Func) []*syntax.Func {
+	return keep(funcs, func(f *syntax.Func) bool { return !f.Test && source.KindOf(f.File.Path) == source.Product })
 }
 
 // fewFiles is the most files that a change may touch for its new promise to be about them without naming any.
@@ -63,7 +73,7 @@ func (f *Finder) changedCode(c Claim) Code {
 	if c.Origin == InDocument && !c.firm {
 		return f.named(c.Text, c.scope)
 	}
-	if code := f.Code(c); len(code) > 0 || c.Origin != InDocument || len(f.byFile) > fewFiles || namesACall.MatchString(c.Text) {
+	if code := f.Code(c); len(code) > 0 || c.Origin != InDocument || len(f.byFile) > fewFiles || codeName.MatchString(c.Text) {
 		return code
 	}
 	return keep(f.funcs, func(g *syntax.Func) bool {

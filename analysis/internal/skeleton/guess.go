@@ -119,12 +119,18 @@ func (d *draft) guess(p phrasing) {
 	}
 }
 
-var callerName = regexp.MustCompile(`(?i)owner|worker|holder|caller|consumer|client|token`)
+var (
+	callerName = regexp.MustCompile(`(?i)owner|worker|holder|caller|consumer|client|token`)
+	limitName  = regexp.MustCompile(`(?i)limit|^max|capacity|concurrency`)
+)
 
-// keyOrCaller gives competing callers the same key, and each its own name.
+// keyOrCaller gives competing callers the same key and limit, and each its own name.
 func keyOrCaller(parameter string) string {
-	if callerName.MatchString(parameter) {
+	switch {
+	case callerName.MatchString(parameter):
 		return "caller"
+	case limitName.MatchString(parameter):
+		return "2"
 	}
 	return "n"
 }
