@@ -58,6 +58,8 @@ func TestTheLogOfAKilledRun(t *testing.T) {
 	assert.ErrorContains(t, err, "give the plan that was run")
 	_, err = chaos.Postmortem(chaos.Account{Plan: plan, Log: append([]byte("Tuesday's run\n"), log...)})
 	assert.ErrorContains(t, err, "something else before or around it")
+	_, err = chaos.Postmortem(chaos.Account{Plan: plan, Log: bytes.Replace(log, []byte(`"fault"`), []byte(`"during"`), 1)})
+	assert.ErrorContains(t, err, `after line 7: readings belong to`)
 }
 
 func TestNotesGiveAVerdictOnlyWhereTheyArePlain(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -45,6 +46,12 @@ func readResultLog(text []byte) (*report.ChaosRun, error) {
 		}
 		event.Event = strings.ToLower(strings.TrimSpace(event.Event))
 		run.Events = append(run.Events, event)
+		// A reading that went unseen might be the one that broke the hypothesis.
+		if known := []string{report.PhaseBefore, report.PhaseFault, report.PhaseAfter}; len(event.Values) > 0 &&
+			(event.Event != report.EventSample || !slices.Contains(known, event.Phase)) {
+			return nil, fmt.Errorf("the result log is damaged after line %d: readings belong to the event %q in one of the phases %s, not to %.40q in %.40q",
+				1+bytes.Count(text[:read], []byte("\n")), report.EventSample, strings.Join(known, ", "), event.Event, event.Phase)
+		}
 	}
 }
 

@@ -76,7 +76,12 @@ func chooseModel(j *job) (*model, error) {
 		return !slices.ContainsFunc(j.ops, func(o *op) bool { return !slices.Contains(m.kinds, o.kind) })
 	})
 	if i < 0 {
-		return nil, errors.New("no model has all of this history's types; give --model to see which does not fit: " + strings.Join(Models(), ", "))
+		var kinds []string
+		for _, ops := range groups(j.ops, func(o *op) string { return o.kind }) {
+			kinds = append(kinds, ops[0].kind)
+		}
+		return nil, fmt.Errorf("no model has all of this history's types, %.40q; give --model to see which does not fit: %s",
+			kinds[:min(len(kinds), 10)], strings.Join(Models(), ", "))
 	}
 	m := models[i]
 	if j.Model = m.name; j.Initial == "" {
