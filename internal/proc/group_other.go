@@ -10,11 +10,15 @@ import (
 
 func isolate(*exec.Cmd) {}
 
-func interrupt(p *os.Process) error {
+// interrupt cannot: Ctrl-C reaches every process of the console, or none.
+func interrupt(*os.Process) bool { return false }
+
+func hasSurvivors(*os.Process) bool { return false }
+
+func terminate(p *os.Process) {
 	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run() != nil {
-		return p.Kill()
+		_ = p.Kill()
 	}
-	return nil
 }
 
 // kill has nothing to go by: once a process has ended, its id may be another's.

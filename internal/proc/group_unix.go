@@ -12,12 +12,11 @@ func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 }
 
-func interrupt(p *os.Process) error {
-	if signalGroup(p.Pid, syscall.SIGTERM) != nil {
-		return os.ErrProcessDone
-	}
-	return nil
-}
+func interrupt(p *os.Process) bool { return signalGroup(p.Pid, syscall.SIGINT) == nil }
+
+func hasSurvivors(p *os.Process) bool { return signalGroup(p.Pid, 0) == nil }
+
+func terminate(p *os.Process) { _ = signalGroup(p.Pid, syscall.SIGTERM) }
 
 func kill(p *os.Process) {
 	// This fails only when the group is already empty.

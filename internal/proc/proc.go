@@ -33,6 +33,10 @@ type Command struct {
 	Keep int
 	// Spare leaves alone what a command that succeeds has started, such as a server for a job's next step.
 	Spare bool
+	// Warn, if set, is called when the command is cut short, which then has TearDown to end by itself.
+	Warn func()
+	// Gently has it get Ctrl-C's signal after that, and TearDown again, before it is ended.
+	Gently bool
 }
 
 // Result is how a program ended.
@@ -40,7 +44,8 @@ type Result struct {
 	// Output holds both streams.
 	Output []byte
 	// Status is the exit status, or 128 plus the signal's number.
-	Status   int
+	Status int
+	// TimedOut says that it passed its limit, and did not end by itself.
 	TimedOut bool
 	Elapsed  time.Duration
 }
@@ -50,6 +55,9 @@ type Result struct {
 func Run(ctx context.Context, c Command) (Result, error) {
 	if len(c.Args) == 0 {
 		return Result{}, errors.New("no command to run")
+	}
+	if ctx.Err() != nil {
+		return Result{}, ctx.Err()
 	}
 	if c.Env == nil {
 		c.Env = os.Environ()
@@ -64,13 +72,12 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		limited, cancel = context.WithTimeout(ctx, c.Limit)
 		defer cancel()
 	}
-	cmd := exec.CommandContext(limited, program, c.Args[1:]...)
+	cmd := exec.Command(program, c.Args[1:]...)
 	cmd.Args[0], cmd.Dir, cmd.Env, cmd.Stdin = c.Args[0], c.Dir, c.Env, c.Stdin
 	if c.Dir != "" {
 		cmd.Env = append(cmd.Env[:len(cmd.Env):len(cmd.Env)], "PWD="+c.Dir)
 	}
 	isolate(cmd)
-	cmd.Cancel = func() error { return interrupt(cmd.Process) }
 	cmd.WaitDelay = grace
 
 	output := newBuffer(c.Keep)
@@ -79,9 +86,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	start := time.Now()
-	err = cmd.Run()
+	signalled, err := c.await(limited, cmd)
 	elapsed := time.Since(start)
-	if cmd.ProcessState != nil && (!c.Spare || err != nil) {
+	if cmd.ProcessState != nil && (!c.Spare || err != nil || signalled) {
 		kill(cmd.Process)
 	}
 	finish()
@@ -89,8 +96,27 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Output: output.bytes(), Status: status(cmd.ProcessState), Elapsed: elapsed}
-	result.TimedOut = err != nil && limited.Err() != nil && ctx.Err() == nil
+	result.TimedOut = signalled && ctx.Err() == nil
 	return result, ctx.Err()
+}
+
+// await starts cmd and waits for its end, which it brings about if ctx ends first.
+func (c Command) await(ctx context.Context, cmd *exec.Cmd) (signalled bool, err error) {
+	if err := cmd.Start(); err != nil {
+		return false, err
+	}
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		err = cmd.Wait()
+	}()
+	select {
+	case <-ended:
+	case <-ctx.Done():
+		signalled = c.stop(cmd.Process, ended)
+		<-ended
+	}
+	return signalled, err
 }
 
 // capture gives cmd pipes of our own. With exec's, Wait would not return while a stray child held them open.

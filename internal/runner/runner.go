@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -38,6 +39,10 @@ type Runner struct {
 	Find func(ctx context.Context, target Target, test string) ([]Symptom, error)
 	// Open prepares target.Package. A *BuildError says that it does not compile or load.
 	Open func(ctx context.Context, target Target) (Suite, error)
+	// Overlays says that Open takes a Patch. Otherwise it gets a copy with the patch on disk.
+	Overlays bool
+	// ReproEnv, if set, returns what must be added to the environment for a repro line to stay within the copy.
+	ReproEnv func(Suite) []string
 	// Suspects, if set, picks from the tests of a suite that Open gave those whose code writes shared state. They are
 	// tried first where the whole order takes long.
 	Suspects func(suite Suite, tests []string) []string
@@ -51,9 +56,12 @@ type Runner struct {
 type Target struct {
 	// Root is the repository's root, and Dir the directory in which Command runs. Both are absolute.
 	Root, Dir string
-	// Origin is the user's own Root. It differs from Root when that is a checkout of the base commit, in which
-	// ignored entries such as node_modules are links into Origin.
+	// Files is the scratch copy in which Find and Open get their target, and Origin the user's own Root. Every run of
+	// tests ends with its Restore, as Run sees to.
+	Files  *scratch.Copy
 	Origin string
+	// Changed says that the code in Root is not the user's, but patched or of another commit.
+	Changed bool
 	// Command is the user's test command, which may be empty or a wrapper such as "make test".
 	Command []string
 	// Calls are the calls of the runner's Programs that were recorded beneath Command, failed ones first.
@@ -64,9 +72,10 @@ type Target struct {
 	Package string
 	// Scratch is an empty directory of this suite's own, which the engine removes.
 	Scratch string
-	// Patch holds new contents by path from Root. The suite must run as if they were on disk, and leave Root alone:
-	// see ScratchCopy.
+	// Patch holds new contents by path from Root, for a runner that Overlays.
 	Patch map[string][]byte
+
+	users *Target
 }
 
 // Suite is a set of tests that can run in one process. The engine makes one call at a time.

@@ -1,145 +1,56 @@
 package runner
 
 import (
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"cmp"
+	"context"
 	"slices"
-	"strings"
+
+	"github.com/org/dtplan-action/internal/experiment/scratch"
+	"github.com/org/dtplan-action/internal/proc"
 )
 
-// Installed dependencies and build output are too large to copy, and a patch never touches them.
-var linkedDirs = []string{"node_modules", ".venv", "venv", ".tox", ".nox"}
-
-var omittedDirs = []string{".git", "__pycache__", ".pytest_cache", ".mypy_cache"}
-
-// ScratchCopy returns a target that has its Patch on disk, in a copy of Root under Scratch. Dependency folders are
-// linked, not copied. A target with no patch is returned as it is.
-func ScratchCopy(target Target) (Target, error) {
-	if len(target.Patch) == 0 {
-		return target, nil
+// In returns the target for a scratch copy of the user's checkout.
+func (t Target) In(files *scratch.Copy) Target {
+	if t.users == nil {
+		users := t
+		t.users = &users
 	}
-	root := filepath.Join(target.Scratch, "copy", filepath.Base(target.Root))
-	if err := copyTree(target.Root, root, target.Scratch); err != nil {
-		return target, err
-	}
-	for name, content := range target.Patch {
-		if !filepath.IsLocal(name) {
-			return target, fmt.Errorf("the patch names %q, which is outside the repository", name)
+	moved := func(c Call) Call {
+		c.Dir, c.Env, c.Args = files.Path(c.Dir), files.Env(c.Env), slices.Clone(c.Args)
+		for i := range c.Args {
+			c.Args[i] = files.Path(c.Args[i])
 		}
-		if err := replaceFile(root, name, content); err != nil {
-			return target, err
-		}
+		return c
 	}
-	target = target.MovedTo(root)
-	target.Patch = nil
-	return target, nil
+	command := moved(Call{Args: t.users.Command, Dir: t.users.Dir, Env: t.users.Env})
+	t.Files, t.Root, t.Origin, t.Calls = files, files.Root, t.users.Root, nil
+	t.Command, t.Dir, t.Env = command.Args, command.Dir, command.Env
+	for _, call := range t.users.Calls {
+		t.Calls = append(t.Calls, moved(call))
+	}
+	return t
 }
 
-// replaceFile writes within root, even where a link on the way leads back into the user's files.
-func replaceFile(root, name string, content []byte) error {
-	dir, err := os.OpenRoot(root)
+// Patched returns the target for a new copy that has its Patch on disk. The caller closes the result's Files.
+func (t Target) Patched(ctx context.Context) (Target, error) {
+	files, err := t.Files.Fork(ctx, t.Scratch)
 	if err != nil {
-		return err
+		return t, err
 	}
-	defer dir.Close()
-	if err := dir.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
+	for name, content := range t.Patch {
+		if err := files.Write(name, content); err != nil {
+			files.Close()
+			return t, err
+		}
 	}
-	return dir.WriteFile(name, content, 0o644)
+	t.Patch, t.Changed = nil, true
+	return t.In(files), nil
 }
 
-// MovedTo returns the target for another copy of the repository.
-func (t Target) MovedTo(root string) Target {
-	move := func(path string) string {
-		if rest, ok := strings.CutPrefix(path, t.Root); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-			return root + rest
-		}
-		return path
-	}
-	moveAll := func(paths []string) []string {
-		moved := slices.Clone(paths)
-		for i := range moved {
-			moved[i] = move(moved[i])
-		}
-		return moved
-	}
-	moved := t
-	moved.Root, moved.Dir, moved.Command, moved.Calls = root, move(t.Dir), moveAll(t.Command), slices.Clone(t.Calls)
-	for i, call := range moved.Calls {
-		moved.Calls[i].Dir, moved.Calls[i].Args = move(call.Dir), moveAll(call.Args)
-	}
-	return moved
-}
-
-func copyTree(from, to, scratch string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		dest := filepath.Join(to, strings.TrimPrefix(path, from))
-		switch {
-		case entry.IsDir() && path != from && slices.Contains(linkedDirs, entry.Name()):
-			if err := os.Symlink(path, dest); err != nil {
-				return err
-			}
-			return fs.SkipDir
-		case entry.IsDir() && (path == scratch || slices.Contains(omittedDirs, entry.Name()) || isCache(path)):
-			return fs.SkipDir
-		case entry.IsDir():
-			return os.MkdirAll(dest, 0o755)
-		case entry.Type()&fs.ModeSymlink != 0:
-			link, err := os.Readlink(path)
-			if err != nil {
-				return err
-			}
-			return os.Symlink(link, dest)
-		case entry.Type().IsRegular():
-			return copyFile(path, dest)
-		}
-		return nil
-	})
-}
-
-// isCache recognises build output, such as cargo's, by the Cache Directory Tagging Specification.
-func isCache(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "CACHEDIR.TAG"))
-	return err == nil
-}
-
-func copyFile(from, to string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return err
-	}
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
-	if err != nil {
-		return err
-	}
-	if _, err := io.Copy(out, in); err != nil {
-		out.Close()
-		return err
-	}
-	return out.Close()
-}
-
-// RemoveAll removes a scratch directory, even where tests have made parts of it read-only.
-func RemoveAll(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
+// Run runs tests, and then puts the copy's files back. A run that is cut short is told to start no other test, and has
+// time to end the one that it is in.
+func (t Target) Run(ctx context.Context, command proc.Command) (proc.Result, error) {
+	command.Warn, command.Gently = t.Files.Stop, true
+	ran, err := proc.Run(ctx, command)
+	return ran, cmp.Or(t.Files.Restore(), err)
 }

@@ -8,13 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
 // baseTree is the base commit's files, written out when they are first needed.
-type baseTree struct{ commit, root, objects string }
+type baseTree struct {
+	commit, objects string
+	files           *scratch.Copy
+}
 
 func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
@@ -50,40 +54,34 @@ func (t *tracer) resolveBase(ctx context.Context) error {
 	return nil
 }
 
-func (t *tracer) baseRoot(ctx context.Context) (string, error) {
+func (t *tracer) baseCopy(ctx context.Context) (*scratch.Copy, error) {
 	if t.base.commit == "" && t.request.FetchBase != nil {
 		objects, err := t.request.FetchBase(ctx)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		t.base.commit, t.base.objects = t.request.Base, objects
 	}
 	if t.base.commit == "" {
-		return "", fmt.Errorf("%s is no commit of this clone; fetch it first", t.request.Base)
+		return nil, fmt.Errorf("%s is no commit of this clone; fetch it first", t.request.Base)
 	}
-	if t.base.root != "" {
-		return t.base.root, nil
+	if t.base.files != nil {
+		return t.base.files, nil
 	}
 	root := filepath.Join(t.scratch, "base", filepath.Base(t.root))
 	for _, args := range [][]string{{"read-tree", t.base.commit}, {"checkout-index", "--all", "--force", "--prefix=" + root + "/"}} {
 		if _, err := t.git(ctx, args...); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	ignored, err := t.git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	source := t.source()
+	source.Tree = root
+	files, err := scratch.New(ctx, t.scratch, source)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	for name := range strings.SplitSeq(ignored, "\x00") {
-		// Caches of the head's code must not stand in for the base's.
-		name = strings.TrimSuffix(name, "/")
-		if _, err := os.Stat(filepath.Join(t.root, name, "CACHEDIR.TAG")); name != "" && filepath.Base(name) != "__pycache__" && (err != nil || strings.Contains(name, "venv")) {
-			// This fails where the base lacks the directory, and then has no use for the link.
-			_ = os.Symlink(filepath.Join(t.root, name), filepath.Join(root, name))
-		}
-	}
-	t.base.root = root
-	return root, nil
+	t.base.files, t.copies.all = files, append(t.copies.all, files)
+	return files, nil
 }
 
 // brokenByChange stops the search if the test always fails here and passes on the base.
@@ -113,10 +111,16 @@ func (q *inquiry) askBase(c runner.Conditions, rate float64) {
 		}
 		q.err, q.refused = earlier, false
 	}(q.err)
-	root, err := q.baseRoot(q.ctx)
+	files, err := q.baseCopy(q.ctx)
 	var suite runner.Suite
 	if err == nil {
-		suite, err = q.shared(q.ctx, q.runner, q.target.MovedTo(root))
+		// What the head's run left must not count against the base. The base has its own version of a tracked file.
+		err = files.Undo(slices.DeleteFunc(slices.Clone(q.left.files), func(l scratch.Leftover) bool { return !l.Made }))
+	}
+	if err == nil {
+		target := q.target.In(files)
+		target.Changed = true
+		suite, err = q.shared(q.ctx, q.runner, target)
 	}
 	if err != nil {
 		answer.Reason = firstLine(err.Error())
@@ -131,10 +135,10 @@ func (q *inquiry) askBase(c runner.Conditions, rate float64) {
 	}
 	c = moveSites(c, func(file string) ([]byte, []byte) {
 		head, _ := os.ReadFile(filepath.Join(q.target.Root, file))
-		base, _ := os.ReadFile(filepath.Join(root, file))
+		base, _ := os.ReadFile(filepath.Join(files.Root, file))
 		return head, base
 	})
-	q.countOnBase(suite, c, max(3, 2*runsToSee(rate)), root, answer)
+	q.countOnBase(suite, c, max(3, 2*runsToSee(rate)), files.Root, answer)
 }
 
 func (q *inquiry) countOnBase(suite runner.Suite, c runner.Conditions, runs int, root string, answer *report.TraceBase) {

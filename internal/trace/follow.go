@@ -20,7 +20,7 @@ type opened struct {
 }
 
 func (t *tracer) target(r *runner.Runner, pkg string, failedAt *report.Place) runner.Target {
-	target := runner.Target{Root: t.root, Origin: t.root, Dir: t.request.Dir, Command: t.request.Command,
+	target := runner.Target{Root: t.root, Dir: t.request.Dir, Command: t.request.Command,
 		Env: withoutToken(t.request.Env), Package: pkg}
 	for _, call := range t.calls {
 		if slices.Contains(r.Programs, call.Args[0]) {
@@ -40,14 +40,6 @@ func (t *tracer) target(r *runner.Runner, pkg string, failedAt *report.Place) ru
 		}
 	}
 	return target
-}
-
-func (t *tracer) open(ctx context.Context, r *runner.Runner, target runner.Target) (runner.Suite, error) {
-	var err error
-	if target.Scratch, err = os.MkdirTemp(t.scratch, "suite"); err != nil {
-		return nil, err
-	}
-	return r.Open(ctx, target)
 }
 
 // shared opens a suite once for all the failures in it.
@@ -78,6 +70,9 @@ func (t *tracer) follow(ctx context.Context, l lead, result *report.TraceResult,
 		return
 	}
 	q.progress("building")
+	if q.target, q.err = t.inCopy(ctx, q.target); q.err != nil {
+		return
+	}
 	if q.suite, q.err = t.shared(ctx, l.runner, q.target); q.err != nil {
 		return
 	}
@@ -196,6 +191,7 @@ func (q *inquiry) finish() {
 		}
 	}
 	q.listUnseen()
+	q.explainOutside()
 	q.finished = append(q.finished, q)
 }
 

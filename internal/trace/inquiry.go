@@ -37,6 +37,7 @@ type inquiry struct {
 	slowest   time.Duration
 	parallel  map[string]bool
 	tests     []string
+	left      leftovers
 	// cutOff says that a run of earlier tests took all the time that it was given.
 	cutOff bool
 	// unseen lists the conditions under which a run did not count, and lines what each repro line did.
@@ -81,7 +82,7 @@ func (q *inquiry) hunting() bool { return q.symptom.Kind == "" }
 
 // search returns the proven cause, if it finds one.
 func (q *inquiry) search() *finding {
-	if !q.baseline() {
+	if !q.baseline() || !q.undoLeftovers() {
 		return nil
 	}
 	found := q.searchCauses()

@@ -109,8 +109,10 @@ func (t *tracer) hunt(ctx context.Context, test string) ([]lead, error) {
 	var faults []error
 	for i := range t.request.Runners {
 		r := &t.request.Runners[i]
-		target := t.target(r, "", nil)
-		var err error
+		target, err := t.inCopy(ctx, t.target(r, "", nil))
+		if err != nil {
+			return nil, err
+		}
 		if target.Scratch, err = os.MkdirTemp(t.scratch, "find"); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"os"
 	"slices"
 
 	"github.com/org/dtplan-action/internal/proc"
@@ -76,16 +75,15 @@ func (q *inquiry) runLine(line string, env []string, c runner.Conditions, rate f
 		same := sameFailure(q.want, s.Failure) || len(q.shown.Places) > 0 && sameFailure(q.want, q.shown) && sameFailure(q.shown, s.Failure)
 		return same && (q.test == "" || !slices.Contains(others, s.Test))
 	}
+	if q.runner.ReproEnv != nil {
+		env = slices.Concat(env, q.runner.ReproEnv(q.suite))
+	}
 	seen := passed
 	for range runsToSee(min(rate, 0.8)) {
-		if q.stopped() || !q.resetOutside() {
+		if q.stopped() || !q.resetOutside(q.target) {
 			return unseen
 		}
-		temp, err := os.MkdirTemp(q.scratch, "t")
-		if err != nil {
-			return unseen
-		}
-		ran, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: append(slices.Clip(env), "TMPDIR="+temp), Limit: q.budget / 3})
+		ran, err := q.target.Run(q.ctx, proc.Command{Args: proc.Shell(line), Dir: q.target.Root, Env: env, Limit: q.budget / 3})
 		if err != nil {
 			return unseen
 		}
@@ -93,7 +91,7 @@ func (q *inquiry) runLine(line string, env []string, c runner.Conditions, rate f
 		if ran.Status == 0 {
 			continue
 		}
-		if log, _ := runner.Clean(ran.Output); slices.ContainsFunc(q.runner.ReadLog(log), own) {
+		if log, _ := runner.Clean(ran.Output); slices.ContainsFunc(q.runner.ReadLog(q.back(log)), own) {
 			return failed
 		}
 		seen = failedOtherwise

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
@@ -30,12 +32,14 @@ type tracer struct {
 	finished      []*inquiry
 	verified      []verifiedPatch
 	base          baseTree
+	copies        copies
 }
 
 // Run traces the failures that a request leads to. When ctx ends it returns what is known. The report is never nil,
 // and holds the command's status even beside an error.
 func Run(ctx context.Context, request Request) (*report.Trace, error) {
 	t := &tracer{request: request, now: time.Now, report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
+	t.copies.of = map[runner.Suite]runner.Target{}
 	t.request.Secrets = cmp.Or(request.Secrets, new(redact.Secrets))
 	t.budget = cmp.Or(request.Budget, DefaultBudget)
 	t.report.Command = proc.Join(request.Command)
@@ -46,7 +50,14 @@ func Run(ctx context.Context, request Request) (*report.Trace, error) {
 	return t.publishable(), err
 }
 
-func (t *tracer) publishable() *report.Trace { return redacted(t.report, t.request.Secrets) }
+func (t *tracer) publishable() *report.Trace {
+	var traced report.Trace
+	// A report holds nothing that JSON cannot.
+	encoded, _ := json.Marshal(t.report)
+	_ = json.Unmarshal([]byte(t.back(string(encoded))), &traced)
+	traced.Notes = t.report.Notes
+	return redacted(&traced, t.request.Secrets)
+}
 
 // learnSecrets notes those of the command, of the calls beneath it, and of the logs.
 func (t *tracer) learnSecrets(logs []Log) {
@@ -158,15 +169,6 @@ func Root(dir string) string {
 	}
 }
 
-func (t *tracer) cleanUp() {
-	for _, o := range t.suites {
-		if o.suite != nil {
-			_ = o.suite.Close()
-		}
-	}
-	runner.RemoveAll(t.scratch)
-}
-
 // runCommand runs the user's command as they would, and notes the calls beneath it.
 func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
 	r := t.request
@@ -178,7 +180,8 @@ func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	ran, err := proc.Run(ctx, proc.Command{Args: r.Command, Dir: r.Dir, Env: env, Keep: MaxLog / 2, Spare: true,
+	t.copies.before = scratch.Note(ctx, t.scratch, t.source())
+	ran, err := proc.Run(ctx, proc.Command{Args: r.Command, Dir: r.Dir, Env: env, Keep: MaxLog / 2, Spare: true, Gently: true,
 		Stdout: cmp.Or(r.Stdout, io.Discard), Stderr: cmp.Or(r.Stderr, io.Discard)})
 	t.report.ExitStatus, t.calls = ran.Status, calls()
 	if ran.Status == 0 {

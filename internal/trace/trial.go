@@ -179,7 +179,7 @@ func natural(c runner.Conditions) bool {
 
 // runOn makes one run of any suite: the head's, the base's or a patched one.
 func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
-	if q.stopped() || !q.resetOutside() {
+	if q.stopped() || !q.resetOutside(q.copies.of[suite]) {
 		return trial{}
 	}
 	if c.Jitter != 0 {
@@ -204,6 +204,11 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	}
 	q.result.Runs++
 	q.spent += outcome.Elapsed
+	pastLimit(c, &outcome)
+	outcome.Outside.Message = q.back(outcome.Outside.Message)
+	for i := range outcome.Results {
+		outcome.Results[i].Message = q.back(outcome.Results[i].Message)
+	}
 	t := trial{Outcome: outcome, own: q.ownResult(c, outcome), started: true}
 	switch {
 	case t.own.Status == runner.Passed:
@@ -214,6 +219,13 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 		t.sight = failedOtherwise
 	}
 	return t
+}
+
+// pastLimit gives a run that was told to start no other test the time-out that it had.
+func pastLimit(c runner.Conditions, outcome *runner.Outcome) {
+	if outcome.Elapsed >= c.Limit && len(outcome.Results) < len(c.Tests) && outcome.Outside.Kind == "" {
+		outcome.Outside = runner.Failure{Kind: runner.KindTimeout, Message: "it was still running when its time was up"}
+	}
 }
 
 // ownResult returns the traced test's result, if it ran in the order asked for.
@@ -260,11 +272,11 @@ func (q *inquiry) limit(c runner.Conditions) time.Duration {
 	return max(limit, 3*q.slowest)
 }
 
-func (q *inquiry) resetOutside() bool {
+func (q *inquiry) resetOutside(target runner.Target) bool {
 	if q.request.Reset == "" {
 		return true
 	}
-	result, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(q.request.Reset), Dir: q.target.Root, Env: q.target.Env, Keep: 4096, Spare: true})
+	result, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(q.request.Reset), Dir: target.Root, Env: target.Env, Keep: 4096, Spare: true, Gently: true})
 	if err == nil && result.Status != 0 {
 		err = fmt.Errorf("exit status %d: %s", result.Status, result.Output)
 	}

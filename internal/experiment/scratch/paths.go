@@ -9,7 +9,8 @@ import (
 	"github.com/org/dtplan-action/internal/proc"
 )
 
-// Variable tells code that runs inside the tests which folder it may change: the Copy's Dir.
+// Variable tells code that runs inside the tests which folder it may change: the Copy's Dir. In its folder "run", a file
+// "stop" asks for no other test to be started, and what is to be deleted is moved there instead, for Restore to judge.
 const Variable = "DTPLAN_SCRATCH"
 
 // Path turns each path of the checkout in a text, such as an argument, into the copy's.
@@ -72,7 +73,8 @@ func (c *Copy) Env(env []string) []string {
 	if proc.Getenv(env, "USERPROFILE") != "" {
 		moved = append(moved, "USERPROFILE="+home, "TMP="+temp, "TEMP="+temp)
 	}
-	return append(moved, "HOME="+home, "TMPDIR="+temp, "CARGO_TARGET_DIR="+filepath.Join(c.Cache, "target"), Variable+"="+c.Dir)
+	// Python would write its caches into the user's packages.
+	return append(moved, "PYTHONDONTWRITEBYTECODE=1", "HOME="+home, "TMPDIR="+temp, "CARGO_TARGET_DIR="+filepath.Join(c.Cache, "target"), Variable+"="+c.Dir)
 }
 
 // holds reports whether the scratch home has its own version of a path in the user's.

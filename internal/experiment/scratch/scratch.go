@@ -45,6 +45,9 @@ type Copy struct {
 	source Source
 	home   string
 	top    *node
+	// found is what was copied, and undone the leftovers that have been taken out of it.
+	found  Before
+	undone []Leftover
 	lazy   *lazyFiles
 	rescue *rescue
 	// own holds the files that were put here or kept, and restored is when Restore last began.
@@ -59,14 +62,16 @@ const (
 	tempDir  = "tmp"
 	cacheDir = "cache"
 	savedDir = "saved"
+	runDir   = "run"
 )
 
 // New makes a copy in a new folder under parent.
 func New(ctx context.Context, parent string, source Source) (*Copy, error) {
 	c := &Copy{source: source, home: realHome(source.Env), rescue: new(rescue)}
 	survey := newSurvey(ctx, source, parent)
-	work, inside := survey.surroundings(survey.checkout())
-	c.top = folder(map[string]*node{workDir: work, homeDir: survey.home(c.home), tempDir: folder(nil)})
+	c.found = Before{survey.checkout(), survey.home(c.home)}
+	work, inside := survey.surroundings(c.found.checkout.clone())
+	c.top = folder(map[string]*node{workDir: work, homeDir: c.found.home.clone(), tempDir: folder(nil), runDir: folder(nil)})
 	c.Omitted = survey.omitted
 	if err := errors.Join(ctx.Err(), survey.err); err != nil {
 		return nil, fmt.Errorf("copying %s: %w", source.Root, err)
@@ -119,6 +124,9 @@ func (c *Copy) restore(ctx context.Context) error {
 // A fork does not get what was kept.
 func (c *Copy) Keep() error {
 	for name, n := range c.top.children {
+		if name == runDir {
+			continue
+		}
 		kept, err := c.keep(filepath.Join(c.Dir, name), n)
 		if err != nil {
 			return err
@@ -143,7 +151,12 @@ func (c *Copy) replace(name string, n *node) error {
 	if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
 		return fmt.Errorf("%q is outside the repository", name)
 	}
-	parts := strings.Split(filepath.Join(c.Root, name)[len(c.Dir)+1:], string(filepath.Separator))
+	c.set(filepath.Join(c.Root, name), n)
+	return c.Restore()
+}
+
+func (c *Copy) set(target string, n *node) {
+	parts := strings.Split(target[len(c.Dir)+1:], string(filepath.Separator))
 	at, path, last := c.top, c.Dir, parts[len(parts)-1]
 	for _, part := range parts[:len(parts)-1] {
 		path = filepath.Join(path, part)
@@ -159,8 +172,10 @@ func (c *Copy) replace(name string, n *node) error {
 	if at.children[last] = n; n == nil {
 		delete(at.children, last)
 	}
-	return c.Restore()
 }
+
+// Stop asks the run in progress to start no other test. It lasts until Restore. Any goroutine may call it.
+func (c *Copy) Stop() { _ = os.WriteFile(filepath.Join(c.Dir, runDir, "stop"), nil, 0o600) }
 
 // Rescued returns the folder that holds the files which tests moved into the copy from elsewhere, or "" if there were
 // none. They may be the only ones of their kind, so they outlast the copy.

@@ -49,6 +49,12 @@ func newSurvey(ctx context.Context, source Source, parent string) *survey {
 	for _, name := range gitList(ctx, source, "--others", "--ignored", "--exclude-standard", "--directory") {
 		s.ignored[filepath.Join(source.Root, name)] = true
 	}
+	if entries, _ := os.ReadDir(source.Root); !exists(source.Root, ".git") {
+		// Nothing says what belongs to the project, so all is within the bounds of ignored data.
+		for _, entry := range entries {
+			s.ignored[filepath.Join(source.Root, entry.Name())] = true
+		}
+	}
 	return s
 }
 
@@ -145,7 +151,7 @@ func (s *survey) entry(path string, info fs.FileInfo, room *int) *node {
 	switch {
 	case name == ".git":
 		return s.repository(path)
-	case name == "node_modules" && (ignored || !exists(s.Root, ".git") || !info.IsDir() || exists(path, ".bin")):
+	case name == "node_modules" && (ignored || !info.IsDir() || exists(path, ".bin")):
 		return s.modules(path)
 	case info.Mode()&fs.ModeSymlink != 0:
 		return s.link(path)

@@ -23,6 +23,8 @@ type node struct {
 	// lazy says that the content is copied only once a test opens the file. Where that cannot be done it is copied at
 	// once, unless it is optional.
 	lazy, optional bool
+	// tracked says that git's index has the content.
+	tracked bool
 	// passing says that Keep added it, and before is what it replaced.
 	passing bool
 	before  *node
@@ -216,7 +218,15 @@ func (c *Copy) save(path string, n *node) error {
 	return err
 }
 
-// copyFile keeps the time of the last change, which build tools go by.
+// CopyFile copies a file into a scratch folder. It keeps the time of the last change, which build tools go by.
+func CopyFile(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	return copyFile(from, to, file(from, info))
+}
+
 func copyFile(from, to string, n *node) error {
 	in, err := os.Open(from)
 	if err != nil {

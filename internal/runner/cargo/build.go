@@ -94,9 +94,6 @@ func (s *suite) compile(ctx context.Context, library string) error {
 		return err
 	}
 	env := append(slices.Clone(s.call.env), "RUSTC_WORKSPACE_WRAPPER="+wrapper, "CARGO_INCREMENTAL=0", "CARGO_TERM_COLOR=never")
-	if s.target.Root != s.target.Origin {
-		env = append(env, s.sharedTargetDir(ctx)...)
-	}
 	args := slices.Concat(s.call.program, []string{"test", "--config", `target."cfg(all())".runner=[` + strconv.Quote(recorder) + "]"}, s.call.targets())
 	ran, err := proc.Run(ctx, proc.Command{Args: args, Dir: s.call.dir, Env: env})
 	if err != nil {
@@ -117,22 +114,6 @@ func (s *suite) compile(ctx context.Context, library string) error {
 	if len(s.binaries) == 0 {
 		return fmt.Errorf("cargo built no test binary: %s", plugin.Tail(string(ran.Output)))
 	}
-	return nil
-}
-
-// sharedTargetDir lets a copy of the repository use the dependencies that are already built.
-func (s *suite) sharedTargetDir(ctx context.Context) []string {
-	home := s.target.Origin + strings.TrimPrefix(s.call.dir, s.target.Root)
-	var out strings.Builder
-	args := append(slices.Clone(s.call.program), "metadata", "--no-deps", "--format-version=1", "--offline")
-	if _, err := proc.Run(ctx, proc.Command{Args: args, Dir: home, Env: s.call.env, Stdout: &out, Keep: 1}); err != nil {
-		return nil
-	}
-	var metadata struct {
-		TargetDirectory string `json:"target_directory"`
-	}
-	if json.Unmarshal([]byte(out.String()), &metadata) != nil {
-		return nil
-	}
-	return []string{"CARGO_TARGET_DIR=" + metadata.TargetDirectory}
+	// A build script may write beside the sources.
+	return s.target.Files.Keep()
 }

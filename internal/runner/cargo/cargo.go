@@ -54,7 +54,7 @@ var testPath = regexp.MustCompile(`^(?:\w+::)*(\w+)$`)
 // find takes a test's path, or the end of it. It builds nothing unless a Rust file defines such a function.
 func find(ctx context.Context, target runner.Target, test string) ([]runner.Symptom, error) {
 	match := testPath.FindStringSubmatch(test)
-	if match == nil || !plugin.Exists(filepath.Join(target.Dir, "Cargo.toml")) && findCall(target).args == nil || len(defining(target.Dir, "fn "+match[1]+"(")) == 0 {
+	if match == nil || len(defining(target.Dir, "fn "+match[1]+"(")) == 0 || !plugin.Exists(filepath.Join(target.Dir, "Cargo.toml")) && findCall(ctx, target).args == nil {
 		return nil, nil
 	}
 	target.Package = anyTarget

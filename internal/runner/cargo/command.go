@@ -1,12 +1,14 @@
 package cargo
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/plugin"
+	"github.com/org/dtplan-action/internal/runner/wrapper"
 )
 
 // call is how CI ran the tests, in the terms of cargo test.
@@ -25,7 +27,7 @@ type call struct {
 // The options of cargo test that bear on what is built, with whether each takes a value.
 var building = map[string]bool{
 	"-p": true, "--package": true, "--exclude": true, "--features": true, "-F": true, "--test": true, "--bin": true, "--example": true,
-	"--bench": true, "--target": true, "--target-dir": true, "--manifest-path": true, "--config": true, "-Z": true, "--profile": true,
+	"--bench": true, "--target": true, "--manifest-path": true, "--config": true, "-Z": true, "--profile": true,
 	"--workspace": false, "--all": false, "--all-features": false, "--no-default-features": false, "--lib": false, "--bins": false,
 	"--tests": false, "--examples": false, "--benches": false, "--all-targets": false, "--release": false, "-r": false,
 	"--locked": false, "--frozen": false, "--offline": false,
@@ -38,8 +40,11 @@ var otherValued = map[string]bool{
 }
 
 // findCall prefers what was recorded beneath a wrapper, since that holds the flags that the wrapper adds.
-func findCall(target runner.Target) call {
-	for _, recorded := range append(slices.Clone(target.Calls), runner.Call{Args: target.Command, Dir: target.Dir, Env: target.Env}) {
+func findCall(ctx context.Context, target runner.Target) call {
+	for _, recorded := range slices.Concat(target.Calls, wrapper.Read(ctx, target)) {
+		// The copy has a target folder of its own.
+		recorded.Args = plugin.Without(wrapper.Known(recorded.Args), map[string]bool{"--target-dir": true})
+		recorded.Env = append(slices.Clip(recorded.Env), "CARGO_TARGET_DIR="+proc.Getenv(target.Env, "CARGO_TARGET_DIR"))
 		if c, ok := parse(recorded); ok {
 			return c
 		}

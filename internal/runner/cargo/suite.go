@@ -33,11 +33,8 @@ func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
 }
 
 func newSuite(ctx context.Context, target runner.Target) (*suite, error) {
-	target, err := runner.ScratchCopy(target)
-	if err != nil {
-		return nil, err
-	}
-	s := &suite{target: target, call: findCall(target)}
+	s := &suite{target: target, call: findCall(ctx, target)}
+	s.seedTarget(ctx)
 	return s, s.build(ctx)
 }
 
@@ -138,7 +135,7 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 	if err != nil {
 		return runner.Outcome{}, err
 	}
-	defer runner.RemoveAll(dir)
+	defer os.RemoveAll(dir)
 	request, events := filepath.Join(dir, "request"), filepath.Join(dir, "events")
 	if err := os.WriteFile(request, s.request(c, events), 0o600); err != nil {
 		return runner.Outcome{}, err
@@ -155,7 +152,7 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 	if c.Zone != "" {
 		env = append(env, "TZ="+c.Zone)
 	}
-	ran, err := proc.Run(ctx, proc.Command{Args: args, Dir: s.chosen.dir, Env: env, Limit: c.Limit})
+	ran, err := s.target.Run(ctx, proc.Command{Args: args, Dir: s.chosen.dir, Env: env, Limit: c.Limit})
 	return s.outcome(c, ran, plugin.Run{Events: plugin.ReadEvents(events)}), err
 }
 
@@ -249,10 +246,4 @@ func (s *suite) located(f runner.Failure, dir string) report.Place {
 	return at
 }
 
-// Close removes the binaries, which no later build would use again.
-func (s *suite) Close() error {
-	for _, b := range s.binaries {
-		_ = os.Remove(b.path)
-	}
-	return nil
-}
+func (s *suite) Close() error { return nil }

@@ -14,6 +14,7 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/golang"
+	"github.com/org/dtplan-action/internal/runner/runnertest"
 	"github.com/org/dtplan-action/internal/trace"
 )
 
@@ -64,7 +65,7 @@ func TestReadsWhatGoTestPrints(t *testing.T) {
 }
 
 func openPackage(t *testing.T, dir, pkg string, command ...string) (runner.Suite, error) {
-	return golang.Runner.Open(t.Context(), runner.Target{Root: dir, Dir: dir, Env: os.Environ(), Package: "example.com/m/" + pkg, Command: command, Scratch: t.TempDir()})
+	return golang.Runner.Open(t.Context(), runnertest.InCopy(t, runner.Target{Root: dir, Dir: dir, Env: os.Environ(), Package: "example.com/m/" + pkg, Command: command}))
 }
 
 func TestNotRunIsNeverAPass(t *testing.T) {
@@ -138,8 +139,8 @@ func TestListsTestsAsGoWouldRunThem(t *testing.T) {
 		}
 	}
 	require.Greater(t, len(want), 5)
-	suite, err := golang.Runner.Open(t.Context(), runner.Target{Root: dir, Dir: dir, Env: os.Environ(), Package: "example.com/shop",
-		Command: append([]string{"go", "test"}, args...), Scratch: t.TempDir()})
+	suite, err := golang.Runner.Open(t.Context(), runnertest.InCopy(t, runner.Target{Root: dir, Dir: dir, Env: os.Environ(), Package: "example.com/shop",
+		Command: append([]string{"go", "test"}, args...)}))
 	require.NoError(t, err)
 	got, err := suite.Tests(t.Context(), "TestLoad", "11")
 	require.NoError(t, err)

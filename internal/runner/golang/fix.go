@@ -48,8 +48,6 @@ const stopGoroutine = "the goroutine needs a way to be stopped, and the test mus
 func because(blocker string) func(*fixer) string { return func(*fixer) string { return blocker } }
 
 func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
-	// A patched suite would take what the repro line has left for the user's own files.
-	s.sweep()
 	fix := fixes[d.Cause]
 	if fix == nil {
 		return nil, ""

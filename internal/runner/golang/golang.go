@@ -30,6 +30,7 @@ var Runner = runner.Runner{
 	Rerun:      rerun,
 	Find:       find,
 	Open:       open,
+	Overlays:   true,
 	Suspects:   func(s runner.Suite, tests []string) []string { return s.(*suite).suspects(tests) },
 	Complaints: func(s runner.Suite, f runner.Failure) runner.Failure { return s.(*suite).complaints(f) },
 	Env:        func(s runner.Suite) []string { return s.(*suite).call.env },

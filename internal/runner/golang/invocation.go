@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/wrapper"
 )
 
 // invocation is one call of "go test", taken apart.
@@ -68,12 +69,14 @@ func invocations(ctx context.Context, target runner.Target) []invocation {
 	if slices.ContainsFunc(found, func(call invocation) bool { return !call.buildsOnly }) || len(target.Command) == 0 {
 		return found
 	}
-	reader := commandReader{ctx: ctx}
-	reader.command(target.Command, target.Dir, target.Env)
-	for i := 0; i < len(reader.found) && len(found) > 0; i++ {
-		reader.found[i].env = found[0].env
+	var read []invocation
+	for _, call := range wrapper.Read(ctx, target) {
+		read = append(read, readCall(call.Args, call.Dir, call.Env)...)
 	}
-	return append(reader.found, found...)
+	for i := 0; i < len(read) && len(found) > 0; i++ {
+		read[i].env = found[0].env
+	}
+	return append(read, found...)
 }
 
 // readCall returns nothing for a call that runs no tests.

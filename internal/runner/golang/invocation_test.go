@@ -34,7 +34,7 @@ func TestFindsGoTestInACommand(t *testing.T) {
 		"npm test":     "",
 	} {
 		var got []string
-		for _, call := range invocations(t.Context(), runner.Target{Dir: dir, Command: proc.Shell(line), Env: []string{"PATH=" + os.Getenv("PATH")}}) {
+		for _, call := range invocations(t.Context(), runner.Target{Dir: dir, Scratch: t.TempDir(), Command: proc.Shell(line), Env: []string{"PATH=" + os.Getenv("PATH")}}) {
 			relative, _ := filepath.Rel(dir, call.dir)
 			got = append(got, fmt.Sprint(relative, " ", proc.Getenv(call.env, "MODE"), " ", call.packages, call.build, call.test, call.extra))
 			if call.race {

@@ -141,7 +141,7 @@ func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
 	for _, event := range events {
 		stack := readPlaces(event.Stack)
 		switch event.Kind {
-		case hook.EventCreate, hook.EventSelfTest, hook.EventBeginSpec, hook.EventSpec:
+		case hook.EventSelfTest, hook.EventBeginSpec, hook.EventSpec:
 		case hook.EventChange:
 			outcome.Changes = append(outcome.Changes, runner.Change{Name: event.Name, Kind: event.StateKind, Write: s.write(event, stack)})
 		case hook.EventWrite:

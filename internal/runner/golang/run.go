@@ -17,9 +17,6 @@ import (
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
-// stackTime is how long a binary has, past its own time-out, to say which tests were running.
-const stackTime = 10 * time.Second
-
 // mostAtOnce is how many parallel tests are let overlap in the search for two that interfere.
 const mostAtOnce = 32
 
@@ -40,10 +37,12 @@ func (s *suite) prepare(ctx context.Context, c runner.Conditions) (launch, error
 		return launch{}, runner.Unsupported("%s, because %s", v.purpose(), complaint(s.buildError(err)))
 	}
 	limit := cmp.Or(c.Limit, 10*time.Minute)
+	// The binary's own time-out says which tests were running, but runs no clean-up. It comes just before the signal.
+	timeout := limit + proc.TearDown - time.Second
 	if own, _ := time.ParseDuration(s.call.test["timeout"]); own > 0 {
-		limit = min(limit, own)
+		timeout = min(timeout, own)
 	}
-	flags := append(s.testFlags("-test."), "-test.timeout="+limit.String(), "-test.v="+s.verbosity())
+	flags := append(s.testFlags("-test."), "-test.timeout="+timeout.String(), "-test.v="+s.verbosity())
 	if c.Together && c.Jitter != 0 && s.call.test["parallel"] != "1" && s.names[ginkgoPath] == "" {
 		// Any two can overlap in CI. With only as many at once as there are cores, the two that matter seldom do.
 		// Ginkgo refuses the flag.
@@ -53,7 +52,7 @@ func (s *suite) prepare(ctx context.Context, c runner.Conditions) (launch, error
 	if c.Zone != "" {
 		env = []string{"TZ=" + c.Zone}
 	}
-	return launch{path, flags, env, limit + stackTime}, nil
+	return launch{path, flags, env, limit}, nil
 }
 
 func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, error) {
@@ -157,7 +156,6 @@ func (s *suite) startHooked(ctx context.Context, binary string, request hook.Req
 	if err != nil {
 		return proc.Result{}, nil, err
 	}
-	s.sweep()
 	ran, err := s.start(ctx, binary, flags, append(env, hook.RequestVariable+"="+path), limit)
 	text, _ = os.ReadFile(request.Events)
 	os.Remove(request.Events)
@@ -168,9 +166,14 @@ func (s *suite) startHooked(ctx context.Context, binary string, request hook.Req
 			events = append(events, event)
 		}
 	}
-	events = s.noteLitter(events)
-	s.sweep()
-	return ran, events, err
+	// A test may delete a file of the project and write it again, which from inside looks like a new one.
+	return ran, slices.DeleteFunc(events, func(event hook.Event) bool {
+		if event.StateKind != runner.StateFile {
+			return false
+		}
+		_, err := os.Lstat(filepath.Join(s.target.Root, event.Name))
+		return err == nil
+	}), err
 }
 
 // runUnhooked makes do with the binary's own flags.

@@ -38,6 +38,7 @@ var testingEdits = []edit{
 	{"testing/testing.go", `testRan, testOk := (runTests\(.*m\.tests, deadline\))`,
 		`testRan, testOk := dtplanRun(m, deadline, func() (bool, bool) { return $1 })`, 1},
 	{"testing/testing.go", `(?m)^func tRunner\(t \*T, .*\{$`, `$0 dtplanBegin(t.name)`, 1},
+	{"testing/testing.go", `if !ok \|\| shouldFailFast\(\) \{`, `if !ok || shouldFailFast() || t.level == 0 && dtplanStopped() {`, 0},
 	{"testing/testing.go", `\bw: +os\.Stdout,`, `w: dtplanStdout(),`, 0},
 	// Verbose panics once a test has replaced flag.CommandLine, which a plain run asks only before its first test.
 	{"testing/testing.go", `if Verbose\(\) \{`, `if dtplanVerbose() {`, 0},
@@ -60,6 +61,8 @@ func dtplanStdout() *os.File {
 }
 
 func dtplanVerbose() bool { return hook.Active() || Verbose() }
+
+func dtplanStopped() bool { return hook.Stopped() }
 
 func dtplanBegin(test string) { hook.Begin(test) }
 

@@ -43,9 +43,6 @@ type suite struct {
 	explored map[string]bool
 	parallel map[string]bool
 	lines    map[string][]string
-	// existing holds what lay beneath the package's directory before any run. A directory that was read is true.
-	existing map[string]bool
-	litter   map[string]bool
 }
 
 func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
@@ -62,7 +59,6 @@ func openPackage(ctx context.Context, target runner.Target, specs bool) (*suite,
 	if err := errors.Join(s.findToolchain(ctx), s.findPackages(ctx)); err != nil {
 		return nil, err
 	}
-	s.existing, s.litter = s.survey(), map[string]bool{}
 	s.suiteTests = s.findSuiteTests()
 	plain := variant{race: call.race}
 	if _, err = s.binary(ctx, plain); err != nil && ctx.Err() == nil {
@@ -136,25 +132,16 @@ func (s *suite) read(name string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(s.target.Root, name))
 }
 
-func (s *suite) Close() error {
-	s.sweep()
-	return nil
-}
+func (s *suite) Close() error { return nil }
 
-// start runs the test binary as "go test" would, but with a temporary directory that lasts for this run only.
+// start runs the test binary as "go test" would.
 func (s *suite) start(ctx context.Context, binary string, flags, env []string, limit time.Duration) (proc.Result, error) {
-	// The name is short because that of a Unix socket must be.
-	temp, err := os.MkdirTemp(proc.Getenv(s.call.env, "TMPDIR"), "dt")
-	if err != nil {
-		return proc.Result{}, err
-	}
-	defer runner.RemoveAll(temp)
 	args := slices.Concat(strings.Fields(s.call.exec), []string{binary, "-test.paniconexit0"}, flags, s.call.extra)
 	env = slices.Concat(s.call.env, env, []string{
-		"TMPDIR=" + temp,
+		"TMPDIR=" + proc.Getenv(s.target.Env, "TMPDIR"),
 		"PATH=" + filepath.Join(s.goEnv.GOROOT, "bin") + string(filepath.ListSeparator) + proc.Getenv(s.call.env, "PATH"),
 		// By default the race detector idles for a second before the process ends.
 		"GORACE=atexit_sleep_ms=0 " + proc.Getenv(s.call.env, "GORACE"),
 	})
-	return proc.Run(ctx, proc.Command{Args: args, Dir: s.pkg.Dir, Env: env, Limit: limit})
+	return s.target.Run(ctx, proc.Command{Args: args, Dir: s.pkg.Dir, Env: env, Limit: limit})
 }

@@ -1,9 +1,6 @@
 package plugin
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,43 +8,8 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/proc"
-	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/vendored"
 )
-
-// LocateVariable names the directory in which a plugin notes how its framework was started.
-const LocateVariable = "DTPLAN_LOCATE"
-
-// Locate runs the user's wrapper in its own checkout with env added, under which the framework notes its call and
-// ends before any test. It returns the calls as they would be in the target's copy.
-func Locate(ctx context.Context, target runner.Target, framework string, env []string) ([]runner.Call, error) {
-	notes, err := os.MkdirTemp(target.Scratch, "locate")
-	if err != nil {
-		return nil, err
-	}
-	home := target.MovedTo(target.Origin)
-	ran, err := proc.Run(ctx, proc.Command{Args: home.Command, Dir: home.Dir, Keep: 16 << 10,
-		Env: slices.Concat(target.Env, env, []string{LocateVariable + "=" + notes})})
-	if err != nil {
-		return nil, err
-	}
-	entries, err := os.ReadDir(notes)
-	if err != nil {
-		return nil, err
-	}
-	home.Calls = nil
-	for _, entry := range entries {
-		var call runner.Call
-		if data, err := os.ReadFile(filepath.Join(notes, entry.Name())); err == nil && json.Unmarshal(data, &call) == nil {
-			home.Calls = append(home.Calls, call)
-		}
-	}
-	if len(home.Calls) == 0 {
-		return nil, fmt.Errorf("`%s` was not seen to start %s; give the %[2]s command itself after --\n%s",
-			proc.Join(home.Command), framework, Tail(string(ran.Output)))
-	}
-	return home.MovedTo(target.Root).Calls, nil
-}
 
 // Name returns a program's name without its directory or Windows extension.
 func Name(program string) string {

@@ -38,12 +38,6 @@ type Event struct {
 	Seconds float64 `json:"seconds,omitempty"`
 	Port    int     `json:"port,omitempty"`
 	Host    string  `json:"host,omitempty"`
-
-	// A "touch" comes before the first write to Path.
-	Path    string      `json:"path,omitempty"`
-	Existed bool        `json:"existed,omitempty"`
-	Backup  string      `json:"backup,omitempty"`
-	Mode    os.FileMode `json:"mode,omitempty"`
 }
 
 // Place returns the line that the event is about.

@@ -1,5 +1,5 @@
 // Package plugin is what the runners share that load code of ours into a test framework: the request that goes in,
-// the events that come out, a process that serves many runs, and the undoing of files that tests write.
+// the events that come out, and a process that serves many runs.
 package plugin
 
 import (

@@ -11,18 +11,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/proc"
 )
 
-const (
-	replyMark = "dtplan: "
-	// A server has this long to end its own children once its input is closed.
-	closing = 2 * time.Second
-)
+const replyMark = "dtplan: "
 
 // Server is a process that takes a request a line, and answers each with "dtplan: ended STATUS". It adds "spent" if
 // it can serve no more, and ends when its input does.
 type Server struct {
+	files    *scratch.Copy
 	requests *os.File
 	replies  chan string
 	cancel   context.CancelFunc
@@ -33,7 +31,8 @@ type Server struct {
 }
 
 // Start starts a server and waits until it says "dtplan: ready". If it ends instead, it is returned closed.
-func Start(ctx context.Context, command proc.Command) (*Server, error) {
+// The files that it has made by then are there for each of its runs.
+func Start(ctx context.Context, files *scratch.Copy, command proc.Command) (*Server, error) {
 	input, requests, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -42,7 +41,7 @@ func Start(ctx context.Context, command proc.Command) (*Server, error) {
 	command.Stdin, command.Stdout, command.Keep = input, echo, 64<<10
 	// It outlives this call, so that Close can end it in good order.
 	living, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	s := &Server{requests: requests, replies: make(chan string, 1), cancel: cancel, ended: make(chan struct{})}
+	s := &Server{files: files, requests: requests, replies: make(chan string, 1), cancel: cancel, ended: make(chan struct{})}
 	go func() {
 		s.result, s.err = proc.Run(living, command)
 		input.Close()
@@ -51,7 +50,11 @@ func Start(ctx context.Context, command proc.Command) (*Server, error) {
 	go s.listen(output)
 	if _, ok := s.await(ctx); !ok {
 		s.Close()
-		return s, cmp.Or(ctx.Err(), s.err)
+		return s, cmp.Or(ctx.Err(), s.err, files.Restore())
+	}
+	if err := files.Keep(); err != nil {
+		s.Close()
+		return s, err
 	}
 	return s, nil
 }
@@ -89,7 +92,8 @@ func (s *Server) Closed() bool { return s.closed }
 // Output returns what a closed server printed.
 func (s *Server) Output() string { return string(s.result.Output) }
 
-// Run sends a prepared request. A run that passes the limit, if that is not 0, closes the server.
+// Run sends a prepared request. A run that is cut short, by ctx or by a limit other than 0, is told to start no other
+// test. If it does not end soon after, the server is closed. The files are put back in any case.
 func (s *Server) Run(ctx context.Context, r Request, limit time.Duration) (Run, error) {
 	line, err := json.Marshal(r)
 	if err != nil {
@@ -105,6 +109,12 @@ func (s *Server) Run(ctx context.Context, r Request, limit time.Duration) (Run, 
 	// If the server has died, await says so.
 	_, _ = s.requests.Write(append(line, '\n'))
 	reply, ok := s.await(limited)
+	if !ok {
+		s.files.Stop()
+		ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), proc.TearDown)
+		reply, ok = s.await(ending)
+		cancel()
+	}
 	run := Run{Elapsed: time.Since(started), TimedOut: !ok && limited.Err() != nil}
 	if !ok || strings.HasSuffix(reply, " spent") {
 		s.Close()
@@ -112,16 +122,16 @@ func (s *Server) Run(ctx context.Context, r Request, limit time.Duration) (Run, 
 	}
 	_, _ = fmt.Sscanf(reply, "ended %d", &run.Status)
 	run.Events = ReadEvents(r.Events)
-	return run, ctx.Err()
+	return run, cmp.Or(s.files.Restore(), ctx.Err())
 }
 
-// Close ends the server and all that it started.
+// Close ends the server and all that it started, once it has had time to tear down.
 func (s *Server) Close() {
 	s.closed = true
 	s.requests.Close()
 	select {
 	case <-s.ended:
-	case <-time.After(closing):
+	case <-time.After(proc.TearDown):
 	}
 	s.cancel()
 	<-s.ended

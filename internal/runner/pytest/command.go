@@ -12,6 +12,7 @@ import (
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/plugin"
+	"github.com/org/dtplan-action/internal/runner/wrapper"
 )
 
 var python = regexp.MustCompile(`^(?:python|pypy)[\d.]*$|^py$`)
@@ -42,8 +43,8 @@ func programWords(args []string) int {
 	return 0
 }
 
-// findCalls returns the ways in which the user's command starts pytest, or nothing if there is no command.
-func findCalls(ctx context.Context, target runner.Target, plugins string) ([]runner.Call, error) {
+// findCalls returns the ways in which the user's command starts pytest, or nothing if it does not say.
+func findCalls(ctx context.Context, target runner.Target) ([]runner.Call, error) {
 	switch {
 	case programWords(target.Command) > 0:
 		return []runner.Call{{Args: target.Command, Dir: target.Dir, Env: target.Env}}, nil
@@ -52,27 +53,17 @@ func findCalls(ctx context.Context, target runner.Target, plugins string) ([]run
 	case hint(target, "") != "":
 		return nil, fmt.Errorf("`%s` does not start pytest. %s", proc.Join(target.Command), hint(target, ""))
 	}
-	// The stand-ins catch a script that sets PYTHONPATH for itself, and so hides the plugin.
-	env, recorded, err := runner.Record(filepath.Join(target.Scratch, "record"), target.Env, []string{"pytest", "py.test", "python", "python3"})
-	if err != nil {
-		return nil, err
-	}
-	const passed = "PYTHONPATH,PYTEST_PLUGINS," + plugin.LocateVariable
-	added := []string{"PYTHONPATH=" + prepend(plugins, env, "PYTHONPATH"), "PYTEST_PLUGINS=dtplan_pytest.locate",
-		"TOX_OVERRIDE=testenv.pass_env+=" + passed + ";tool.tox.env_run_base.pass_env+=" + passed}
-	calls, err := plugin.Locate(ctx, target, "pytest", added)
-	if err != nil && ctx.Err() == nil {
-		_, _ = plugin.Locate(ctx, target, "pytest", append(added, "PATH="+proc.Getenv(env, "PATH")))
-		home := target.MovedTo(target.Origin)
-		home.Calls = slices.DeleteFunc(recorded(), func(call runner.Call) bool { return programWords(call.Args) == 0 })
-		if calls = home.MovedTo(target.Root).Calls; len(calls) > 0 {
-			err = nil
+	var calls []runner.Call
+	for _, call := range wrapper.Read(ctx, target) {
+		if at := slices.Index(call.Args, "run"); at > 0 && plugin.Name(call.Args[at-1]) == "coverage" && slices.Contains(call.Args, "-m") {
+			program := strings.Replace(call.Args[0], "coverage", "python", 1)
+			call.Args = append([]string{program}, call.Args[at+max(1, slices.Index(call.Args[at:], "-m")):]...)
+		}
+		if call.Args = wrapper.Known(call.Args); programWords(call.Args) > 0 && !slices.Contains(call.Args, "--version") {
+			calls = append(calls, call)
 		}
 	}
-	for i := range calls {
-		calls[i].Env = append(calls[i].Env, "PYTEST_PLUGINS="+proc.Getenv(target.Env, "PYTEST_PLUGINS"))
-	}
-	return calls, err
+	return calls, nil
 }
 
 func prepend(dir string, env []string, variable string) string {
@@ -91,6 +82,10 @@ func usualCall(target runner.Target, file string) runner.Call {
 				call.Args[0] = path
 				return call
 			}
+		}
+		if made, _ := filepath.Glob(filepath.Join(dir, ".nox/*/bin/pytest")); len(made) > 0 && slices.Contains(target.Command, "nox") {
+			call.Args = made[:1]
+			return call
 		}
 	}
 	// Unlike the script, "python -m" can import the project from the working directory.

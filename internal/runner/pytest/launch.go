@@ -46,7 +46,6 @@ type collection struct {
 	Shufflers []string          `json:"shufflers"`
 	Workers   bool              `json:"workers"`
 	Paths     []string          `json:"paths"`
-	Caches    []string          `json:"caches"`
 	OnImport  []runner.SiteKind `json:"on_import"`
 
 	tests      []string
@@ -67,17 +66,18 @@ func (s *suite) command(l *launch) (proc.Command, error) {
 		return proc.Command{}, err
 	}
 	path := filepath.Join(dir, "launch.json")
-	env := append(slices.Clone(s.call.Env), "PYTHONPATH="+prepend(s.plugins, s.call.Env, "PYTHONPATH"), "PYTHONHASHSEED="+l.hashSeed,
-		"DTPLAN_PYTEST="+path, "DTPLAN_ROOT="+s.target.Root, "DTPLAN_ORIGIN="+s.target.Origin)
+	env := slices.Concat(s.call.Env, s.relocating(s.call.Env), []string{"PYTHONHASHSEED=" + l.hashSeed, "DTPLAN_PYTEST=" + path})
 	if l.zone != "" {
 		env = append(env, "TZ="+l.zone)
 	}
 	args := slices.Insert(slices.Clone(s.call.Args), max(1, programWords(s.call.Args)), "-p", "dtplan_pytest.plugin")
-	if !filepath.IsAbs(args[0]) && strings.ContainsAny(args[0], `/\`) && !plugin.Exists(filepath.Join(s.call.Dir, args[0])) {
-		// A copy of the repository lacks the virtual environment.
-		args[0] = filepath.Join(s.target.MovedTo(s.target.Origin).Dir, args[0])
-	}
 	return proc.Command{Args: args, Dir: s.call.Dir, Env: env}, os.WriteFile(path, data, 0o600)
+}
+
+// relocating returns the variables under which Python finds the plugin, and imports the project from the copy.
+func (s *suite) relocating(env []string) []string {
+	return []string{"PYTHONPATH=" + prepend(s.plugins, env, "PYTHONPATH"), "DTPLAN_ROOT=" + s.target.Root, "DTPLAN_ORIGIN=" + s.target.Origin,
+		fmt.Sprint("DTPLAN_CHANGED=", s.target.Changed)}
 }
 
 func (s *suite) start(ctx context.Context, l launch) (*plugin.Server, *collection, error) {
@@ -85,7 +85,7 @@ func (s *suite) start(ctx context.Context, l launch) (*plugin.Server, *collectio
 	if err != nil {
 		return nil, nil, err
 	}
-	server, err := plugin.Start(ctx, command)
+	server, err := plugin.Start(ctx, s.target.Files, command)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -155,6 +155,6 @@ func (s *suite) runOnce(ctx context.Context, l launch, r plugin.Request, limit t
 		return plugin.Run{}, err
 	}
 	command.Limit, command.Keep = limit, 16<<10
-	ran, err := proc.Run(ctx, command)
+	ran, err := s.target.Run(ctx, command)
 	return plugin.Run{Events: plugin.ReadEvents(r.Events), Status: ran.Status, Output: string(ran.Output), TimedOut: ran.TimedOut, Elapsed: ran.Elapsed}, err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/org/dtplan-action/internal/runner/plugin"
 )
 
-//go:embed plugin/dtplan_pytest/*.py plugin/dtplan_pytest/fixes/*.py
+//go:embed plugin/sitecustomize.py plugin/dtplan_pytest/*.py plugin/dtplan_pytest/fixes/*.py
 var embedded embed.FS
 
 // session is the one package: any two tests that pytest collects can share a process.
@@ -34,6 +34,7 @@ var Runner = runner.Runner{
 	Rerun:     rerun,
 	Find:      find,
 	Open:      open,
+	ReproEnv:  func(s runner.Suite) []string { return s.(*suite).relocating(s.(*suite).target.Env) },
 }
 
 func rerun(s runner.Symptom) string {

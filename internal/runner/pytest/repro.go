@@ -57,7 +57,6 @@ func (s *suite) Repro(_ context.Context, c runner.Conditions) string {
 		}
 		args = append(args, test)
 	}
-	s.journal.ExpectPlainRun(s.plain.Caches...)
 	return plugin.Line(s.target.Root, s.call.Dir, variables, args)
 }
 
@@ -101,7 +100,6 @@ func (s *suite) variables() []string {
 	var set []string
 	for _, name := range []string{"PYTHONPATH", "DJANGO_SETTINGS_MODULE"} {
 		value := proc.Getenv(s.call.Env, name)
-		value = strings.TrimLeft(strings.TrimPrefix(value, s.plugins), ":;")
 		if value != proc.Getenv(s.target.Env, name) {
 			set = append(set, name+"="+value)
 		}

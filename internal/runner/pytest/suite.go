@@ -35,31 +35,24 @@ type suite struct {
 	onImport []runner.SiteKind
 
 	servers plugin.Pool
-	journal plugin.Journal
 	watcher plugin.Watcher
 	sites   []plugin.Event
 	orders  map[string]map[string]plugin.Event
 }
 
 func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
-	target, err := runner.ScratchCopy(target)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	s := &suite{target: target, cases: map[string][]string{}, changing: map[string]bool{}, sought: map[string]bool{},
 		narrow: map[string]bool{}, orders: map[string]map[string]plugin.Event{}}
 	if s.plugins, err = plugin.Extract(embedded, target.Scratch); err != nil {
 		return nil, err
 	}
-	s.calls, err = findCalls(ctx, target, s.plugins)
+	s.calls, err = findCalls(ctx, target)
 	return s, err
 }
 
 // prepare collects, and sees to it that the tests are among what is collected.
 func (s *suite) prepare(ctx context.Context, tests ...string) error {
-	if err := s.journal.Settle(); err != nil {
-		return err
-	}
 	file := ""
 	if len(tests) > 0 {
 		file = fileOf(tests[len(tests)-1])
@@ -208,7 +201,6 @@ func (s *suite) execute(ctx context.Context, l launch, r plugin.Request, limit t
 	if err := r.Prepare(s.target.Scratch); err != nil {
 		return ran, err
 	}
-	defer func() { err = cmp.Or(err, s.journal.Undo(ran)) }()
 	l.Hooks = r.Hooks
 	if len(r.Tests) > 0 && s.narrow[r.Tests[len(r.Tests)-1]] {
 		for _, test := range r.Tests {
@@ -235,5 +227,5 @@ func (s *suite) execute(ctx context.Context, l launch, r plugin.Request, limit t
 
 func (s *suite) Close() error {
 	s.servers.Close()
-	return s.journal.Settle()
+	return nil
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -95,11 +96,28 @@ func (p *Project) Shell(t *testing.T, line string) []byte {
 	return ran.Output
 }
 
+// InCopy returns a target as the engine would give it to a runner.
+func InCopy(t *testing.T, target runner.Target) runner.Target {
+	t.Helper()
+	target.Scratch = t.TempDir()
+	files, err := scratch.New(t.Context(), target.Scratch, scratch.Source{Root: target.Root, Env: target.Env})
+	require.NoError(t, err)
+	t.Cleanup(files.Close)
+	return target.In(files)
+}
+
 // Open opens the project as a suite, for tests that set the conditions themselves.
 func (p *Project) Open(t *testing.T, r runner.Runner, pkg string, patch map[string][]byte) runner.Suite {
 	t.Helper()
-	suite, err := r.Open(t.Context(), runner.Target{Root: p.Dir, Origin: p.Dir, Dir: p.Dir, Package: pkg, Scratch: t.TempDir(), Patch: patch,
+	target := InCopy(t, runner.Target{Root: p.Dir, Dir: p.Dir, Package: pkg, Patch: patch,
 		Command: strings.Fields(strings.Join(p.Settings("command"), "")), Env: slices.Concat(p.Env, p.Settings("env"))})
+	if len(patch) > 0 && !r.Overlays {
+		var err error
+		target, err = target.Patched(t.Context())
+		require.NoError(t, err)
+		t.Cleanup(target.Files.Close)
+	}
+	suite, err := r.Open(t.Context(), target)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, suite.Close()) })
 	return suite
@@ -129,9 +147,6 @@ func (p *Project) Trace(t *testing.T) {
 func (p *Project) files(t *testing.T) map[string]string {
 	files := map[string]string{}
 	require.NoError(t, fs.WalkDir(os.DirFS(p.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{"target", "node_modules", ".pytest_cache"}, entry.Name()) {
-			return fs.SkipDir
-		}
 		data, _ := os.ReadFile(filepath.Join(p.Dir, path))
 		files[path] = string(data)
 		return err

@@ -28,6 +28,9 @@ func Last(t *testing.T, suite runner.Suite, c runner.Conditions) (runner.Result,
 // Each "case" line holds a polluter, its victim and the state, with " | " between. The first patch must cure it.
 func (p *Project) States(t *testing.T, r runner.Runner, pkg string) {
 	t.Helper()
+	for _, line := range p.Settings("run") {
+		p.Shell(t, line)
+	}
 	suite := p.Open(t, r, pkg, nil)
 	var out strings.Builder
 	for _, line := range p.Settings("case") {

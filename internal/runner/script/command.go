@@ -42,6 +42,9 @@ func (f *framework) installed(dir string) string {
 	}
 }
 
+// mostNested bounds the scripts of package.json that start one another.
+const mostNested = 3
+
 // parse reads a command that plainly starts the framework, itself or through one script of package.json.
 func (f *framework) parse(words []string, dir string, depth int) (c call, ok bool) {
 	for len(words) > 0 && (assignment.MatchString(words[0]) || slices.Contains([]string{"cross-env", "env"}, words[0])) {
@@ -66,7 +69,7 @@ func (f *framework) parse(words []string, dir string, depth int) (c call, ok boo
 		})
 		c.node, c.args = words[:i+1], rest[i+1:]
 		return c, i >= 0
-	case depth < 3 && slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, name):
+	case depth < mostNested && slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, name):
 		inner, ok := f.parse(expand(rest, dir), dir, depth+1)
 		inner.set = append(c.set, inner.set...)
 		return inner, ok

@@ -13,37 +13,25 @@ import (
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/runner/plugin"
+	"github.com/org/dtplan-action/internal/runner/wrapper"
 )
-
-// standIn takes the place of node on PATH, where a script's own NODE_OPTIONS cannot reach it.
-const standIn = `#!/bin/sh
-IFS=:
-for dir in $PATH; do
-  if [ "$dir" != "$DTPLAN_NODE" ] && [ -x "$dir/node" ]; then exec "$dir/node" "--require=$DTPLAN_HOOK" "$@"; fi
-done
-echo "node: not found" >&2
-exit 127
-`
 
 // These change how tests run, and hold no secret, so a repro line sets them as the wrapper did.
 var plainVariables = []string{"NODE_OPTIONS", "NODE_ENV", "TZ"}
 
 // findCall returns how the framework is started for the package's file, and that file from the call's directory.
-func (f *framework) findCall(ctx context.Context, target runner.Target, plugins string) (c call, file string, err error) {
+func (f *framework) findCall(ctx context.Context, target runner.Target) (c call, file string, err error) {
 	home := plugin.Home(target.Root, target.Dir, target.Package)
 	path := filepath.Join(home, target.Package)
 	c, ok := f.parse(target.Command, target.Dir, 0)
 	c.dir, c.env = target.Dir, target.Env
-	if !ok && len(target.Command) > 0 {
-		calls, err := f.locate(ctx, target, plugins)
-		if err != nil {
-			return c, "", err
-		}
-		c, ok = f.located(calls, target, path, plugins)
+	var calls []runner.Call
+	if !ok {
+		calls = wrapper.Read(ctx, target)
+		c, ok = f.located(calls, target, path)
 	}
 	if !ok {
-		c = f.usualCall(home, path)
-		c.env = target.Env
+		c = f.usualCall(ctx, target, calls, home, path)
 	}
 	c.env = slices.Concat(c.env, c.set)
 	if c.entry == "" {
@@ -58,45 +46,45 @@ func (f *framework) findCall(ctx context.Context, target runner.Target, plugins 
 	return c, file, nil
 }
 
-// usualCall is the script "test" of the nearest package, up to home, in which that plainly starts the framework.
-func (f *framework) usualCall(home, path string) call {
+// monorepoTools run a script of the same name in many packages.
+var monorepoTools = []string{"npm", "pnpm", "yarn", "turbo", "lerna", "nx"}
+
+// usualCall is a script of the nearest package, up to home, that starts the framework: one that the calls name, or "test".
+func (f *framework) usualCall(ctx context.Context, target runner.Target, calls []runner.Call, home, path string) call {
+	calls = slices.DeleteFunc(calls, func(c runner.Call) bool { return !slices.Contains(monorepoTools, plugin.Name(c.Args[0])) })
+	calls = append(calls, runner.Call{Args: []string{"npm", "test"}, Env: target.Env})
 	for dir := filepath.Dir(path); len(dir) >= len(home) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if c, ok := f.parse([]string{"npm", "test"}, dir, 0); ok {
-			c.dir = dir
-			return c
+		for _, outer := range calls {
+			for _, word := range outer.Args[1:] {
+				inner := target
+				inner.Command, inner.Dir, inner.Env = []string{"npm", "run", word}, dir, outer.Env
+				if line, _ := scriptFor(inner.Command[1:], dir); line == "" {
+					continue
+				}
+				if c, ok := f.parse(inner.Command, dir, 0); ok {
+					c.dir, c.env = dir, outer.Env
+					return c
+				}
+				if c, ok := f.located(wrapper.Read(ctx, inner), target, path); ok {
+					return c
+				}
+			}
 		}
 	}
-	return call{node: []string{"node"}, dir: home}
+	return call{node: []string{"node"}, dir: home, env: target.Env}
 }
 
-func (f *framework) locate(ctx context.Context, target runner.Target, plugins string) ([]runner.Call, error) {
-	hook, bin := filepath.Join(plugins, "locate.cjs"), filepath.Join(plugins, "bin")
-	if err := os.MkdirAll(bin, 0o700); err != nil {
-		return nil, err
-	}
-	if err := os.WriteFile(filepath.Join(bin, "node"), []byte(standIn), 0o700); err != nil {
-		return nil, err
-	}
-	return plugin.Locate(ctx, target, f.name, []string{"DTPLAN_HOOK=" + hook, "DTPLAN_NODE=" + bin,
-		"NODE_OPTIONS=" + proc.Getenv(target.Env, "NODE_OPTIONS") + hookOption(plugins),
-		"PATH=" + bin + string(os.PathListSeparator) + proc.Getenv(target.Env, "PATH")})
-}
-
-func hookOption(plugins string) string {
-	return " --require " + strconv.Quote(filepath.Join(plugins, "locate.cjs"))
-}
-
-// located picks the call that could have run the file. A wrapper may stop at its first, which may be another's.
-func (f *framework) located(calls []runner.Call, target runner.Target, path, plugins string) (c call, ok bool) {
+// located picks the call that could have run the file: the first in the nearest directory.
+func (f *framework) located(calls []runner.Call, target runner.Target, path string) (c call, ok bool) {
 	for _, found := range calls {
-		i := slices.IndexFunc(found.Args, func(word string) bool { return filepath.Base(word) == filepath.Base(f.entry) })
+		// What a package manager starts is among the calls too.
+		parsed, starts := f.parse(wrapper.Known(found.Args), found.Dir, mostNested)
 		holds := plugin.Exists(filepath.Join(found.Dir, target.Package)) || strings.HasPrefix(path, found.Dir+string(filepath.Separator))
-		if i <= 0 || !holds || ok && !strings.HasPrefix(found.Dir, c.dir+string(filepath.Separator)) {
+		if !starts || !holds || ok && !strings.HasPrefix(found.Dir, c.dir+string(filepath.Separator)) {
 			continue
 		}
-		options := strings.TrimSpace(strings.ReplaceAll(proc.Getenv(found.Env, "NODE_OPTIONS"), strings.TrimSpace(hookOption(plugins)), ""))
-		search := strings.ReplaceAll(proc.Getenv(found.Env, "PATH"), filepath.Join(plugins, "bin")+string(os.PathListSeparator), "")
-		c, ok = call{node: found.Args[:i], args: found.Args[i+1:], dir: found.Dir, env: append(found.Env, "NODE_OPTIONS="+options, "PATH="+search)}, true
+		c, ok = parsed, true
+		c.dir, c.env = found.Dir, found.Env
 		for _, name := range plainVariables {
 			if value := proc.Getenv(c.env, name); value != proc.Getenv(target.Env, name) {
 				c.set = append(c.set, name+"="+value)

@@ -25,9 +25,6 @@ var fixes = map[string]func(*suite, runner.Diagnosis) ([]runner.Patch, error){
 }
 
 func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, string) {
-	if err := s.journal.Settle(); err != nil {
-		return nil, err.Error()
-	}
 	fix := fixes[d.Cause]
 	if d.Cause == report.CauseSeed {
 		return nil, "`Math.random` takes no seed; pass a generator in, or fix the code if the failing values are fair ones"

@@ -52,7 +52,6 @@ func (s *suite) Repro(ctx context.Context, c runner.Conditions) string {
 	if c.Zone != "" {
 		variables = append(variables, "TZ="+c.Zone)
 	}
-	s.journal.ExpectPlainRun()
 	return plugin.Line(s.target.Root, s.call.dir, variables, args)
 }
 

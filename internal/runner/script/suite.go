@@ -29,7 +29,6 @@ type suite struct {
 	others  []string
 
 	servers plugin.Pool
-	journal plugin.Journal
 	watcher plugin.Watcher
 	drew    bool
 }
@@ -59,10 +58,7 @@ func (f *framework) open(ctx context.Context, target runner.Target) (runner.Suit
 }
 
 func (f *framework) newSuite(ctx context.Context, target runner.Target) (*suite, error) {
-	target, err := runner.ScratchCopy(target)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	// A report gives the whole path, on a machine that may not be this one.
 	for rest := target.Package; filepath.IsAbs(target.Package) && rest != ""; {
 		if _, rest, _ = strings.Cut(rest, "/"); plugin.Exists(filepath.Join(target.Dir, rest)) {
@@ -73,7 +69,7 @@ func (f *framework) newSuite(ctx context.Context, target runner.Target) (*suite,
 	if s.plugins, err = plugin.Extract(embedded, target.Scratch); err != nil {
 		return nil, err
 	}
-	s.call, s.home, err = f.findCall(ctx, target, s.plugins)
+	s.call, s.home, err = f.findCall(ctx, target)
 	return s, err
 }
 
@@ -86,13 +82,14 @@ func (s *suite) server(ctx context.Context, zone string) (*plugin.Server, error)
 			return nil, err
 		}
 		events := filepath.Join(dir, "events")
-		env := append(slices.Clone(s.call.env), "DTPLAN_ROOT="+s.target.Root, "DTPLAN_DIR="+s.call.dir, "DTPLAN_FILE="+s.path(s.home), "DTPLAN_EVENTS="+events)
+		env := append(slices.Clone(s.call.env), "DTPLAN_ROOT="+s.target.Root, "DTPLAN_DIR="+s.call.dir, "DTPLAN_FILE="+s.path(s.home), "DTPLAN_EVENTS="+events,
+			"DTPLAN_CACHE="+s.target.Files.Cache)
 		// A zone that the project's own script sets is the only one that its tests ever meet.
 		if zone != "" && proc.Getenv(s.call.env, "TZ") == proc.Getenv(s.target.Env, "TZ") && proc.Getenv(s.call.set, "TZ") == "" {
 			env = append(env, "TZ="+zone)
 		}
 		args := slices.Concat(s.call.node, []string{filepath.Join(s.plugins, s.name+"-driver.cjs"), s.call.entry}, s.call.args)
-		server, err := plugin.Start(ctx, proc.Command{Args: args, Dir: s.call.dir, Env: env})
+		server, err := plugin.Start(ctx, s.target.Files, proc.Command{Args: args, Dir: s.call.dir, Env: env})
 		if err != nil {
 			return nil, err
 		}
@@ -107,9 +104,6 @@ func (s *suite) server(ctx context.Context, zone string) (*plugin.Server, error)
 }
 
 func (s *suite) execute(ctx context.Context, r plugin.Request, zone string, limit time.Duration) (plugin.Run, error) {
-	if err := s.journal.Settle(); err != nil {
-		return plugin.Run{}, err
-	}
 	server, err := s.server(ctx, zone)
 	if err != nil {
 		return plugin.Run{}, err
@@ -118,7 +112,6 @@ func (s *suite) execute(ctx context.Context, r plugin.Request, zone string, limi
 		return plugin.Run{}, err
 	}
 	ran, err := server.Run(ctx, r, limit)
-	err = cmp.Or(err, s.journal.Undo(ran))
 	for _, e := range ran.All("unloadable") {
 		// An import that fails only under a forced condition is that run's failure.
 		if err == nil && !r.Hooks && zone == "" && len(ran.All("start"))+len(ran.All("listed")) == 0 {
@@ -162,5 +155,5 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 
 func (s *suite) Close() error {
 	s.servers.Close()
-	return s.journal.Settle()
+	return nil
 }

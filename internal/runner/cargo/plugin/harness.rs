@@ -45,6 +45,7 @@ pub fn run(tests: &[&TestDescAndFn]) {
     let events = Arc::new(events.expect("dtplan's file of events"));
     let wanted: Vec<_> = request.all("test").filter_map(|name| tests.iter().copied().find(|test| test.desc.name.as_slice() == name)).collect();
     let baseline = state::Baseline::take(request.all("static"));
+    let stop = std::env::var_os("DTPLAN_SCRATCH").map(|dir| std::path::Path::new(&dir).join("run/stop"));
     let jitter = request.number("jitter");
     hooks::pin_hashing(request.number("hashing"));
     if request.number("follow").is_some() {
@@ -54,6 +55,9 @@ pub fn run(tests: &[&TestDescAndFn]) {
         run_group(starting_order(wanted, jitter).iter().map(|test| prepared(test, &events, jitter)).collect());
     } else {
         for (index, test) in wanted.iter().enumerate() {
+            if stop.as_ref().is_some_and(|stop| stop.exists()) {
+                break;
+            }
             if index + 1 == wanted.len() {
                 report_and_rewind(&request, &baseline, &events);
             }

@@ -14,6 +14,7 @@ type newFile struct {
 
 var (
 	tempDir  = os.TempDir()
+	runDir   = filepath.Join(os.Getenv("DTPLAN_SCRATCH"), "run")
 	newFiles sync.Map
 )
 
@@ -31,19 +32,36 @@ func (FileLog) Chdir(string) {}
 
 // Open notes a file of the repository or the temporary directory.
 func (FileLog) Open(path string) {
+	if !request.Watch && !request.Follow && len(request.Reset) == 0 {
+		return
+	}
 	if _, err := os.Lstat(path); !os.IsNotExist(err) {
 		return
 	}
 	path, _ = filepath.Abs(path)
 	if name := strings.TrimPrefix(path, tempDir+string(filepath.Separator)); name != path {
-		if request.Watch || len(request.Reset) > 0 {
-			newFiles.Store("$TMPDIR/"+filepath.ToSlash(name), newFile{path, stack().places})
-		}
+		newFiles.Store("$TMPDIR/"+filepath.ToSlash(name), newFile{path, stack().places})
 	} else if name := strings.TrimPrefix(filepath.ToSlash(path), request.Root+"/"); name != filepath.ToSlash(path) {
-		if _, seen := newFiles.LoadOrStore(name, newFile{path, stack().places}); !seen {
-			emit(Event{Kind: EventCreate, Name: name})
+		newFiles.LoadOrStore(name, newFile{path, stack().places})
+	}
+}
+
+// discard leaves the deleting to dtplan, and takes nothing from where a link leads out of the scratch copy.
+func (f newFile) discard() {
+	if dir, _ := filepath.EvalSymlinks(filepath.Dir(f.path)); dir == filepath.Dir(f.path) {
+		if bin, err := os.MkdirTemp(runDir, ""); err == nil {
+			_ = os.Rename(f.path, filepath.Join(bin, filepath.Base(f.path)))
 		}
 	}
+}
+
+// Stopped reports whether dtplan wants no other test started.
+func Stopped() bool {
+	if !Active() {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(runDir, "stop"))
+	return err == nil
 }
 
 // createdFiles returns the names of the noted files that exist now.

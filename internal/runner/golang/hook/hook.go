@@ -52,6 +52,9 @@ func Run(run func(Group)) {
 		beforeFirst()
 	}
 	for i, group := range request.Groups {
+		if Stopped() {
+			break
+		}
 		if i == len(request.Groups)-1 && request.Last == "" {
 			beforeLast()
 		}

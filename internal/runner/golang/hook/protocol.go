@@ -74,7 +74,6 @@ type Pause struct {
 const (
 	EventChange   = "change"
 	EventWrite    = "write"
-	EventCreate   = "create"
 	EventSelfTest = "self-test"
 	// The Name of one is a spec's text, and of the other its report, as JSON.
 	EventBeginSpec = "begin-spec"

@@ -141,7 +141,7 @@ func (m *moment) restore(name string) {
 	case name == workingDirectory:
 		_ = os.Chdir(m.dir)
 	case file.path != "":
-		os.Remove(file.path)
+		file.discard()
 	case m.env[name] != "":
 		os.Setenv(name[1:], m.env[name][len(name):])
 	case strings.HasPrefix(name, "$"):

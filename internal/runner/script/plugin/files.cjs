@@ -1,4 +1,4 @@
-// Follows the files that tests write, to name them as state and to let dtplan undo them after the run.
+// Follows the files that tests write in the scratch copy, to name them as state and to reset them within a run.
 'use strict';
 
 const fs = require('node:fs');
@@ -9,20 +9,19 @@ const { fileURLToPath } = require('node:url');
 const { emit, emitted } = require('./events.cjs');
 const project = require('./project.cjs');
 
-/** @typedef {{path: string, existed: boolean, backup: string, mode: number, name: string}} Touch */
+/** @typedef {{path: string, existed: boolean, backup: string, name: string}} Touch */
 
-const { lstatSync, readFileSync, writeFileSync, readdirSync, rmSync, mkdirSync } = fs;
+const { lstatSync, readFileSync, writeFileSync, readdirSync, renameSync, mkdirSync, realpathSync, existsSync } = fs;
+const scratch = process.env.DTPLAN_SCRATCH ?? project.root;
 const sizeLimit = 32 << 20;
 const areas = [
   [project.root, ''],
   [os.tmpdir(), '<tmp>/'],
   [os.homedir(), '~/'],
-];
+].filter(([folder]) => folder.startsWith(scratch + path.sep));
 // Which arguments of each function name a path that it changes.
 const writers = { writeFile: [0], appendFile: [0], mkdir: [0], rm: [0], rmdir: [0], unlink: [0], truncate: [0], open: [0], rename: [0, 1], copyFile: [1], cp: [1], symlink: [1] };
 
-// What the framework writes for itself.
-const caches = ['node_modules'];
 /** @type {Set<string>} */
 let touched = new Set();
 let backups = '';
@@ -35,14 +34,13 @@ const stat = (file) => lstatSync(file, { throwIfNoEntry: false });
 function touch(file, whole) {
   const area = areas.find(([folder]) => file.startsWith(folder + path.sep));
   const info = stat(file);
-  if (!area || caches.some((cache) => file.includes(cache)) || info?.isSymbolicLink() || (info?.size ?? 0) > sizeLimit) return;
+  if (!area || file.includes('node_modules') || info?.isSymbolicLink() || (info?.size ?? 0) > sizeLimit) return;
   if (!info && !stat(path.dirname(file))) touch(path.dirname(file), false);
-  // Other programs share the temporary and home folders, so there only what a test adds is undone.
-  if (!touched.has(file) && (!info || area[1] === '')) {
+  if (!touched.has(file)) {
     const backup = info?.isFile() ? path.join(backups, `${process.pid}-${process.hrtime.bigint()}`) : '';
     if (backup) writeFileSync(backup, readFileSync(file));
     const name = area[1] + path.relative(area[0], file).replaceAll(path.sep, '/');
-    emit('touch', { path: file, existed: info !== undefined, backup, mode: (info?.mode ?? 0) & 0o777, name });
+    emit('touch', { path: file, existed: info !== undefined, backup, name });
   }
   touched.add(file);
   const stack = project.here();
@@ -100,10 +98,22 @@ function differs(was) {
   return was.backup !== '' && !(info.isFile() && readFileSync(was.path).equals(readFileSync(was.backup)));
 }
 
+/** A link on the way may lead out of the copy. @param {string} file @returns {boolean} */
+function isPlain(file) {
+  return stat(file) ? existsSync(file) && realpathSync(file) === file : isPlain(path.dirname(file));
+}
+
+/** Reports whether dtplan wants no other test started. */
+function stopped() {
+  return existsSync(path.join(scratch, 'run', 'stop'));
+}
+
 /** @param {Touch} was */
 function reset(was) {
+  if (!isPlain(was.existed ? was.path : path.dirname(was.path))) return;
   if (!was.existed) {
-    rmSync(was.path, { recursive: true, force: true });
+    // The deleting is left to dtplan, which spares what a test has moved here from elsewhere.
+    if (stat(was.path)) renameSync(was.path, path.join(scratch, 'run', `${process.hrtime.bigint()}-${path.basename(was.path)}`));
     return;
   }
   mkdirSync(was.backup ? path.dirname(was.path) : was.path, { recursive: true });
@@ -137,4 +147,4 @@ function changed() {
   }));
 }
 
-module.exports = { install, follow, changed, caches };
+module.exports = { install, follow, changed, stopped };

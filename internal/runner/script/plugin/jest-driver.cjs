@@ -6,7 +6,6 @@ const { existsSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const events = require('./events.cjs');
-const files = require('./files.cjs');
 const { Memory } = require('./memory.cjs');
 const { serve, die } = require('./serve.cjs');
 const trial = require('./trial.cjs');
@@ -70,7 +69,6 @@ async function main() {
   const { readConfigs } = require(find('jest-cli', 'jest-config'));
   const projects = argv.projects ?? [process.cwd()];
   const { globalConfig, configs } = await readConfigs(argv, projects);
-  files.caches.push(...configs.map((/** @type {any} */ config) => config.cacheDirectory));
   const runners = configs.map((/** @type {any} */ config) => config.testRunner);
   if (!runners.every((/** @type {string} */ runner) => runner.includes('jest-circus'))) {
     throw new Error('dtplan needs jest-circus, which is the default test runner from jest 27 on');
@@ -82,6 +80,7 @@ async function main() {
     ...{ coverage: false, collectCoverage: false, ci: true, updateSnapshot: false, bail: 0, json: false, outputFile: undefined },
     ...{ shard: undefined, onlyChanged: false, changedSince: undefined, onlyFailures: false, findRelatedTests: false },
     ...{ detectOpenHandles: false, testResultsProcessor: undefined, silent: true, passWithNoTests: true },
+    cacheDirectory: path.join(process.env.DTPLAN_CACHE ?? '', 'jest'),
     reporters: [path.join(__dirname, 'jest-reporter.cjs')],
     testRunner: path.join(__dirname, 'jest-runner.cjs'),
   };

@@ -10,12 +10,13 @@ const exit = process.exit.bind(process);
 /**
  * @param {object} facts What the driver found out as it started.
  * @param {(request: import('./events.cjs').Request) => Promise<boolean>} run Says whether the process can serve again.
+ * @param {() => Promise<unknown>} [tearDown]
  */
-async function serve(facts, run) {
+async function serve(facts, run, tearDown = async () => {}) {
   events.sendTo(process.env.DTPLAN_EVENTS ?? '');
   events.emit('started', { facts });
   const lines = readline.createInterface({ input: process.stdin });
-  lines.on('close', () => exit(0));
+  lines.on('close', () => tearDown().finally(() => exit(0)));
   writeSync(1, '\ndtplan: ready\n');
   for await (const line of lines) {
     const request = JSON.parse(line);

@@ -63,7 +63,7 @@ class Trial {
     this.#realm = realm;
     this.#timers = timers;
     events.sendTo(request.events);
-    files.follow(request.backups);
+    files.follow(this.#watches() ? request.backups : '');
     const adopt = (/** @type {import('./scopes.cjs').Scope} */ scope) => (this.#state ? this.#state.adopt([scope]) : this.#scopes.push(scope));
     scopes.collect(realm, this.#watches() ? adopt : undefined);
     if (request.hooks) {
@@ -117,7 +117,7 @@ class Trial {
     if (this.#watches() && !this.#state && (step.last < last || step.first === last)) this.#takeBaseline();
     if (this.#state && step.first === last && !this.#compared) this.#compare(this.#state);
     if (step.steps.length === 0) this.#conditions?.restart();
-    return { ...step, skip: this.#compared && this.request.follow !== undefined && !this.request.keep };
+    return { ...step, skip: files.stopped() || (this.#compared && this.request.follow !== undefined && !this.request.keep) };
   }
 
   /** @param {unknown} task */

@@ -65,6 +65,9 @@ async function main() {
   const { filter, options } = parseCLI(['vitest', ...args]);
   const overrides = { run: true, watch: false, ui: false, bail: 0, shard: undefined, changed: false, update: false, passWithNoTests: true };
   const quiet = { reporter: undefined, reporters: [{}], outputFile: undefined, coverage: { enabled: false }, cache: false, silent: true };
+  // What vitest compiles must outlast the tests' temporary folder, which is emptied after each run.
+  const temporary = Object.fromEntries(['TMPDIR', 'TEMP'].filter((name) => name in process.env).map((name) => [name, process.env[name]]));
+  for (const name of Object.keys(temporary)) process.env[name] = process.env.DTPLAN_CACHE;
   const vitest = await createVitest('test', { ...options, ...overrides, ...quiet, fileParallelism: false, maxWorkers: 1, minWorkers: 1 });
   const configs = [...new Set([vitest.config, ...vitest.projects.map((/** @type {any} */ project) => project.config)])];
   if (configs.some((config) => config.browser?.enabled)) throw new Error('dtplan cannot trace tests in browser mode');
@@ -80,6 +83,9 @@ async function main() {
   const glob = (vitest.globTestSpecifications ?? vitest.globTestFiles).bind(vitest);
   const specs = await glob([]);
   const selection = filter.length > 0 ? await glob(filter) : specs;
+  Object.assign(process.env, temporary);
+  // The files of a global set-up are kept only if it comes before the first run.
+  await vitest.initializeGlobalSetup?.(specs.filter((spec) => fileOf(spec) === process.env.DTPLAN_FILE));
   const run = (vitest.runTestSpecifications ?? vitest.runFiles).bind(vitest);
 
   await serve({ root: vitest.config.root, isolated, shuffles, files: selection.map(fileOf) }, async (request) => {
@@ -95,7 +101,7 @@ async function main() {
       vitest.state.clearErrors();
     }
     return isolated;
-  });
+  }, () => vitest.close());
 }
 
 main().catch(die);

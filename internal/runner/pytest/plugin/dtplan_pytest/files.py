@@ -1,10 +1,10 @@
-"""Follows the files that tests write, to name them as state and to let dtplan undo them after the run."""
+"""Follows the files that tests write in the scratch copy, to name them as state and to reset them within a run."""
 
 import builtins
 import contextlib
 import io
+import itertools
 import os
-import shutil
 import stat
 import sys
 import tempfile
@@ -12,7 +12,6 @@ from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 from . import project
 from .cells import Cell
-from .events import emit
 from .memory import Copy
 
 _SIZE_LIMIT = 32 << 20
@@ -20,7 +19,8 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # Reading a file takes about as long as comparing this many objects.
 _READ_WORK = 100
 _FOLDER = b"\0folder"
-_open, _lstat = io.open, os.lstat
+_open, _lstat, _rename = io.open, os.lstat, os.rename
+_discarded = itertools.count()
 
 
 def _read(path: str) -> Optional[bytes]:
@@ -37,6 +37,20 @@ def _read(path: str) -> Optional[bytes]:
         return file.read()
 
 
+def _discard(path: str) -> None:
+    """Leaves the deleting to dtplan, which spares what a test has moved here from elsewhere."""
+    _rename(path, os.path.join(project.SCRATCH, "run", "{}-{}".format(next(_discarded), os.path.basename(path))))
+
+
+def _write(path: str, contents: bytes) -> None:
+    if os.path.realpath(path) != path:
+        return  # A test has put a link in its way, which may lead out of the copy.
+    os.makedirs(path if contents is _FOLDER else os.path.dirname(path), exist_ok=True)
+    if contents is not _FOLDER:
+        with _open(path, "wb") as file:
+            file.write(contents)
+
+
 def _tree(name: str, top: str, was: Optional[bytes]) -> Cell:
     def get() -> Dict[str, bytes]:
         below = [os.path.join(folder, n) for folder, dirs, files in os.walk(top) for n in dirs + files] if was is None else []
@@ -49,12 +63,9 @@ def _tree(name: str, top: str, was: Optional[bytes]) -> Cell:
     def put(old: Dict[str, bytes]) -> None:
         for path in reversed(list(get())):
             if path not in old:
-                (shutil.rmtree if os.path.isdir(path) else os.remove)(path)
+                _discard(path)
         for path, contents in old.items():
-            os.makedirs(path if contents is _FOLDER else os.path.dirname(path), exist_ok=True)
-            if contents is not _FOLDER:
-                with _open(path, "wb") as file:
-                    file.write(contents)
+            _write(path, contents)
 
     cell = Cell(name, get, put, {"sort": "file"}, Copy({} if was is None else {top: was}, set()), "file")
     cell.overhead = _READ_WORK
@@ -64,15 +75,14 @@ def _tree(name: str, top: str, was: Optional[bytes]) -> Cell:
 class Files:
     """Sees writes made through Python beneath the repository, the temporary folder and the home folder."""
 
-    def __init__(self, backups: str, basetemp: str) -> None:
-        self._backups = backups
-        self._areas = [
-            (os.path.realpath(basetemp), "<basetemp>/"),
+    def __init__(self, basetemp: str) -> None:
+        areas = [
             (project.ROOT, ""),
             (os.path.realpath(tempfile.gettempdir()), "<tmp>/"),
             (os.path.realpath(os.path.expanduser("~")), "~/"),
         ]
-        self._saved: Set[str] = set()
+        self._areas = [(os.path.realpath(basetemp), "<basetemp>/")]
+        self._areas += [area for area in areas if area[0].startswith(project.SCRATCH + os.sep)]
         self._was: Dict[str, Tuple[Optional[bytes], List[project.Place]]] = {}
         self._lines: Dict[str, Set[project.Place]] = {}
         self._busy = False
@@ -121,30 +131,12 @@ class Files:
         if "__pycache__" in path or self._name(path) is None:
             return
         if path not in self._was:
-            was = _read(path)
-            self._was[path] = (was, project.here())
-            self._save(path, was)
+            self._was[path] = (_read(path), project.here())
         self._lines.setdefault(path, set()).update(project.here()[:1])
         if whole and os.path.isdir(path):
             for name in os.listdir(path):
                 if not os.path.islink(os.path.join(path, name)):
                     self._touch(os.path.join(path, name), whole)
-
-    def _save(self, path: str, was: Optional[bytes]) -> None:
-        # Other programs share the temporary and home folders, so there only what a test adds is undone.
-        shared = not path.startswith(project.ROOT + os.sep)
-        if path in self._saved:
-            return
-        self._saved.add(path)
-        if shared and was is not None:
-            return
-        backup = ""
-        if was is not None and was is not _FOLDER:
-            backup = os.path.join(self._backups, str(len(self._saved)))
-            with _open(backup, "wb") as file:
-                file.write(was)
-        mode = 0 if was is None else stat.S_IMODE(_lstat(path).st_mode)
-        emit("touch", path=path, existed=was is not None, backup=backup, mode=mode)
 
     def _name(self, path: str) -> Optional[str]:
         for area, prefix in self._areas:
@@ -187,12 +179,7 @@ class Files:
         for path, (was, _) in sorted(self._was.items()):
             if self._name(path) != name:
                 continue
-            if was is None and os.path.isdir(path):
-                shutil.rmtree(path)
-            elif was is None and os.path.lexists(path):
-                os.remove(path)
-            elif was is not None:
-                os.makedirs(path if was is _FOLDER else os.path.dirname(path), exist_ok=True)
-                if was is not _FOLDER:
-                    with _open(path, "wb") as file:
-                        file.write(was)
+            if was is not None:
+                _write(path, was)
+            elif os.path.lexists(path) and os.path.realpath(os.path.dirname(path)) == os.path.dirname(path):
+                _discard(path)

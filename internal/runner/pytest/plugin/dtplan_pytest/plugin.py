@@ -14,7 +14,7 @@ from typing import Any, Dict, Generator, List, Optional
 import pytest
 from _pytest.runner import runtestprotocol
 
-from . import events, project, relocate, server, sites
+from . import events, relocate, server, sites
 from .outcome import Outcomes
 from .state import State
 from .trial import Trial, needs_state
@@ -121,7 +121,6 @@ class Driver:
             "reruns": bool(self._has(["rerunfailures"]) and (self._config.option.reruns or self._config.getini("reruns"))),
             "retried": [name for name, item in self._tests.items() if self._has(_RETRIERS) and _asks_for_retries(item)],
             "paths": self._config.option.file_or_dir,
-            "caches": _caches(self._config),
             "on_import": sites.reached_kinds(),
         }
         events.emit("collected", tests=selected, facts=facts)
@@ -157,12 +156,6 @@ class Driver:
 
 def _asks_for_retries(item: Any) -> bool:
     return "flaky" in item.keywords or hasattr(getattr(item, "function", None), "_flaky_max_runs")
-
-
-def _caches(config: Any) -> List[str]:
-    """Lists the folders that a plain run of pytest would write into the project."""
-    folders = {os.path.dirname(os.path.abspath(members["__file__"])) for _, members in project.modules()}
-    return [os.path.join(f, "__pycache__") for f in folders] + [os.path.join(str(config.rootdir), ".pytest_cache")]
 
 
 def _sockets() -> List[str]:

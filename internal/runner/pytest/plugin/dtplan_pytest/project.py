@@ -8,6 +8,7 @@ from typing import Any, Dict, List, Optional, Tuple
 Place = Tuple[str, int]
 
 ROOT = os.path.realpath(os.environ.get("DTPLAN_ROOT", "."))
+SCRATCH = os.environ.get("DTPLAN_SCRATCH", ROOT)
 _PLUGIN = os.path.dirname(os.path.realpath(__file__))
 _INSTALLED = ("site-packages", "dist-packages")
 _START = os.getcwd()

@@ -7,6 +7,8 @@ from typing import Any, Optional
 
 from . import project
 
+_CHANGED = os.environ.get("DTPLAN_CHANGED") == "true"
+
 
 class _Finder:
     def __init__(self, origin: str) -> None:
@@ -26,8 +28,9 @@ class _Finder:
         return None
 
     def _moved(self, filename: str) -> Optional[str]:
-        inside = project.relative(filename)
         real = os.path.realpath(filename)
+        # An installed copy of the project may have built parts, so it gives way only to code that differs from it.
+        inside = project.relative(filename) if _CHANGED else None
         if inside is None and real.startswith(self._origin) and "site-packages" not in real:
             inside = real[len(self._origin) :]
         copy = os.path.join(project.ROOT, inside or "")
@@ -39,10 +42,10 @@ class _Finder:
 
 def install() -> None:
     origin = os.path.realpath(os.environ["DTPLAN_ORIGIN"])
-    if origin == project.ROOT:
+    if any(isinstance(finder, _Finder) for finder in sys.meta_path):
         return
     for index, entry in enumerate(sys.path):
         real = os.path.realpath(entry)
-        if (real + os.sep).startswith(origin + os.sep) and os.path.isdir(project.ROOT + real[len(origin) :]):
+        if "site-packages" not in real and (real + os.sep).startswith(origin + os.sep) and os.path.isdir(project.ROOT + real[len(origin) :]):
             sys.path[index] = project.ROOT + real[len(origin) :]
     sys.meta_path.insert(0, _Finder(origin))

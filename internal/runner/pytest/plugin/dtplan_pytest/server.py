@@ -4,10 +4,13 @@ import json
 import os
 import select
 import signal
+import time
 import traceback
 from typing import Any, Callable, Dict
 
 _exit, _write = os._exit, os.write
+# dtplan waits a little longer than this for the server to end.
+_TEAR_DOWN = 4.0
 Request = Dict[str, Any]
 
 
@@ -31,6 +34,8 @@ def _work(run: Callable[[Request], None], request: Request, ending: int) -> None
     status = 1
     try:
         os.setpgid(0, 0)
+        if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         run(request)
         status = 0
         _write(ending, b".")
@@ -40,13 +45,26 @@ def _work(run: Callable[[Request], None], request: Request, ending: int) -> None
         _exit(status)
 
 
+def _interrupt(child: int) -> int:
+    """Does as Ctrl-C would, upon which fixtures are torn down."""
+    os.kill(child, signal.SIGINT)
+    for _ in range(int(_TEAR_DOWN / 0.05)):
+        time.sleep(0.05)
+        found, status = os.waitpid(child, os.WNOHANG)
+        if found:
+            return status
+    os.kill(child, signal.SIGKILL)
+    return os.waitpid(child, 0)[1]
+
+
 def _wait(child: int, ended: int, requests: int) -> int:
     """Ends whatever the run started. Input during a run can only be its end: dtplan has given up, or died."""
     status = None
     while status is None:
         ready = select.select([ended, requests], [], [], 0.1)[0]
         if requests in ready:
-            os.kill(child, signal.SIGKILL)
+            status = _interrupt(child)
+            break
         # The pipe stays open after a crash if the test has forked in turn.
         found, code = os.waitpid(child, 0 if ready else os.WNOHANG)
         status = code if found else None

@@ -1,11 +1,14 @@
 """One run: the tests of a request, in its order and under its conditions."""
 
+import os
 from typing import Any, Dict, List, Optional
 
 from . import events, project, sites
 from .files import Files
 from .state import State
 from .watch import Watch
+
+_STOP, _access = os.path.join(project.SCRATCH, "run", "stop"), os.access
 
 
 def needs_state(request: Dict[str, Any]) -> bool:
@@ -19,14 +22,14 @@ class Trial:
         self._config, self._request = config, request
         sites.begin(request)
         events.send_to(request["events"])
-        files = Files(request["backups"], str(config.option.basetemp))
+        files = Files(str(config.option.basetemp))
         names = None if request.get("watch") else request.get("reset") or request.get("follow") or request.get("survey")
         self._watch = Watch(state or State(), files, names) if needs_state(request) else None
         if self._watch:
             config.pluginmanager.register(self._watch, "dtplan-watch")
             if request.get("follow"):
                 self._watch.follow(request["follow"])
-        files.start()
+            files.start()
 
     def run(self, tests: Dict[str, Any]) -> None:
         request, watch = self._request, self._watch
@@ -34,6 +37,9 @@ class Trial:
         if watch and items:
             watch.last = items[-1]
         for index, item in enumerate(items):
+            if _access(_STOP, os.F_OK):
+                _tear_down(item)
+                return
             last = index == len(items) - 1
             if watch and last:
                 watch.report_writes(request.get("keep", 0))
@@ -76,7 +82,11 @@ class Trial:
             project.note_doctest(item.dtest)
             # doctest empties a test's globals once it has run.
             item.dtest.globs.update(vars(item).setdefault("dtplan_globals", dict(item.dtest.globs)))
-        self._config.hook.pytest_runtest_protocol(item=item, nextitem=after)
+        try:
+            self._config.hook.pytest_runtest_protocol(item=item, nextitem=after)
+        except KeyboardInterrupt:
+            _tear_down(item)
+            raise
 
 
 def _tear_down(item: Any) -> None:
