@@ -66,7 +66,7 @@ func (c *Copy) Env(env []string) []string {
 	}
 	// Build caches know a dependency by its path, so a link to these is not enough.
 	for name, dir := range map[string]string{"GOPATH": "go", "CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup"} {
-		if proc.Getenv(env, name) == "" && c.home != "" && !setByGo(c.home, name) {
+		if proc.Getenv(env, name) == "" && c.home != "" && exists(c.home, dir) && !setByGo(c.home, name) {
 			moved = append(moved, name+"="+filepath.Join(c.home, dir))
 		}
 	}

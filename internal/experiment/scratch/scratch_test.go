@@ -137,7 +137,7 @@ func TestAWorkTreeGetsARepositoryOfItsOwn(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
-	w := newWorld(t, `mkdir ~/.kube; touch ~/.kube/config`)
+	w := newWorld(t, `mkdir ~/.kube ~/go; touch ~/.kube/config`)
 	c := w.copy()
 	for text, want := range map[string]string{"@": "#", "--dir=@/a:@": "--dir=#/a:#", "-I@/c": "-I#/c", "sqlite:///@/db": "sqlite:///#/db", "@2/a": "@2/a", "/mnt@": "/mnt@"} {
 		paths := strings.NewReplacer("@", w.root, "#", c.Root)

@@ -1,7 +1,6 @@
 package pytest
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"path/filepath"

@@ -3,11 +3,9 @@ package script
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/proc"

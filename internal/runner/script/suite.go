@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
