@@ -62,6 +62,8 @@ type Target struct {
 	Origin string
 	// Changed says that the code in Root is not the user's, but patched or of another commit.
 	Changed bool
+	// RealHome has In leave $HOME alone. Nothing there is put back then.
+	RealHome bool
 	// Command is the user's test command, which may be empty or a wrapper such as "make test".
 	Command []string
 	// Calls are the calls of the runner's Programs that were recorded beneath Command, failed ones first.

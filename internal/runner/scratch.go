@@ -16,9 +16,13 @@ func (t Target) In(files *scratch.Copy) Target {
 		t.users = &users
 	}
 	moved := func(c Call) Call {
+		home := "HOME=" + proc.Getenv(c.Env, "HOME")
 		c.Dir, c.Env, c.Args = files.Path(c.Dir), files.Env(c.Env), slices.Clone(c.Args)
 		for i := range c.Args {
 			c.Args[i] = files.Path(c.Args[i])
+		}
+		if t.RealHome {
+			c.Env = append(c.Env, home)
 		}
 		return c
 	}

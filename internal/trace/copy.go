@@ -53,6 +53,18 @@ func (t *tracer) open(ctx context.Context, r *runner.Runner, target runner.Targe
 	return suite, err
 }
 
+// useRealHome gives up the scratch home, for a test that cannot pass in it.
+func (q *inquiry) useRealHome() bool {
+	q.target.RealHome, q.otherwise = true, runner.Failure{}
+	if q.shown = (runner.Failure{}); q.hunting() {
+		q.want = q.shown
+	}
+	q.target = q.target.In(q.target.Files)
+	q.note("It fails in a scratch home folder, so it was rerun in the real one.")
+	q.suite, q.err = q.shared(q.ctx, q.runner, q.target)
+	return q.err == nil
+}
+
 // back spells the paths in a text as they are in the user's checkout.
 func (t *tracer) back(text string) string {
 	for _, files := range t.copies.all {

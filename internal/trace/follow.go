@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ func (t *tracer) target(r *runner.Runner, pkg string, failedAt *report.Place) ru
 
 // shared opens a suite once for all the failures in it.
 func (t *tracer) shared(ctx context.Context, r *runner.Runner, target runner.Target) (runner.Suite, error) {
-	key := strings.Join([]string{r.Name, target.Root, target.Package}, "\x00")
+	key := strings.Join([]string{r.Name, target.Root, target.Package, strconv.FormatBool(target.RealHome)}, "\x00")
 	o, known := t.suites[key]
 	if !known {
 		if o.suite, o.err = t.open(ctx, r, target); o.err != nil {

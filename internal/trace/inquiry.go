@@ -38,6 +38,8 @@ type inquiry struct {
 	parallel  map[string]bool
 	tests     []string
 	left      leftovers
+	// seesHome says that a test has failed for telling the scratch home from the real one.
+	seesHome bool
 	// cutOff says that a run of earlier tests took all the time that it was given.
 	cutOff bool
 	// unseen lists the conditions under which a run did not count, and lines what each repro line did.
@@ -174,6 +176,9 @@ func (q *inquiry) baseline() bool {
 	q.progress("running it alone")
 	q.allow(0.05)
 	first := q.try(q.alone())
+	if q.seesHome && !q.target.RealHome {
+		return q.useRealHome() && q.retarget(q.test)
+	}
 	if whole := q.symptom.Within; whole != "" && whole != q.test && (first.sight == unseen || first.sight == failedOtherwise) && !q.stopped() {
 		q.note("It does not work without the rest of %s, so that was run as a whole.", report.Code(whole))
 		q.symptom.Before = slices.DeleteFunc(slices.Clone(q.symptom.Before), func(test string) bool { return strings.HasPrefix(test, whole+"/") })
@@ -256,8 +261,8 @@ func (q *inquiry) conclude() {
 		q.note("%d clean runs alone rule out a failure rate above %.0f%% here, with 95%% confidence.", q.solo.runs, 100*excludedRate(q.solo.runs))
 	}
 	if q.dirtied() {
-		q.note("It passed alone at first and then failed alone %d times in a row, so a run has left state outside the process, "+
-			"such as a file or a database row. Nothing can be proven until that is reset: set `reset` in `.github/dtplan.yml`.", q.soloStreak)
+		q.note("It passed alone at first and then failed alone %d times in a row, so a run has left state outside the scratch copy, "+
+			"such as a database row or a file at a fixed path. Nothing can be proven until that is reset: set `reset` in `.github/dtplan.yml`.", q.soloStreak)
 	}
 	for _, tried := range r.Tried {
 		if q.failing != nil && tried.Condition == q.failing.label || tried.Condition == q.alone().label {

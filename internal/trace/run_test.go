@@ -133,7 +133,7 @@ func TestDirtiedControlProvesNothing(t *testing.T) {
 
 func TestResetCommandRunsBetweenRuns(t *testing.T) {
 	dir := t.TempDir()
-	row := filepath.Join(dir, "row")
+	row := filepath.Join(t.TempDir(), "row")
 	request := simulate(4, func(before []string, _ runner.Conditions) bool {
 		if slices.Contains(before, "test2") {
 			require.NoError(t, os.WriteFile(row, nil, 0o600))
@@ -141,7 +141,7 @@ func TestResetCommandRunsBetweenRuns(t *testing.T) {
 		_, err := os.Stat(row)
 		return err == nil
 	}).request(dir)
-	request.Reset, request.Env = "rm -f row", os.Environ()
+	request.Reset, request.Env = `rm -f "$ROW"`, append(os.Environ(), "ROW="+row)
 	trace, err := Run(t.Context(), request)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"test2"}, trace.Results[0].Polluters)
@@ -331,7 +331,8 @@ func TestSecretsStayOutOfTheReport(t *testing.T) {
 	request.Env = []string{"DB_PASSWORD=s3cr3t-value", "GITHUB_TOKEN=abcdefgh"}
 	open := request.Runners[0].Open
 	request.Runners[0].Open = func(ctx context.Context, target runner.Target) (runner.Suite, error) {
-		assert.Equal(t, []string{"DB_PASSWORD=s3cr3t-value"}, target.Env)
+		assert.Contains(t, target.Env, "DB_PASSWORD=s3cr3t-value")
+		assert.NotContains(t, target.Env, "GITHUB_TOKEN=abcdefgh")
 		return open(ctx, target)
 	}
 	trace, err := Run(t.Context(), request)

@@ -61,7 +61,7 @@ func after(tests ...string) func([]string, runner.Conditions) bool {
 
 func (s *simulation) request(dir string) Request {
 	return Request{Dir: dir, Env: []string{}, Logs: []Log{{Name: "log"}}, Runners: []runner.Runner{{
-		Name: "simulation", Abilities: s.abilities,
+		Name: "simulation", Overlays: true, Abilities: s.abilities,
 		ReadLog: func(string) []runner.Symptom { return s.symptoms },
 		Find: func(_ context.Context, _ runner.Target, test string) ([]runner.Symptom, error) {
 			return []runner.Symptom{{Package: "pkg", Test: test}}, nil

@@ -207,6 +207,7 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	pastLimit(c, &outcome)
 	outcome.Outside.Message = q.back(outcome.Outside.Message)
 	for i := range outcome.Results {
+		q.seesHome = q.seesHome || q.target.Files.ComparesHomes(outcome.Results[i].Message)
 		outcome.Results[i].Message = q.back(outcome.Results[i].Message)
 	}
 	t := trial{Outcome: outcome, own: q.ownResult(c, outcome), started: true}

@@ -25,6 +25,14 @@ func (c *Copy) Back(text string) string {
 	return text
 }
 
+// ComparesHomes reports whether a failure's message names both the scratch home and the user's, as when a test checks
+// $HOME against the system's list of users.
+func (c *Copy) ComparesHomes(message string) bool {
+	message = replacePath(message, c.source.Root, "")
+	rest := replacePath(message, filepath.Join(c.Dir, homeDir), "")
+	return c.home != "" && rest != message && replacePath(rest, c.home, "") != rest
+}
+
 // replacePath replaces a folder wherever it is the whole of a path, or its start.
 func replacePath(text, from, to string) string {
 	inName := func(b byte) bool {

@@ -91,6 +91,15 @@ def test_waits(request):
 	}
 }
 
+func TestATestThatKnowsTheRealHomeGetsIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("test_it.py", "import os\n\ndef test_a():\n    os.environ['HOME'] = '/'\n\ndef test_b():\n    if os.environ['HOME'] != '"+w.home+
+		"':\n        raise ValueError(os.environ['HOME'] + ' is not "+w.home+"')\n")
+	result := w.pytest(t.Context(), trace.Request{Command: []string{"pytest", "test_it.py"}})
+	require.Equal(t, report.CausePolluter, result.Cause, "%+v", result)
+}
+
 func TestAnEditableInstallLeadsIntoTheCopy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

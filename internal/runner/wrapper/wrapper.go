@@ -81,20 +81,22 @@ func (r *reader) command(c runner.Call) {
 	}
 	r.depth++
 	defer func() { r.depth-- }()
-	r.found = append(r.found, c)
 	switch program := name(c.Args[0]); {
 	case slices.Contains(shells, program):
 		r.shell(c)
 	case program == "make" || program == "gmake":
 		r.make(c)
 	case slices.Contains(packageManagers, program):
+		r.found = append(r.found, c)
 		r.packageManager(c)
 	case program == "tox" || len(c.Args) > 2 && c.Args[1] == "-m" && c.Args[2] == "tox":
 		r.tox(c)
 	case isLauncher(c.Args):
 		r.launcher(c)
-	case filepath.Base(c.Args[0]) != c.Args[0]:
-		r.newScript(c).file(c.Args[0])
+	default:
+		if r.found = append(r.found, c); filepath.Base(c.Args[0]) != c.Args[0] {
+			r.newScript(c).file(c.Args[0])
+		}
 	}
 }
 
