@@ -60,6 +60,8 @@ type Target struct {
 	// tests ends with its Restore, as Run sees to.
 	Files  *scratch.Copy
 	Origin string
+	// Copy returns the target in a scratch copy. Retried, which gets the user's own, calls it before it starts anything.
+	Copy func(context.Context) (Target, error)
 	// Changed says that the code in Root is not the user's, but patched or of another commit.
 	Changed bool
 	// RealHome has In leave $HOME alone. Nothing there is put back then.

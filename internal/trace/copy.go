@@ -35,6 +35,15 @@ func (t *tracer) inCopy(ctx context.Context, target runner.Target) (runner.Targe
 	return target.In(t.copies.head), nil
 }
 
+// searchTarget returns a target in the copy, for a runner that looks for tests.
+func (t *tracer) searchTarget(ctx context.Context, r *runner.Runner) (runner.Target, error) {
+	target, err := t.inCopy(ctx, t.target(r, "", nil))
+	if err == nil {
+		target.Scratch, err = os.MkdirTemp(t.scratch, "find")
+	}
+	return target, err
+}
+
 func (t *tracer) open(ctx context.Context, r *runner.Runner, target runner.Target) (suite runner.Suite, err error) {
 	if len(target.Patch) > 0 && !r.Overlays {
 		// The copy's path must stay short, for the sake of Unix sockets in it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,7 +72,9 @@ func (t *tracer) retried(ctx context.Context, output []byte) []lead {
 		t.report.RanNothing = t.report.RanNothing || r.RanNothing != nil && r.RanNothing(string(output))
 		symptoms := slices.DeleteFunc(r.ReadLog(log), func(s runner.Symptom) bool { return !s.Passed })
 		if r.Retried != nil {
-			more, note := r.Retried(ctx, t.target(r, "", nil), log)
+			target := t.target(r, "", nil)
+			target.Copy = func(ctx context.Context) (runner.Target, error) { return t.searchTarget(ctx, r) }
+			more, note := r.Retried(ctx, target, log)
 			if symptoms = append(symptoms, more...); note != "" {
 				t.report.Notes = append(t.report.Notes, note)
 			}
@@ -109,11 +110,8 @@ func (t *tracer) hunt(ctx context.Context, test string) ([]lead, error) {
 	var faults []error
 	for i := range t.request.Runners {
 		r := &t.request.Runners[i]
-		target, err := t.inCopy(ctx, t.target(r, "", nil))
+		target, err := t.searchTarget(ctx, r)
 		if err != nil {
-			return nil, err
-		}
-		if target.Scratch, err = os.MkdirTemp(t.scratch, "find"); err != nil {
 			return nil, err
 		}
 		symptoms, err := r.Find(ctx, target, test)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -59,6 +60,8 @@ type Request struct {
 	Secrets *redact.Secrets
 	// Runners replaces the built-in list.
 	Runners []runner.Runner
+	// Files, if set, is a copy of the checkout to use in place of a new one. The caller closes it.
+	Files *scratch.Copy
 }
 
 // Log is a file that tells of failures, as it was saved.

@@ -39,7 +39,7 @@ type tracer struct {
 // and holds the command's status even beside an error.
 func Run(ctx context.Context, request Request) (*report.Trace, error) {
 	t := &tracer{request: request, now: time.Now, report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
-	t.copies.of = map[runner.Suite]runner.Target{}
+	t.copies = copies{head: request.Files, of: map[runner.Suite]runner.Target{}}
 	t.request.Secrets = cmp.Or(request.Secrets, new(redact.Secrets))
 	t.budget = cmp.Or(request.Budget, DefaultBudget)
 	t.report.Command = proc.Join(request.Command)

@@ -7,11 +7,13 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -77,9 +79,26 @@ func (s *simulation) request(dir string) Request {
 	}}}
 }
 
+var madeCopies sync.Map
+
+// copyOf makes one copy for all the traces of a test, which may be thousands.
+func copyOf(t testing.TB, dir string) *scratch.Copy {
+	key := t.Name() + dir
+	if files, made := madeCopies.Load(key); made {
+		return files.(*scratch.Copy)
+	}
+	files, err := scratch.New(t.Context(), t.TempDir(), scratch.Source{Root: dir, Env: []string{}})
+	require.NoError(t, err)
+	t.Cleanup(files.Close)
+	madeCopies.Store(key, files)
+	return files
+}
+
 func (s *simulation) trace(t testing.TB, dir string) report.TraceResult {
 	t.Helper()
-	trace, err := Run(t.Context(), s.request(dir))
+	request := s.request(dir)
+	request.Files = copyOf(t, dir)
+	trace, err := Run(t.Context(), request)
 	require.NoError(t, err)
 	require.NotEmpty(t, trace.Results)
 	return trace.Results[0]

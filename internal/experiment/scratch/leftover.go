@@ -67,7 +67,9 @@ func isCode(name string) bool { return code.MatchString(name) }
 // they differ from git's index, which is also how the user's own work shows.
 func (c *Copy) Leftovers(ctx context.Context, before *Before) []Leftover {
 	var found []Leftover
-	if before == nil {
+	if before == nil && c.found.checkout.children[".git"] == nil {
+		return nil
+	} else if before == nil {
 		found = differences("", c.found.checkout, indexed(cleanFiles(ctx, c.source), c.found.checkout))
 	} else {
 		found = slices.Concat(differences("", c.found.checkout, before.checkout), differences("~", c.found.home, before.home))
@@ -77,11 +79,8 @@ func (c *Copy) Leftovers(ctx context.Context, before *Before) []Leftover {
 	return found
 }
 
-// indexed returns the tree of git's index, or the one that was found if there is no index.
+// indexed returns the tree of git's index. Its unchanged files are those that were found.
 func indexed(clean map[string]bool, found *node) *node {
-	if len(clean) == 0 && found.children[".git"] == nil {
-		return found
-	}
 	top := folder(nil)
 	for name, same := range clean {
 		at, now, parts := top, found, strings.Split(name, "/")
@@ -139,6 +138,9 @@ func (c *Copy) recall(ctx context.Context, l Leftover) bool {
 
 // Undo has these leftovers be as they were before, and those of any earlier call as they were found.
 func (c *Copy) Undo(leftovers []Leftover) error {
+	if len(c.undone)+len(leftovers) == 0 {
+		return nil
+	}
 	set := func(name string, n *node) {
 		at := filepath.Join(c.Root, name)
 		if rest, ok := strings.CutPrefix(name, "~/"); ok {

@@ -2,7 +2,6 @@ package pytest
 
 import (
 	"context"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,11 +52,10 @@ func markedRerun(ctx context.Context, target runner.Target, log, seed string) []
 	for _, match := range marksLine.FindAllStringSubmatch(log, -1) {
 		marks.WriteString(match[1])
 	}
-	var err error
-	if target.Scratch, err = os.MkdirTemp(target.Scratch, "retried"); err != nil {
+	target, err := target.Copy(ctx)
+	if err != nil {
 		return nil
 	}
-	defer os.RemoveAll(target.Scratch)
 	s, err := open(ctx, target)
 	if err != nil {
 		return nil

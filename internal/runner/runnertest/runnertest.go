@@ -13,6 +13,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -140,9 +141,16 @@ func (p *Project) Trace(t *testing.T) {
 	before := p.files(t)
 	traced, err := trace.Run(t.Context(), request)
 	require.NoError(t, err)
-	require.Equal(t, before, p.files(t), "a trace must leave the project alone")
+	after := p.files(t)
+	if len(request.Logs) == 0 && request.Test == "" {
+		// The wrapped command leaves its caches, as it does without dtplan.
+		maps.DeleteFunc(after, func(path, _ string) bool { _, was := before[path]; return !was && cached.MatchString(path) })
+	}
+	require.Equal(t, before, after, "a trace must leave the project alone")
 	p.Want(t, summary(traced))
 }
+
+var cached = regexp.MustCompile(`(?:^|/)(?:target|node_modules|\.pytest_cache)(?:/|$)`)
 
 func (p *Project) files(t *testing.T) map[string]string {
 	files := map[string]string{}
