@@ -128,7 +128,7 @@ func TestDirtiedControlProvesNothing(t *testing.T) {
 		return dirty
 	}).trace(t, t.TempDir())
 	assert.False(t, result.Proven)
-	assert.Contains(t, fmt.Sprint(result.Notes), "state outside the process")
+	assert.Contains(t, fmt.Sprint(result.Notes), "state outside the scratch copy")
 }
 
 func TestResetCommandRunsBetweenRuns(t *testing.T) {

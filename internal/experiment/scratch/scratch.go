@@ -131,7 +131,7 @@ func (c *Copy) Keep() error {
 		if err != nil {
 			return err
 		}
-		if kept != nil {
+		if !kept.gone {
 			c.top.children[name] = kept
 		}
 	}

@@ -114,18 +114,18 @@ func TestDependenciesAndNeighboursAreFound(t *testing.T) {
 }
 
 func TestKeepAndFork(t *testing.T) {
-	w := newWorld(t, `echo old >a; echo b >b`)
+	w := newWorld(t, `echo old >a; echo b >b; touch stale`)
 	c := w.copy()
 	require.NoError(t, c.Remove("b"))
-	w.in(c, `mkdir built; echo out >built/out; echo new >a`)
+	w.in(c, `mkdir built; echo out >built/out; echo new >a; rm stale`)
 	require.NoError(t, c.Keep())
 	w.in(c, `echo run >built/out; rm a`)
 	require.NoError(t, c.Restore())
-	require.Equal(t, "out new", w.in(c, `cat built/out a`))
+	require.Equal(t, "out new", w.in(c, `cat built/out a; test ! -e stale`))
 	fork, err := c.Fork(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	defer fork.Close()
-	require.Equal(t, "a old", w.in(fork, `ls; cat a`))
+	require.Equal(t, "a stale old", w.in(fork, `ls; cat a`))
 }
 
 func TestAWorkTreeGetsARepositoryOfItsOwn(t *testing.T) {

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"time"
 )
 
@@ -25,9 +28,9 @@ type node struct {
 	lazy, optional bool
 	// tracked says that git's index has the content.
 	tracked bool
-	// passing says that Keep added it, and before is what it replaced.
-	passing bool
-	before  *node
+	// passing says that Keep added it, and before is what it replaced. gone says that nothing took its place.
+	passing, gone bool
+	before        *node
 	// seen is the file as it was put there.
 	seen fs.FileInfo
 }
@@ -111,10 +114,15 @@ func (c *Copy) put(ctx context.Context, path string, n *node) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case n.gone:
+		return nil
 	case n.mode.IsDir():
 		return c.putFolder(ctx, path, n, stays && now.Mode().Perm() == n.mode.Perm())
 	case n.mode&fs.ModeSymlink != 0:
-		err = os.Symlink(n.source, path)
+		// Windows allows links only to some users, and many projects need none.
+		if err = os.Symlink(n.source, path); err != nil && runtime.GOOS == "windows" {
+			return nil
+		}
 	case n.lazy && c.lazy.add(path, n):
 		err = nil
 	case n.optional:
@@ -165,8 +173,10 @@ func (c *Copy) putFolder(ctx context.Context, path string, n *node, ready bool) 
 func (c *Copy) keep(path string, n *node) (*node, error) {
 	now, err := c.lazy.lstat(path)
 	switch {
+	case err != nil && (n == nil || n.gone):
+		return n, nil
 	case err != nil:
-		return nil, nil
+		return &node{passing: true, gone: true, before: n}, nil
 	case n != nil && unchanged(n.seen, now):
 		return n, nil
 	case now.IsDir() && n != nil && n.mode.IsDir():
@@ -191,8 +201,14 @@ func (c *Copy) keep(path string, n *node) (*node, error) {
 
 func (c *Copy) keepChildren(path string, n *node) error {
 	entries, err := os.ReadDir(path)
+	names := slices.Collect(maps.Keys(n.children))
 	for _, entry := range entries {
-		if name := entry.Name(); !isCache(name) {
+		if n.children[entry.Name()] == nil {
+			names = append(names, entry.Name())
+		}
+	}
+	for _, name := range names {
+		if !isCache(name) {
 			child, err := c.keep(filepath.Join(path, name), n.children[name])
 			if err != nil {
 				return err
