@@ -20,6 +20,7 @@ var documents = map[string]any{
 	"plan": report.Plan{}, "plan-history": report.PlanHistory{}, "trace": report.Trace{}, "check": report.Check{},
 	"scaffold": report.Scaffold{}, "explain": report.Explanation{}, "experiment": report.Experiment{}, "blast": report.Blast{},
 	"chaos-review": report.ChaosReview{}, "chaos-run": report.ChaosRun{}, "postmortem": report.Postmortem{},
+	"confirm": report.Confirm{},
 }
 
 func schemaPath(kind string) string { return "../../schemas/" + kind + ".json" }
