@@ -12,7 +12,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/github"
-	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/report"
 )
 
 // leg says which job this is.
@@ -38,7 +38,7 @@ func legName(job, leg string) string {
 	if values == "" {
 		return job
 	}
-	if short := render.Clip(values, 100); short != values {
+	if short := report.Clip(values, 100); short != values {
 		values = fmt.Sprintf("%s %.4x", short, sha256.Sum256([]byte(values)))
 	}
 	return job + " (" + values + ")"

@@ -16,6 +16,7 @@ import (
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/report"
 )
 
 // workflow speaks the runner's protocol: inputs, outputs, the job summary and annotations.
@@ -89,11 +90,11 @@ var (
 
 func (w *workflow) annotate(a annotation) {
 	a.title, a.message = w.secrets.Text(a.title), w.secrets.Text(a.message)
-	properties := "title=" + propertyEscapes.Replace(render.Clip(render.LogText(cmp.Or(a.title, "dtplan")), 250))
+	properties := "title=" + propertyEscapes.Replace(report.Clip(render.LogText(cmp.Or(a.title, "dtplan")), 250))
 	if a.file != "" {
 		properties = fmt.Sprintf("file=%s,line=%d,%s", propertyEscapes.Replace(render.LogText(a.file)), max(a.line, 1), properties)
 	}
-	w.print(fmt.Sprintf("::%s %s::%s", a.level, properties, messageEscapes.Replace(render.Clip(render.LogText(a.message), 4000))))
+	w.print(fmt.Sprintf("::%s %s::%s", a.level, properties, messageEscapes.Replace(report.Clip(render.LogText(a.message), 4000))))
 }
 
 func (w *workflow) warn(message string) { w.annotate(annotation{level: "warning", message: message}) }

@@ -114,7 +114,7 @@ func planCheck(plan *report.Plan, links render.Links) github.Check {
 			// GitHub shows an annotation as plain text.
 			check.Annotations = append(check.Annotations, github.CheckAnnotation{
 				Path: risk.Evidence[at].File, Line: risk.Evidence[at].Line,
-				Title: render.Clip(risk.Title, 250), Message: render.Clip(risk.Detail+" "+risk.Trial, 4000),
+				Title: report.Clip(risk.Title, 250), Message: report.Clip(risk.Detail+" "+risk.Trial, 4000),
 			})
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/github"
-	"github.com/org/dtplan-action/internal/render"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/textfile"
 )
 
@@ -67,7 +67,7 @@ func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) (legs []Leg, unread 
 			reports, err = unpackReports(packed, &left)
 		}
 		if err != nil {
-			b.warn("artifact %q was left out, in whole or in part: %v", render.Clip(artifact.Name, maxName), err)
+			b.warn("artifact %q was left out, in whole or in part: %v", report.Clip(artifact.Name, maxName), err)
 		}
 		// Each further download would only use up the rate limit.
 		if errors.Is(err, errAllowance) {
@@ -77,7 +77,7 @@ func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) (legs []Leg, unread 
 			// The job may have had a release that hid less.
 			b.secrets().Report(&saved.Trace)
 			leg := origin
-			leg.Name, leg.Step = render.Clip(cmp.Or(saved.Job.Name, artifact.Name), maxName), render.Clip(saved.Job.Step, maxName)
+			leg.Name, leg.Step = report.Clip(cmp.Or(saved.Job.Name, artifact.Name), maxName), report.Clip(saved.Job.Step, maxName)
 			leg.Attempt, leg.Trace = min(cmp.Or(max(saved.Job.Attempt, 0), origin.Attempt), origin.Attempt), &saved.Trace
 			leg.Green = saved.Job.Green
 			// A claim must not lead its reader to code other than the pull request's.

@@ -74,7 +74,7 @@ func slimResult(r report.TraceResult, level int) report.TraceResult {
 		r.Tried, r.Untried = nil, nil
 	}
 	if level >= withoutLongText {
-		r.Symptom.Message = render.Clip(r.Symptom.Message, 500)
+		r.Symptom.Message = report.Clip(r.Symptom.Message, 500)
 	}
 	repro := r.Repro
 	// Part of a command is another command.
@@ -101,7 +101,7 @@ func cutAll(v reflect.Value, characters, items int) {
 	switch kind := v.Kind(); {
 	case !v.CanSet() || v.IsZero():
 	case kind == reflect.String:
-		v.SetString(render.Clip(v.String(), characters))
+		v.SetString(report.Clip(v.String(), characters))
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
 			cutAll(v.Field(i), characters, items)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/internal/github"
-	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/textfile"
@@ -36,7 +35,7 @@ func (b *Bot) readJob(ctx context.Context, whole Leg, job github.Job) (loggedJob
 			return nil, err
 		}
 		log, told, rerun := readLogLine(log)
-		logged.Name, logged.Step = render.Clip(cmp.Or(told.Name, job.Name), maxName), told.Step
+		logged.Name, logged.Step = report.Clip(cmp.Or(told.Name, job.Name), maxName), told.Step
 		// When one job is started again, GitHub lists the others as part of the new attempt, with their old logs.
 		logged.Attempt, logged.rerun = min(cmp.Or(told.Attempt, job.Attempt), job.Attempt), rerun
 		return log, nil

@@ -136,7 +136,7 @@ func (b *Bot) issueTop(r report.TraceResult, f flake) string {
 }
 
 func (b *Bot) fileFlake(ctx context.Context, policy string, leg Leg, r report.TraceResult, seen render.Sighting) (github.Issue, error) {
-	f := flake{Signature: signature(r), Cause: r.Cause, Summary: render.Clip(r.Summary, 1000), Count: 1, Seen: []render.Sighting{seen}}
+	f := flake{Signature: signature(r), Cause: r.Cause, Summary: report.Clip(r.Summary, 1000), Count: 1, Seen: []render.Sighting{seen}}
 	for _, place := range []*report.Place{r.Root, r.Symptom.Place} {
 		if place != nil && len(f.Owners) == 0 {
 			f.Owners = owners(b.files(ctx, policy, codeOwnersPaths...), place.File)

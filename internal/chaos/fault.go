@@ -58,7 +58,7 @@ func (f Fault) String() string {
 	case f.Attack == Infrastructure && f.Count == 0:
 		return fmt.Sprintf("%s of %ss", percent(f.Rate), f.Kind)
 	case f.Attack == Infrastructure:
-		return count(f.Count, f.Kind)
+		return report.Count(f.Count, f.Kind)
 	}
 	return f.Kind + " " + f.size()
 }
@@ -154,11 +154,4 @@ func (f Fault) Toxic(share float64) Toxic {
 	}
 	t.Toxicity, t.Attributes = round(share*f.Rate, 12), map[string]any{"timeout": 0}
 	return t
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

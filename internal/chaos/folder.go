@@ -47,7 +47,7 @@ func ReviewFolder(folder fs.FS, subject string, now time.Time) (*report.ChaosRev
 		}
 		addCheck(review, name, worst, cmp.Or(strings.Join(reasons, "; "), met)+".")
 	}
-	all := "Of " + count(len(records), "experiment") + ", "
+	all := "Of " + report.Count(len(records), "experiment") + ", "
 	measure("Complete", all+"each has a hypothesis, abort criteria and a blast radius", record.complete)
 	measure("Within budget", all+"none used over 10% of the error budget", record.withinBudget)
 	cadence(review, records, now)

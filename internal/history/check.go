@@ -201,13 +201,6 @@ func onKey(o *op) string {
 	return " on key " + report.Code(fmt.Sprintf("%.80s", o.key))
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func span(nanoseconds int64) string {
 	return criteria.Quantity{Value: float64(nanoseconds) / 1e9, Unit: criteria.Seconds}.Rounded()
 }

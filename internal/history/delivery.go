@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/org/dtplan-action/internal/report"
 )
 
 var noLostAck = checker{name: "no-lost-ack", aliases: []string{"no-lost-acknowledgement", "no-lost-acknowledgment", "set"}, kinds: []string{"add", "read"},
@@ -47,13 +49,13 @@ func checkNoLostAck(j *job) error {
 					return read.errorf("this read lists %s, where the adds have values like %s; record both in one form", items[0].short(), lost.input.short())
 				}
 				return j.accuse(read, []*op{lost}, "%s was acknowledged%s, but is missing from a read that began afterwards. That read lacks %d of %s.",
-					lost.input.code(), onKey(read), missing, count(owed, "acknowledged value"))
+					lost.input.code(), onKey(read), missing, report.Count(owed, "acknowledged value"))
 			}
 		}
 		j.judged, unread = j.judged+covered, unread+len(acks)-covered
 	}
-	if j.kept = fmt.Sprintf("Each of %s is in every read that began after it.", count(j.judged, "acknowledged value")); unread > 0 && j.judged > 0 {
-		j.undecided("No read began after %s, so a loss there would not show. End the run with a read of every key.", count(unread, "acknowledgement"))
+	if j.kept = fmt.Sprintf("Each of %s is in every read that began after it.", report.Count(j.judged, "acknowledged value")); unread > 0 && j.judged > 0 {
+		j.undecided("No read began after %s, so a loss there would not show. End the run with a read of every key.", report.Count(unread, "acknowledgement"))
 	}
 	return nil
 }
@@ -95,7 +97,7 @@ func checkExactlyOnce(j *job) error {
 			j.undecided("The `apply` of %s on line %d did not finish, so how often it took effect is not known.", id, open[0].line)
 		}
 	}
-	j.kept = fmt.Sprintf("%s took effect once each. None that was acknowledged is missing.", count(j.judged, "id"))
+	j.kept = fmt.Sprintf("%s took effect once each. None that was acknowledged is missing.", report.Count(j.judged, "id"))
 	return nil
 }
 
@@ -137,7 +139,7 @@ func checkAtLeastOnce(j *job) error {
 		}
 	}
 	if len(lost) == 0 {
-		j.kept = fmt.Sprintf("Each of %s was delivered at least once.", count(j.judged, "acknowledged id"))
+		j.kept = fmt.Sprintf("Each of %s was delivered at least once.", report.Count(j.judged, "acknowledged id"))
 		return nil
 	}
 	if j.judged == 0 && len(shapes) > 0 && shapes[lost[0].input.shape()] == "" {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+
+	"github.com/org/dtplan-action/internal/report"
 )
 
 var lease = checker{name: "lease", aliases: []string{"lease-overlap"}, kinds: []string{"acquire", "renew", "release", "use"},
@@ -48,7 +50,7 @@ func checkLease(j *job) error {
 		}
 	}
 	if timed.expired > timed.grants/2 {
-		j.undecided("%d of %s had run out before they were granted, so none could overlap. Give their lengths in the unit of the times.", timed.expired, count(timed.grants, "lease"))
+		j.undecided("%d of %s had run out before they were granted, so none could overlap. Give their lengths in the unit of the times.", timed.expired, report.Count(timed.grants, "lease"))
 	}
 	j.kept = "No two processes held a lease at once, and none used one that had passed to another."
 	return nil

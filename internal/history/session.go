@@ -1,6 +1,10 @@
 package history
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/org/dtplan-action/internal/report"
+)
 
 var (
 	monotonicReads = checker{name: "monotonic-reads", kinds: []string{"read", "write"}, outputs: []string{"read"}, ordered: true,
@@ -44,6 +48,6 @@ func checkSession(j *job, kind, participle string, version func(*op) value) erro
 			}
 		}
 	}
-	j.kept = fmt.Sprintf("In %s, no process went back behind a version that it had %s.", count(j.judged, "read"), participle)
+	j.kept = fmt.Sprintf("In %s, no process went back behind a version that it had %s.", report.Count(j.judged, "read"), participle)
 	return nil
 }

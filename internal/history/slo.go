@@ -84,6 +84,6 @@ func (j *job) doubtLatencies(objective criteria.Expr, requests criteria.Requests
 	}
 	if unanswered > 0 && !objective.Holds(criteria.FromRequests(requests, criteria.Metrics(objective)), nil) {
 		j.undecided("%s timed out or never returned. An answer might have taken any time, so the latencies are not shown to meet %s.",
-			count(unanswered, "call"), report.Code(objective.String()))
+			report.Count(unanswered, "call"), report.Code(objective.String()))
 	}
 }

@@ -53,7 +53,7 @@ func checkTenantIsolation(j *job) error {
 			j.judged++
 		}
 	}
-	if j.kept = fmt.Sprintf("In %s, no tenant saw another's value.", count(j.judged, "read")); j.judged > 0 && !sawOwn {
+	if j.kept = fmt.Sprintf("In %s, no tenant saw another's value.", report.Count(j.judged, "read")); j.judged > 0 && !sawOwn {
 		j.undecided("No tenant ever read a value of its own, so the reads may show nothing at all.")
 	}
 	return nil
@@ -100,7 +100,7 @@ func checkFairness(j *job) error {
 	switch {
 	case best == nil || len(tenants) < 2:
 	case starved != nil:
-		return j.accuse(starved[0], []*op{best}, "Tenant %s was starved: of its %s, none succeeded.", report.Code(starved[0].tenant), count(len(starved), "operation"))
+		return j.accuse(starved[0], []*op{best}, "Tenant %s was starved: of its %s, none succeeded.", report.Code(starved[0].tenant), report.Count(len(starved), "operation"))
 	case j.untimed || latency(best) == 0:
 		j.undecided("The history's clock is missing, or too coarse to compare latencies.")
 	case float64(latency(worst)) > limit.Value*float64(latency(best)):

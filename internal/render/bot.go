@@ -8,7 +8,7 @@ import (
 
 // Answer is a short reply of the bot's. Backticks in the sentences mark code.
 func Answer(sentences string) string {
-	return prose(Clip(sentences, 2000)) + "\n"
+	return prose(report.Clip(sentences, 2000)) + "\n"
 }
 
 // CommandUsage answers a command that was not understood.
@@ -29,7 +29,7 @@ func CommandFailed(name string, err error, details string) string {
 	if details != "" {
 		text += " [The log](" + details + ") has more."
 	}
-	return text + "\n\n" + fence("text", Clip(err.Error(), 2000))
+	return text + "\n\n" + fence("text", report.Clip(err.Error(), 2000))
 }
 
 // Pointer answers a command whose result went into an earlier comment.
@@ -42,11 +42,3 @@ func Commit(id string) string { return report.Code(planCommit(id)) }
 
 // LogText makes untrusted text fit for a log: its lines stay, control characters go.
 func LogText(text string) string { return printable(text) }
-
-// Clip shortens text to that many characters.
-func Clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
-}

@@ -69,7 +69,7 @@ func TraceNotAwaited(runURL string) string {
 func TraceByHand(why, test string) string {
 	what, command := "a failure", "dtplan trace -- YOUR TEST COMMAND"
 	if test != "" {
-		what, command = "the test", "dtplan trace --test "+proc.Quote(Clip(test, 1000))
+		what, command = "the test", "dtplan trace --test "+proc.Quote(report.Clip(test, 1000))
 	}
 	return Answer(why) + "\n" + Answer("To trace "+what+" on your own machine:") + "\n" + fence("sh", command)
 }
@@ -83,7 +83,7 @@ type Sighting struct {
 
 // FlakeTitle is the title of a tracking issue. GitHub shows titles as plain text, but for code spans.
 func FlakeTitle(r report.TraceResult) string {
-	return "Flaky test: " + code(Clip(cmp.Or(r.Test, r.Package), 100)) + " (" + r.Cause + ")"
+	return "Flaky test: " + code(report.Clip(cmp.Or(r.Test, r.Package), 100)) + " (" + r.Cause + ")"
 }
 
 var accountName = regexp.MustCompile(`^@[\w-]+(/[\w.-]+)?$`)

@@ -151,13 +151,10 @@ func (v planView) statedClaims() int {
 }
 
 func planCount(n int, noun string) string {
-	switch n {
-	case 0:
+	if n == 0 {
 		return "no " + noun + "s"
-	case 1:
-		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return report.Count(n, noun)
 }
 
 func planCommit(id string) string {

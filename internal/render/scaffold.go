@@ -106,8 +106,5 @@ func casePlace(c report.ScaffoldCase) string {
 
 func shortCode(text string) string {
 	const longest = 160
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "…"
-	}
-	return report.Code(text)
+	return report.Code(report.Clip(text, longest))
 }

@@ -189,10 +189,3 @@ func traceCost(runs int, seconds float64) string {
 	}
 	return fmt.Sprintf("%d runs (%.0f s)", runs, max(seconds, 1))
 }
-
-func traceClip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}

@@ -56,7 +56,7 @@ func traceMarkdown(t *report.Trace, links Links, options TraceOptions, most, roo
 		top = append(top, "### The tests pass\n")
 	}
 	for _, note := range t.Notes[:min(len(t.Notes), 5)] {
-		bottom = append(bottom, prose(traceClip(note, 500))+"\n")
+		bottom = append(bottom, prose(report.Clip(note, 500))+"\n")
 	}
 	if status := traceStatus(t); status != "" && len(t.Results) > 0 {
 		bottom = append(bottom, prose(status)+"\n")
@@ -83,7 +83,7 @@ func traceRest(rest []report.TraceResult, links Links, room int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "<details><summary>%d more</summary>\n\n", len(rest))
 	for i, r := range rest {
-		line := "- " + prose(traceClip(traceTitle(r), 400))
+		line := "- " + prose(report.Clip(traceTitle(r), 400))
 		if place := r.Symptom.Place; place != nil {
 			line += " (" + links.place(place.File, place.Line) + ")"
 		}
@@ -102,7 +102,7 @@ func traceRest(rest []report.TraceResult, links Links, room int) string {
 
 func traceSection(r report.TraceResult, links Links, whole bool) string {
 	var out strings.Builder
-	out.WriteString("### " + prose(traceClip(traceTitle(r), 600)) + "\n")
+	out.WriteString("### " + prose(report.Clip(traceTitle(r), 600)) + "\n")
 	if context := traceContext(r); len(context) > 0 {
 		out.WriteString(prose(strings.Join(context, " ")) + "\n")
 	}
@@ -142,7 +142,7 @@ func traceRows(r report.TraceResult, links Links) string {
 			fmt.Fprintf(&out, "| **%s** | %s |\n", name, cell(markdown))
 		}
 	}
-	symptom := code(traceClip(oneLine(r.Symptom.Message), 160))
+	symptom := code(report.Clip(oneLine(r.Symptom.Message), 160))
 	if place := r.Symptom.Place; place != nil {
 		symptom = strings.TrimSpace(symptom + " at " + links.place(place.File, place.Line))
 	}

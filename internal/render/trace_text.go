@@ -50,7 +50,7 @@ func traceResultText(out *strings.Builder, r report.TraceResult, style Style) {
 			}
 		}
 	}
-	symptom := traceClip(oneLine(r.Symptom.Message), 300)
+	symptom := report.Clip(oneLine(r.Symptom.Message), 300)
 	if place := r.Symptom.Place; place != nil {
 		symptom = strings.TrimSpace(fmt.Sprintf("%s:%d: %s", oneLine(place.File), place.Line, symptom))
 	}

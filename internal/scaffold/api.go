@@ -108,7 +108,7 @@ func (j *job) send(ctx context.Context, w apiWriter, request httpRequest) ([]out
 		}
 		o := outcomes[0]
 		if r := o.Response; r != nil {
-			if o.Message = strings.TrimSpace(fmt.Sprintf("%d %s", r.Status, clip(r.Body, 300))); r.Status >= http.StatusBadRequest {
+			if o.Message = strings.TrimSpace(fmt.Sprintf("%d %s", r.Status, report.Clip(r.Body, 300))); r.Status >= http.StatusBadRequest {
 				o.Outcome = report.CaseRejected
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/scaffold/confine"
 )
 
@@ -90,5 +91,5 @@ func firstEffect(log string, underRunner bool) (found *effect) {
 // refuse writes no test for such a function: whoever ran it would do the harm.
 func (j *job) refuse(call string, e effect) error {
 	return fmt.Errorf("%s has side effects: %s tried to %s. That was blocked, and no test was written, since running it would do the same. "+
-		"Name a function that only computes, or add --impure to let it happen", j.where(), clip(call, 120), clip(e.attempt, 200))
+		"Name a function that only computes, or add --impure to let it happen", j.where(), report.Clip(call, 120), report.Clip(e.attempt, 200))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/org/dtplan-action/internal/report"
 )
 
 // edge is a value that is worth a case.
@@ -183,7 +185,7 @@ func (b *bounds) textEdges(s *shape, path string) []edge {
 			text = string(rune(code))
 		}
 		if text != "" {
-			shown := strconv.Quote(clip(text, 40))
+			shown := strconv.Quote(report.Clip(text, 40))
 			all = append(all, edge{name: path + " is " + shown, value: value{Text: text}})
 			all = append(all, edge{name: path + " has " + shown + " inside", value: value{Text: "1" + text + "2"}, rank: 2})
 		}

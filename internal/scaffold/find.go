@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/suggest"
 	"github.com/org/dtplan-action/internal/syntax"
 	"github.com/org/dtplan-action/internal/textfile"
@@ -69,7 +70,7 @@ func pick(file *syntax.File, name string) (*syntax.Func, error) {
 	case len(all) == 0:
 		return nil, fmt.Errorf("%s has no functions; name the file that defines %q", file.Path, name)
 	}
-	return nil, fmt.Errorf("%s has no function %q; %s", file.Path, name, clip(suggest.Hint(wanted, all), 600))
+	return nil, fmt.Errorf("%s has no function %q; %s", file.Path, name, report.Clip(suggest.Hint(wanted, all), 600))
 }
 
 // mentions returns the files under root, in the function's language, that name it. Its own file comes first.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/template"
 	"unicode"
+
+	"github.com/org/dtplan-action/internal/report"
 )
 
 //go:embed templates probe/*.py probe/*.cjs goprobe/goprobe.go
@@ -73,14 +75,7 @@ func comment(text string) string {
 		}
 		return ' '
 	}, text)
-	return clip(strings.Join(strings.Fields(printable), " "), 160)
-}
-
-func clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
+	return report.Clip(strings.Join(strings.Fields(printable), " "), 160)
 }
 
 func lastLines(output []byte) string {

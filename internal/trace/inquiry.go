@@ -252,9 +252,9 @@ func (q *inquiry) conclude() {
 	case !q.everPassed:
 		r.Verdict, r.Summary = report.VerdictNotReproduced, "here it fails in another way: "+report.Code(firstLine(q.otherwise.Message))
 	default:
-		r.Verdict, r.Summary = report.VerdictNotReproduced, fmt.Sprintf("it did not fail that way in %s", plural(r.Runs, "run"))
+		r.Verdict, r.Summary = report.VerdictNotReproduced, fmt.Sprintf("it did not fail that way in %s", report.Count(r.Runs, "run"))
 		if q.hunting() {
-			r.Summary = fmt.Sprintf("no flake showed in %s", plural(r.Runs, "run"))
+			r.Summary = fmt.Sprintf("no flake showed in %s", report.Count(r.Runs, "run"))
 		}
 	}
 	if q.solo.failed == 0 && q.solo.runs >= 5 {

@@ -86,7 +86,7 @@ func (t *tracer) retried(ctx context.Context, output []byte) []lead {
 	}
 	if leads = eachOnce(leads); len(leads) > 0 {
 		t.report.RanNothing = false
-		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command succeeded, but %s passed only on a retry.", plural(len(leads), "test")))
+		t.report.Notes = append(t.report.Notes, fmt.Sprintf("The command succeeded, but %s passed only on a retry.", report.Count(len(leads), "test")))
 	} else if t.report.RanNothing {
 		t.report.Notes = append(t.report.Notes, "The command succeeded, but its filter matches no test. Nothing was run, which is no pass.")
 	}

@@ -31,7 +31,7 @@ func (q *inquiry) interference() *finding {
 	if len(others) == 0 || q.solo.always() {
 		return nil
 	}
-	q.progress("running it beside %s", plural(len(others), "test"))
+	q.progress("running it beside %s", report.Count(len(others), "test"))
 	shaken := func(label string, others []string) arm {
 		a := q.together(label, others)
 		if q.can(runner.CanJitter) {

@@ -122,7 +122,7 @@ func (q *inquiry) guiltySites(d dial, sites []runner.Site, bad, good int64) []ru
 	if len(sites) == 0 || slices.ContainsFunc(sites, func(site runner.Site) bool { return site.Fixed }) {
 		return nil
 	}
-	q.progress("narrowing %s", plural(len(sites), "line"))
+	q.progress("narrowing %s", report.Count(len(sites), "line"))
 	only := func(label string, sites []runner.Site) arm {
 		return q.pinned(d, label, runner.Pin{Value: bad, Else: good, Sites: placesOf(sites)})
 	}

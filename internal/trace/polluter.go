@@ -56,7 +56,7 @@ func (q *inquiry) pollutedBy(before []string, label string, tries int) *finding 
 
 // shrinkOrder finds the fewest of the tests after which the traced one ends as wanted, and proves it.
 func (q *inquiry) shrinkOrder(before []string, label string, want sight, steady bool) ([]string, proof, bool) {
-	q.progress("shrinking %s", plural(len(before), "earlier test"))
+	q.progress("shrinking %s", report.Count(len(before), "earlier test"))
 	repeats := 1
 	has := func(tests []string) bool {
 		for range repeats {

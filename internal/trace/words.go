@@ -8,13 +8,6 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 )
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // list spells names for a sentence.
 func list(names []string) string { return listWith(report.Code, names) }
 

@@ -192,11 +192,7 @@ func among(of, word string) string {
 
 // tidy makes one line of at most so many characters.
 func tidy(text string, most int) string {
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) > most {
-		return string(line[:most-1]) + "…"
-	}
-	return string(line)
+	return report.Clip(strings.Join(strings.Fields(text), " "), most)
 }
 
 func first[T any](list []T, most int) []T { return list[:min(len(list), most)] }

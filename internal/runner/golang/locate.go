@@ -14,6 +14,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/vendored"
 )
 
 // listed is a package as "go list" tells of it.
@@ -123,7 +124,7 @@ func defaultInvocations(target runner.Target) []invocation {
 	_ = filepath.WalkDir(target.Root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case entry.IsDir() && path != target.Root && (strings.ContainsAny(entry.Name()[:1], "._") || slices.Contains([]string{"vendor", "node_modules", "testdata"}, entry.Name())):
+		case entry.IsDir() && path != target.Root && (strings.ContainsAny(entry.Name()[:1], "._") || vendored.Folder(entry.Name())):
 			return fs.SkipDir
 		case entry.Name() == "go.mod" && isInside(target.Dir, filepath.Dir(path)):
 			near = append(readCall([]string{"go", "test", "./..."}, filepath.Dir(path), target.Env), near...)
