@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/org/dtplan-action/internal/git"
-	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/trace"
 )
 
@@ -176,7 +175,7 @@ func (c *checkout) tree(ctx context.Context, commit string) fs.FS {
 }
 
 func (c *checkout) git(ctx context.Context, dir string, args ...string) (string, error) {
-	env := append(slices.Clone(c.environ), "GIT_TERMINAL_PROMPT=0")
+	env := slices.Clone(c.environ)
 	if c.token != "" {
 		// In the environment the token is on no disk and in no process list, and the key limits it to one server.
 		n := c.number("GIT_CONFIG_COUNT")
@@ -188,10 +187,7 @@ func (c *checkout) git(ctx context.Context, dir string, args ...string) (string,
 	if dir == c.scratchDir {
 		gitDir = "."
 	}
-	result, err := proc.Run(ctx, proc.Command{Args: append([]string{"git", "--git-dir=" + gitDir}, args...), Dir: dir, Env: env, Limit: 2 * time.Minute})
-	output := strings.TrimSpace(string(result.Output))
-	if err == nil && result.Status != 0 {
-		err = fmt.Errorf("git %s: %s", args[0], output)
-	}
-	return output, err
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	return git.Run(ctx, dir, env, append([]string{"--git-dir=" + gitDir}, args...)...)
 }

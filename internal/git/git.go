@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Repo is an open repository. It is safe for concurrent use.
@@ -80,11 +81,26 @@ func (r *Repo) Close() error {
 	return objects.close()
 }
 
-func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	safe := []string{"-C", r.dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(safe, r.named, args)...)
-	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
+// Run runs git in dir, and returns what it prints, without the last line end. env is the whole environment; nil means
+// this process's. Unlike the rest of this package it changes whatever its arguments say.
+func Run(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	return output(ctx, command(ctx, dir, env, args...))
+}
+
+func command(ctx context.Context, dir string, env []string, args ...string) *exec.Cmd {
+	safe := []string{"-C", dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
+	cmd := exec.CommandContext(ctx, "git", append(safe, args...)...)
+	if env == nil {
+		env = os.Environ()
+	}
+	cmd.Env = append(slices.Clip(env), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
+	// A fetch that is cut short leaves helpers behind, which hold its pipes open.
+	cmd.WaitDelay = 10 * time.Second
 	return cmd
+}
+
+func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
+	return command(ctx, r.dir, nil, slices.Concat(r.named, args)...)
 }
 
 func (r *Repo) output(ctx context.Context, args ...string) (string, error) {
