@@ -125,9 +125,7 @@ func (p *planner) planChange() error {
 	if findings := p.sift(result.Findings); len(findings) > 0 {
 		input.Candidates, input.Omitted = scenario.OfFindings(findings, p.library(), tests, input.Systems)
 	}
-	if !slices.Contains(p.settings.Disable, report.NewPromise) {
-		input.Candidates = append(input.Candidates, scenario.OfNewPromises(p.newPromises(result.Functions), tests, input.Systems)...)
-	}
+	input.Candidates = append(input.Candidates, p.siftPromises(scenario.OfNewPromises(p.newPromises(result.Functions), tests, input.Systems))...)
 	p.assemble(result, input, factsOfChange)
 	return nil
 }

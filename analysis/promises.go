@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/scenario"
+	"github.com/org/dtplan-action/analysis/internal/silence"
 	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
@@ -14,6 +15,13 @@ import (
 // newPromises returns what the change promises about the functions that it changes.
 func (p *planner) newPromises(changed []*syntax.Func) []claim.Promise {
 	return claim.Added(claim.Change{Base: p.base, Head: p.head, Paths: p.plan.Files, Funcs: changed, Extra: p.settings.Claims})
+}
+
+// siftPromises drops the hypotheses about new promises that the repository has asked not to hear.
+func (p *planner) siftPromises(candidates []scenario.Candidate) []scenario.Candidate {
+	return slices.DeleteFunc(candidates, func(c scenario.Candidate) bool {
+		return slices.Contains(p.settings.Disable, c.Rule) || silence.Excused(p.head, c.Func, c.Rule)
+	})
 }
 
 // claimsListed bounds the claims that a change's plan lists with no hypothesis.

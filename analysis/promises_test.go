@@ -64,6 +64,7 @@ func TestAPromiseIsWorthACommentOnlyIfNewAndUntested(t *testing.T) {
 		"a test not read":    {nil, files{"tests/pool.feature": "Given a pool\n"}, true, false},
 		"only wrapped anew":  {rewrapped, nil, false, false},
 		"about older code":   {files{"jobs/pool.py": poolCode}, files{"jobs/other.py": "def other():\n    pass\n"}, false, false},
+		"silenced":           {nil, files{"jobs/pool.py": strings.ReplaceAll(poolCode, "    def ", "    # dtplan:ignore new-promise one process\n    def ")}, false, false},
 		"disabled":           {files{config.Path: "disable: [new-promise]"}, nil, false, false},
 		"names no code":      {nil, files{"README.md": "At most eight jobs run at the same time.\n"}, true, true},
 	} {

@@ -118,8 +118,8 @@ func (c *Candidate) placeAt(keeper *syntax.Func, pitfall catalog.Pitfall) {
 	c.Title = fmt.Sprintf("%s may not keep its promise when %s", name, pitfall.When)
 	c.Evidence = append([]report.Evidence{place}, c.Evidence...)
 	c.DetailPieces = []report.Piece{
-		{Text: "No defect was seen at "}, {Text: fmt.Sprintf("%s:%d", path.Base(place.File), place.Line), Place: &place},
-		{Text: ", but this is how such promises break: " + lower(pitfall.Summary)},
+		{Text: "The promise rests on "}, {Text: fmt.Sprintf("%s:%d", path.Base(place.File), place.Line), Place: &place},
+		{Text: ". Such promises usually break like this: " + lower(pitfall.Summary)},
 	}
 	c.Detail = report.Joined(c.DetailPieces)
 }

@@ -78,12 +78,18 @@ func Apply(findings []finding.Finding, base, head *source.Tree, changed []string
 }
 
 func (d *directive) silences(f finding.Finding) bool {
-	speaksFor := func(line int) bool { return d.Source.Line <= line && line <= d.reach }
-	if d.Rule != f.Rule {
-		return false
-	}
-	// A function's line may be that of its first decorator or of its name.
-	return speaksFor(f.Sites[0].Line) || f.Func != nil && d.Source.Line <= f.Func.Line && d.reach+len(f.Func.Attributes) >= f.Func.Line
+	line := f.Sites[0].Line
+	return d.Rule == f.Rule && (d.Source.Line <= line && line <= d.reach || f.Func != nil && d.above(f.Func))
+}
+
+// above allows for a function's line being that of its first decorator or of its name.
+func (d *directive) above(f *syntax.Func) bool {
+	return d.Source.Line <= f.Line && d.reach+len(f.Attributes) >= f.Line
+}
+
+// Excused reports whether a comment above a function names a rule.
+func Excused(head *source.Tree, f *syntax.Func, rule string) bool {
+	return slices.ContainsFunc(read(head, f.File.Path), func(d *directive) bool { return d.Rule == rule && d.above(f) })
 }
 
 // KnownRule reports whether a name is that of a rule. If not, hint is a sentence that says what to do.

@@ -152,7 +152,7 @@ func (d *draft) Skip() string {
 
 // aim is left out where no hole is open, as the reader then has nothing to steer, and where the holes say it all.
 func (d *draft) aim() string {
-	if len(d.Open) == 0 || d.family.name == catalog.Outline {
+	if len(d.Open) == 0 || d.family.name == catalog.Outline || d.traits["contest"] {
 		return ""
 	}
 	return d.request.Aim
