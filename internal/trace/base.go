@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/experiment/scratch"
-	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -21,7 +21,6 @@ type baseTree struct {
 }
 
 func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
-	var stdout, stderr strings.Builder
 	// An index of our own leaves the user's alone.
 	env := t.request.Env
 	if args[0] == "read-tree" || args[0] == "checkout-index" {
@@ -34,11 +33,7 @@ func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
 	if t.base.objects != "" {
 		env = append(slices.Clip(env), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+t.base.objects)
 	}
-	ran, err := proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: t.root, Env: env, Stdout: &stdout, Stderr: &stderr, Keep: 1})
-	if err == nil && ran.Status != 0 {
-		err = fmt.Errorf("git %s: %s", args[0], firstLine(stderr.String()))
-	}
-	return stdout.String(), err
+	return git.Run(ctx, t.root, env, args...)
 }
 
 // resolveBase fails before anything is run, unless a command waits to be wrapped: that must run whatever happens.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/git"
 )
 
 const (
@@ -60,15 +60,9 @@ func newSurvey(ctx context.Context, source Source, parent string) *survey {
 
 // gitList returns what "git ls-files" does, or nothing outside a repository.
 func gitList(ctx context.Context, source Source, args ...string) []string {
-	return strings.FieldsFunc(git(ctx, source, append([]string{"ls-files", "-z"}, args...)...), func(r rune) bool { return r == 0 })
-}
-
-func git(ctx context.Context, source Source, args ...string) string {
-	var out strings.Builder
 	// Git does not look for a clone that belongs to another user, as in a container job, but it may be told of one.
-	env := append(slices.Clip(source.Env), "GIT_DIR=.git", "GIT_WORK_TREE=.")
-	_, _ = proc.Run(ctx, proc.Command{Args: append([]string{"git"}, args...), Dir: source.Root, Env: env, Stdout: &out, Keep: 1})
-	return out.String()
+	listed, _ := git.Run(ctx, source.Root, source.Env, append([]string{"--git-dir=.git", "--work-tree=.", "ls-files", "-z"}, args...)...)
+	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 })
 }
 
 func exists(path ...string) bool {
