@@ -125,7 +125,8 @@ func (p *planner) planChange() error {
 	if findings := p.sift(result.Findings); len(findings) > 0 {
 		input.Candidates, input.Omitted = scenario.OfFindings(findings, p.library(), tests, input.Systems)
 	}
-	input.Candidates = append(input.Candidates, p.siftPromises(scenario.OfNewPromises(p.newPromises(result.Functions), tests, input.Systems))...)
+	promises := p.siftPromises(scenario.OfNewPromises(p.newPromises(result.Functions), tests, input.Systems))
+	input.Candidates = scenario.WithPromises(input.Candidates, promises)
 	p.assemble(result, input, factsOfChange)
 	return nil
 }

@@ -80,6 +80,15 @@ func TestAnExampleIsSpokenForOnlyByItsOwnReadme(t *testing.T) {
 	}
 }
 
+func TestAFindingThatBreaksANewPromiseIsOneHypothesis(t *testing.T) {
+	const promise = "`Publish` never blocks on a slow consumer."
+	p := plan(t, request(project, risk.with(files{"README.md": promise})))
+	require.Len(t, p.Hypotheses, 1)
+	assert.Equal(t, "send-under-lock", p.Hypotheses[0].Rule)
+	assert.True(t, p.Claims[0].Added)
+	assert.Contains(t, p.Scenarios[0].Oracle, promise)
+}
+
 func TestKeysOutlastAPushThatMovesTheCode(t *testing.T) {
 	keys := func(padding string) (all []string) {
 		edits := files{"README.md": padding + addedPool["README.md"], "jobs/pool.py": padding + poolCode, "hub/hub.go": padding + riskyHub}

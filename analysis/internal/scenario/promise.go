@@ -47,6 +47,30 @@ func gather(all []Candidate, c Candidate) []Candidate {
 	return all
 }
 
+// WithPromises adds the candidates of new promises to those of findings. Where a finding already shows how a promise
+// fails, the promise becomes what is at stake in it, and its oracle.
+func WithPromises(findings, promises []Candidate) []Candidate {
+	all := slices.Clone(findings)
+	for _, p := range promises {
+		at := slices.IndexFunc(findings, func(f Candidate) bool {
+			return f.Func == p.Func && f.Pitfall == p.Pitfall && f.Confidence.Rank() >= p.Confidence.Rank()
+		})
+		if at < 0 {
+			all = append(all, p)
+			continue
+		}
+		f := &all[at]
+		stated := slices.DeleteFunc(slices.Clone(f.AtStake), func(c report.Claim) bool { return c.Inferred })
+		f.AtStake, f.Wanted = slices.Concat(p.AtStake, stated), true
+		f.Experiment.Oracle = withPromise(p.AtStake[0].Text, f.Experiment.Oracle)
+	}
+	return all
+}
+
+func withPromise(promise, oracle string) string {
+	return fmt.Sprintf("The promise itself: “%s” %s", promise, oracle)
+}
+
 // gapScenarios is how many of a project's claims get a scenario.
 const gapScenarios = 3
 
@@ -107,7 +131,7 @@ func ofPromise(p claim.Promise, name string, tests *coverage.Index, systems []re
 	} else {
 		c.Verdict = tests.Judge(coverage.Question{Func: keeper, Trigger: c.Experiment.Trigger, Aim: phrase.NewSet(pitfall.Tests...), Stems: p.Telling()})
 	}
-	c.Experiment.Oracle = fmt.Sprintf("The promise itself: “%s” %s", p.Text, c.Experiment.Oracle)
+	c.Experiment.Oracle = withPromise(p.Text, c.Experiment.Oracle)
 	return c
 }
 
