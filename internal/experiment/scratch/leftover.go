@@ -128,7 +128,7 @@ func differences(name string, now, was *node) []Leftover {
 func (c *Copy) recall(ctx context.Context, l Leftover) bool {
 	if l.was.source == "" && l.was.tracked {
 		dir := filepath.Join(c.Dir, savedDir, "index")
-		git(ctx, c.source, "checkout-index", "--force", "--prefix="+dir+"/", "--", l.Name)
+		gitIn(ctx, c.source, "checkout-index", "--force", "--prefix="+dir+"/", "--", l.Name)
 		if exists(dir, l.Name) {
 			l.was.source = filepath.Join(dir, l.Name)
 		}

@@ -60,9 +60,13 @@ func newSurvey(ctx context.Context, source Source, parent string) *survey {
 
 // gitList returns what "git ls-files" does, or nothing outside a repository.
 func gitList(ctx context.Context, source Source, args ...string) []string {
+	return strings.FieldsFunc(gitIn(ctx, source, append([]string{"ls-files", "-z"}, args...)...), func(r rune) bool { return r == 0 })
+}
+
+func gitIn(ctx context.Context, source Source, args ...string) string {
 	// Git does not look for a clone that belongs to another user, as in a container job, but it may be told of one.
-	listed, _ := git.Run(ctx, source.Root, source.Env, append([]string{"--git-dir=.git", "--work-tree=.", "ls-files", "-z"}, args...)...)
-	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 })
+	out, _ := git.Run(ctx, source.Root, source.Env, append([]string{"--git-dir=.git", "--work-tree=."}, args...)...)
+	return out
 }
 
 func exists(path ...string) bool {
