@@ -99,7 +99,7 @@ func (q *inquiry) findLeak(found *finding) {
 	tasks := slices.DeleteFunc(q.try(arm{"watching state", c}).Changes, func(c runner.Change) bool { return c.Kind != runner.StateTask })
 	q.refused = false
 	if len(tasks) > 0 {
-		q.blameTask(found, tasks, nil, arm{"after " + list(culprits), found.Failing})
+		q.blameTask(found, tasks, nil, arm{"after " + list(c.Tests), runner.Conditions{Tests: c.Tests}})
 		q.refused = false
 		found.Cause, q.result.Cause = report.CauseLeak, report.CauseLeak
 		leakers := c.Tests[:len(c.Tests)-1]

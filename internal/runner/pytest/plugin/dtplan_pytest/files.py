@@ -18,19 +18,21 @@ _SIZE_LIMIT = 32 << 20
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # Reading a file takes about as long as comparing this many objects.
 _READ_WORK = 100
-_FOLDER = b"\0folder"
+_FOLDER, _LINK = b"\0folder", b"\0link "
 _open, _lstat, _rename = io.open, os.lstat, os.rename
 _discarded = itertools.count()
 
 
 def _read(path: str) -> Optional[bytes]:
-    """Returns a file's bytes, a mark for a folder, or None if there is nothing. Anything else raises OSError."""
+    """Returns a file's bytes, a mark for a folder or link, or None if there is nothing. Anything else raises OSError."""
     try:
         info = _lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISDIR(info.st_mode):
         return _FOLDER
+    if stat.S_ISLNK(info.st_mode):
+        return _LINK + os.fsencode(os.readlink(path))
     if not stat.S_ISREG(info.st_mode) or info.st_size > _SIZE_LIMIT:
         raise OSError("not a small regular file")
     with _open(path, "rb") as file:
@@ -46,7 +48,9 @@ def _write(path: str, contents: bytes) -> None:
     if os.path.realpath(path) != path:
         return  # A test has put a link in its way, which may lead out of the copy.
     os.makedirs(path if contents is _FOLDER else os.path.dirname(path), exist_ok=True)
-    if contents is not _FOLDER:
+    if contents.startswith(_LINK):
+        os.symlink(contents[len(_LINK) :], path)
+    elif contents is not _FOLDER:
         with _open(path, "wb") as file:
             file.write(contents)
 
@@ -85,6 +89,7 @@ class Files:
         self._areas += [area for area in areas if area[0].startswith(project.SCRATCH + os.sep)]
         self._was: Dict[str, Tuple[Optional[bytes], List[project.Place]]] = {}
         self._lines: Dict[str, Set[project.Place]] = {}
+        self._temporary = itertools.count(1)
         self._busy = False
 
     def start(self) -> None:
@@ -114,6 +119,10 @@ class Files:
             paths = args[:1]
         elif event == "os.rename":
             paths = args[:2]
+        elif event in ("os.symlink", "os.link"):
+            paths = args[1:2] if args[-1] in (None, -1) else ()
+        elif event == "tempfile.mkdtemp":
+            paths = args[:1]
         else:
             return
         if self._busy:
@@ -121,7 +130,11 @@ class Files:
         self._busy = True
         try:
             for path in paths:
-                self._touch(os.path.realpath(os.fsdecode(path)), event in ("shutil.rmtree", "os.rename"))
+                real = os.path.realpath(os.fsdecode(path))
+                if event == "tempfile.mkdtemp" and self._name(real):
+                    # Its own name is random, and a reset must find the same file in the next run.
+                    self._areas.insert(0, (real, "<temporary folder {}>/".format(next(self._temporary))))
+                self._touch(real, event in ("shutil.rmtree", "os.rename"))
         except Exception:  # A descriptor, a deleted working directory, a mocked os: the test must not notice.
             pass
         finally:

@@ -49,7 +49,11 @@ def _failure(item: Any, call: Any, report: Any) -> Dict[str, Any]:
     for location, lines in getattr(report.longrepr, "reprlocation_lines", ()):
         # A doctest's report begins with its numbered source.
         said = " ".join(line.strip() for line in lines if not re.match(r"\d{3,} |\?\?\? |EXAMPLE LOCATION", line))
-        return {"message": said.partition(" Traceback (")[0][:_MESSAGE_LIMIT], "file": file_of(item), "line": location.lineno or 0}
+        return {
+            "message": said.partition(" Traceback (")[0][:_MESSAGE_LIMIT],
+            "file": file_of(item),
+            "line": location.lineno or 0,
+        }
     places = []
     traceback = call.excinfo.tb
     while traceback is not None:

@@ -46,6 +46,10 @@ def install() -> None:
         return
     for index, entry in enumerate(sys.path):
         real = os.path.realpath(entry)
-        if "site-packages" not in real and (real + os.sep).startswith(origin + os.sep) and os.path.isdir(project.ROOT + real[len(origin) :]):
+        if (
+            "site-packages" not in real
+            and (real + os.sep).startswith(origin + os.sep)
+            and os.path.isdir(project.ROOT + real[len(origin) :])
+        ):
             sys.path[index] = project.ROOT + real[len(origin) :]
     sys.meta_path.insert(0, _Finder(origin))

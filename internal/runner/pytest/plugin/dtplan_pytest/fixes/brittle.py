@@ -21,6 +21,8 @@ def fixes(case: Case) -> Iterator[Patch]:
 
 def _with_set_up(case: Case) -> Patch:
     names = " and ".join("`{}`".format(test.name) for test in case.culprits)
+    if len(case.culprits) > 3:
+        names = "each of {} tests".format(len(case.culprits))
     patch = Patch("do the set-up that {} did".format(names))
     file = patch.file(case.test.file)
     function = file.function_at(case.test.line)

@@ -143,7 +143,9 @@ def _logger(state: State, file: File, names: Dict[str, Any]) -> Recipe:
 
 def _numpy(state: State, file: File, names: Dict[str, Any]) -> Recipe:
     printing = state["facts"]["sort"] == "numpy-print"
-    name, getter, setter = ("printoptions", "get_printoptions", "set_printoptions") if printing else ("errstate", "geterr", "seterr")
+    name, getter, setter = (
+        ("printoptions", "get_printoptions", "set_printoptions") if printing else ("errstate", "geterr", "seterr")
+    )
     numpy = file.use("numpy")
     cleanup = "self.addCleanup({0}.{1}, **{0}.{2}())".format(numpy, setter, getter)
     return Recipe(name, ["with {0}.{1}(**{0}.{2}()):".format(numpy, name, getter)], [], [cleanup])
@@ -162,7 +164,7 @@ def _random(state: State, file: File, names: Dict[str, Any]) -> Recipe:
 
 def _file(state: State, file: File, names: Dict[str, Any]) -> Recipe:
     facts = state["facts"]
-    if state["name"].startswith("<basetemp>") or facts["folder"] and not facts["added"]:
+    if state["name"].startswith(("<basetemp>", "<temporary folder")) or facts["folder"] and not facts["added"]:
         raise Blocked("`{}` is shared on purpose; give each test a copy in `tmp_path`".format(state["name"]))
     path = _path_expression(facts["path"], file, names)
     if not facts["added"]:
