@@ -216,3 +216,14 @@ func TestLogThatEndsEarlyIsNoPass(t *testing.T) {
 		assert.Equal(t, want, trace.Verdict())
 	}
 }
+
+func TestAHuntAmongSlowTestsReachesOtherOrders(t *testing.T) {
+	s := simulate(1, after("later"))
+	s.tests, s.each = append(s.tests, "later"), DefaultBudget/75
+	dir := t.TempDir()
+	request := s.request(dir)
+	request.Logs, request.Test, request.Files = nil, victim, copyOf(t, dir)
+	trace, err := Run(t.Context(), request)
+	require.NoError(t, err)
+	require.Equal(t, []string{"later"}, trace.Results[0].Polluters)
+}

@@ -164,6 +164,10 @@ func (q *inquiry) knownPolluters(before []string) [][]string {
 // otherOrders searches when CI's order is not known.
 func (q *inquiry) otherOrders() *finding {
 	q.progress("trying other orders")
+	if q.hunting() {
+		// Replaying the usual order may have used up the step's share, and a hunted test mostly passes in that one.
+		q.allow(0.1)
+	}
 	for _, order := range q.candidateOrders() {
 		if !q.more() || q.solo.mixed() {
 			break
