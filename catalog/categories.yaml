@@ -29,7 +29,7 @@
     duplicates are dropped, is a no op if, are no ops, twice is safe]
   terms: [idempotent, exactly once, at most once]
   together:
-    - - [update or insert, insert or update, create or update, update or create, get or create, find or create]
+    - - [update or insert, insert or update, create or update, update or create]
     - - [at most one, only one, exactly one, a single]
       - [is created, is inserted, is enqueued, is queued, can exist, exists, is stored, is kept]
       - [per, for each, same key, same id, given key]

@@ -52,7 +52,7 @@ var (
 	// These take a promise back, or hedge it.
 	denial = phrase.List(`not guarantee*, no guarantee*, t guarantee*, not be guaranteed, not safe, t safe, unsafe, not thread safe, not threadsafe, not goroutine safe, not concurrency safe,
 		not concurrent safe, not idempotent, not atomic*, not durab*, not linearizab*, not ordered, not sorted, not be called, not be used, never be called, never be used, not be safe,
-		not always, not necessarily, not supported, not yet, not backward*, not compatible, not ensure, not prevent, not preserve*, not provide*, not support*, non idempotent, non atomic*, non durable,
+		not always, not necessarily, not supported, is not yet, are not yet, does not yet, not yet support*, not yet implement*, not backward*, not compatible, not ensure, not prevent, not preserve*, not provide*, not support*, non idempotent, non atomic*, non durable,
 		non thread safe, best effort, may be lost, can be lost, will be lost, may lose, can lose, may block, might, could, would, may not, no longer, not fifo, not in order, not strictly, not monotonic*,
 		not every, not all, however, cannot be used, cannot be called, can t be used, can t be called, not an, not a, may block, may survive, may observe, may return, can block, incorrect, breaks, there is no, guarantees are made, ignore the, only in the sense`)
 	// Advice, duties of the caller and notes to self are no promises.

@@ -184,3 +184,8 @@ func FuzzDocument(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUpsertIsAPromiseAndALazyGetterIsNot(t *testing.T) {
+	const upsert = "Update-or-insert the not-yet-started task."
+	assert.Equal(t, map[string]int{upsert: 1}, quoted(FromDocument("README.md", ".", []byte(upsert+"\n\nGet or create the shared client.\n"))))
+}
