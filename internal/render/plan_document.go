@@ -35,7 +35,7 @@ func (v planView) sections(level string, skeletons bool) []string {
 		section("4. Hypotheses", v.hypotheses(), "None. "+v.lookedFor()),
 		section("5. Coverage matrix", v.matrix()+v.gaps(), "Empty, since there is no hypothesis."),
 		section("6. Techniques", v.techniques(), nothingFound),
-		section("6b. Environment", planList(mapAll(v.Environment, prose)), "Nothing is needed, since there is no scenario."),
+		section("6b. Environment", planList(mapAll(v.Environment, prose)), "Nothing is needed beyond the project's own tests."),
 	}
 	if len(v.Scenarios) == 0 {
 		pieces = append(pieces, section("7. Scenarios", "", "None, since no hypothesis needs a new test."))

@@ -21,7 +21,11 @@ func (v planView) scenario(s report.Scenario, level string, withSkeleton bool) s
 	if len(s.Hypotheses) > 0 {
 		aim = fmt.Sprintf("Tries to prove %s, and so to refute %s", planIDs(s.Hypotheses), planIDs(s.Claims))
 	}
-	text := fmt.Sprintf("%s %s · %s\n\n%s: %s\n\n", level, escape(s.ID), prose(s.Name), aim, prose(planSentence(planLower(s.Summary))))
+	// A model's summary is only the three parts that follow.
+	if s.Workload == "" || !strings.HasPrefix(s.Summary, s.Workload) {
+		aim += ": " + prose(planLower(strings.TrimSuffix(s.Summary, ".")))
+	}
+	text := fmt.Sprintf("%s %s · %s\n\n%s\n\n", level, escape(s.ID), prose(s.Name), planSentence(aim))
 	target := code(s.TargetFile)
 	if s.Skeleton == "" {
 		target = "none, since " + prose(planSentence(s.NoSkeleton))

@@ -89,7 +89,9 @@ func (v planView) findingText(h report.Hypothesis, style Style) string {
 	}
 	text += planWrap(h.Coverage.Text, "   ", "   ")
 	if s, found := v.scenarioOf(h); found {
-		text += planWrap(s.ID+": "+planSentence(planLower(s.Summary)), "   ", "   ")
+		if s.Control == "" {
+			text += planWrap(s.ID+": "+planSentence(planLower(s.Summary)), "   ", "   ")
+		}
 		if s.Skeleton != "" {
 			text += map[bool]string{true: "   Skeleton: ", false: "   Test: "}[s.Test == ""] + oneLine(s.TargetFile) + "\n"
 		}

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/answer"
 	"github.com/org/dtplan-action/analysis/internal/skeleton"
@@ -33,6 +34,7 @@ func ofProposal(h answer.Hypothesis, head *source.Tree) Candidate {
 		Hypothesis: report.Hypothesis{
 			Key: h.Key, Origin: report.OriginModel, Rule: report.OriginModel, Probability: h.Probability,
 			Surface: h.Surface, Confidence: h.Confidence(), Title: h.Title, Detail: h.Mechanism, Evidence: h.Places,
+			Trial: strings.Join(strings.Fields(said.Workload+" "+said.Faults+" "+said.Oracle), " "),
 		},
 		Func: h.Func, Family: stock.Family, Variant: catalog.Outline, Wanted: true,
 		Experiment: catalog.Experiment{Workload: said.Workload, Faults: said.Faults, Oracle: said.Oracle, Observe: said.Observability},
@@ -92,7 +94,7 @@ func unite(proposed, found Candidate) Candidate {
 		return count(a.Inferred) - count(b.Inferred)
 	})
 	if proposed.Experiment.Workload != "" {
-		lead.Experiment, lead.Trial, lead.Boundary = proposed.Experiment, "", cmp.Or(proposed.Boundary, lead.Boundary)
+		lead.Experiment, lead.Trial, lead.Boundary = proposed.Experiment, proposed.Trial, cmp.Or(proposed.Boundary, lead.Boundary)
 		lead.Experiment.Attack, lead.Experiment.Needs = found.Experiment.Attack, found.Experiment.Needs
 	}
 	if proposed.Test != nil {
