@@ -32,6 +32,9 @@
 - name: parallel-interference
   summary: Tests that run at the same time share a file, variable or table.
   remedy: Give each test its own.
+- name: interleaving
+  summary: Two threads of one test can take their steps in an order that fails it.
+  remedy: Wait for the state that is asserted, or make the code rule that order out.
 - name: port
   summary: The test listens on a fixed port that may be taken.
   remedy: Listen on port 0, and read back the address.

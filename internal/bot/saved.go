@@ -99,7 +99,7 @@ func checkSize(data []byte) error {
 var causes = []string{
 	"", report.CausePolluter, report.CauseBrittle, report.CauseNonIdempotent, report.CauseIteration, report.CauseSeed,
 	report.CauseClock, report.CauseTimezone, report.CauseAsyncWait, report.CauseTimeout, report.CauseRace,
-	report.CauseParallel, report.CausePort, report.CauseLeak, report.CauseNetwork, report.CauseOther,
+	report.CauseParallel, report.CauseInterleaving, report.CausePort, report.CauseLeak, report.CauseNetwork, report.CauseOther,
 }
 
 func checkResult(r *report.TraceResult) error {

@@ -27,6 +27,7 @@ const (
 	CauseTimeout       = "tight-timeout"
 	CauseRace          = "data-race"
 	CauseParallel      = "parallel-interference"
+	CauseInterleaving  = "interleaving"
 	CausePort          = "port"
 	CauseLeak          = "leak"
 	CauseNetwork       = "network"

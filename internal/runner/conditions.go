@@ -26,6 +26,9 @@ const (
 	CanJitter   Ability = "jitter"   // Jitter
 	CanRace     Ability = "race"     // Race
 	CanDelay    Ability = "delay"    // Delay and Stretch, with Probe for SiteWork, SiteSleep and SiteDeadline
+	CanHold     Ability = "hold"     // Steps and Holds
+	CanForeign  Ability = "foreign"  // Foreign
+	CanSelect   Ability = "select"   // Select, with Probe for SiteSelect
 	CanPort     Ability = "port"     // BusyPort, with Probe for SiteListen
 	CanNetwork  Ability = "network"  // Offline, with Probe for SiteDial
 )
@@ -37,7 +40,8 @@ type Conditions struct {
 	Tests []string
 	// Together lets the tests overlap as far as the framework would let them.
 	Together bool
-	// Jitter, if not 0, seeds short random pauses that shake the interleaving.
+	// Jitter, if not 0, seeds short random pauses that shake the interleaving. With Holds it adds none of its own, but
+	// cuts each of theirs to a random part of its length.
 	Jitter int64
 	// Limit bounds the tests' running time, not a build's. A test that it cuts off fails with KindTimeout.
 	Limit time.Duration
@@ -65,6 +69,12 @@ type Conditions struct {
 	Race, NoRace bool
 	// Delay holds up the background work at a SiteWork. Stretch lengthens a SiteSleep or SiteDeadline.
 	Delay, Stretch *Pause
+	// Steps asks for Outcome.Steps. With Foreign, those in dependencies are listed too.
+	Steps, Foreign bool
+	// Holds pause threads at statements.
+	Holds []Hold
+	// Select pins which case a select takes when several are ready.
+	Select *Pin
 	// BusyPort makes listening on this port fail as if it were taken.
 	BusyPort int
 	// Offline refuses connections and name look-ups beyond loopback.
@@ -105,6 +115,9 @@ const (
 	SiteWork      SiteKind = "work"      // code runs in the background, where it can be delayed
 	SiteSleep     SiteKind = "sleep"     // the test sleeps, outside any polling loop
 	SiteDeadline  SiteKind = "deadline"  // a time-out is set, or a polling loop with a bound sleeps
+	SiteElapsed   SiteKind = "elapsed"   // the time since some moment is measured; Stretch takes time off it
+	SiteSelect    SiteKind = "select"    // one of several channels is chosen
+	SiteRead      SiteKind = "read"      // the test reads too early what it goes on to assert; only in a Diagnosis
 	SiteListen    SiteKind = "listen"    // a fixed port is bound
 	SiteDial      SiteKind = "dial"      // a host beyond loopback is called or looked up
 )
@@ -117,6 +130,8 @@ type Site struct {
 	Call report.Place
 	// Fixed says that a Pin cannot be confined to this site.
 	Fixed bool
+	// Polls says that a SiteDeadline is the sleep of a polling loop, so that Stretch also makes the test late.
+	Polls bool
 	// Duration is that of a sleep or deadline, Port that of a listener, and Host that of a dial.
 	Duration time.Duration
 	Port     int

@@ -95,6 +95,9 @@ type Outcome struct {
 	Changes []Change
 	Writes  []Write
 	Sites   []Site
+	// Steps lists the statements that the tests ran, in order. Held counts the pauses that Holds began.
+	Steps []Step
+	Held  int
 	// Probed lists the kinds for which Sites is complete, so that having none rules a cause out.
 	Probed []SiteKind
 }

@@ -110,7 +110,8 @@ type Diagnosis struct {
 	Culprits []string
 	// State is what was shown to carry the failure.
 	State []Change
-	// Sites are the guilty iterations, draws, clock reads, sleep, deadline or listener.
+	// Sites are the guilty iterations, draws, clock reads, sleep, deadline or listener. For an interleaving they are
+	// the SiteRead, if the test only looks too early, and then the SiteWork that was held or the SiteSelect.
 	Sites []Site
 	// Failing forces the failure. Passing differs from it in one condition.
 	Failing, Passing Conditions
