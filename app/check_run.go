@@ -9,13 +9,12 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/app/internal/queue"
+	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 )
-
-const checkName = "dtplan"
 
 // checkRunTask answers the "Re-run" button. GitHub lists no pull request on a fork's check run, so its id holds the number.
 func checkRunTask(d delivery) (queue.Task, bool) {
@@ -26,7 +25,7 @@ func checkRunTask(d delivery) (queue.Task, bool) {
 		} `json:"check_run"`
 	}
 	o := d.order()
-	if json.Unmarshal(d.payload, &event) != nil || event.Check.Name != checkName {
+	if json.Unmarshal(d.payload, &event) != nil || event.Check.Name != bot.CheckName {
 		return queue.Task{}, false
 	}
 	o.Number, o.Again = numberIn(event.Check.ID), d.guid
@@ -66,7 +65,7 @@ func checkSuiteTask(d delivery) (queue.Task, bool) {
 
 // planSuite has each pull request of a check suite planned again.
 func (v *visit) planSuite(ctx context.Context) error {
-	ids, err := v.bot.GitHub.CheckIDs(ctx, v.bot.Repo, v.app.Load().ID, v.Head, checkName)
+	ids, err := v.bot.GitHub.CheckIDs(ctx, v.bot.Repo, v.app.Load().ID, v.Head, bot.CheckName)
 	if err != nil {
 		return err
 	}
@@ -86,9 +85,9 @@ func (v *visit) planSuite(ctx context.Context) error {
 
 // check adds a check run to the head, unless the same one is there.
 func (v *visit) check(ctx context.Context, pr github.PullRequest, check github.Check) error {
-	check.Name, check.HeadSHA = checkName, pr.HeadSHA
+	check.Name, check.HeadSHA = bot.CheckName, pr.HeadSHA
 	check.ExternalID = fmt.Sprintf("%d/%.8x", pr.Number, sha256.Sum256([]byte(v.Again+check.Summary)))
-	existing, err := v.bot.GitHub.CheckIDs(ctx, v.bot.Repo, v.app.Load().ID, pr.HeadSHA, checkName)
+	existing, err := v.bot.GitHub.CheckIDs(ctx, v.bot.Repo, v.app.Load().ID, pr.HeadSHA, bot.CheckName)
 	if err == nil && !slices.Contains(existing, check.ExternalID) {
 		err = v.bot.GitHub.CreateCheck(ctx, v.bot.Repo, check)
 	}
@@ -101,7 +100,7 @@ func (v *visit) check(ctx context.Context, pr github.PullRequest, check github.C
 
 func planCheck(plan *report.Plan, links render.Links) github.Check {
 	risks := plan.Risks()
-	check := github.Check{Title: fmt.Sprint(len(risks), " risks to test"), Summary: render.PlanComment(plan, links)}
+	check := github.Check{Title: fmt.Sprint(len(risks), " risks to test"), Summary: render.PlanComment(plan, links), Text: bot.HiddenPlan(plan)}
 	switch len(risks) {
 	case 0:
 		check.Title = "No risk found"

@@ -8,6 +8,7 @@ import (
 	"github.com/org/dtplan-action/app/internal/queue"
 	"github.com/org/dtplan-action/internal/bot"
 	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/report"
 )
 
 func commandTask(d delivery) (queue.Task, bool) {
@@ -30,7 +31,11 @@ func (v *visit) command(ctx context.Context) error {
 		return v.noteRed(ctx, out.PullRequest.HeadRef)
 	case out.Plan != nil:
 		// The comment may show another head now, and a forced push can bring back the noted one.
-		return v.memory.SetNote(ctx, plannedNote(v.Number), "", time.Now())
+		err = v.memory.SetNote(ctx, plannedNote(v.Number), "", time.Now())
+		// A fork's model reads only now, and its confirm job looks for the tests in the check run.
+		if err == nil && out.Plan.Scope == report.ScopeChange && out.Plan.Reading != nil && !out.Withheld {
+			err = v.check(ctx, out.PullRequest, planCheck(out.Plan, v.bot.Links(out.Plan.Base, out.Plan.Head)))
+		}
 	}
 	return err
 }

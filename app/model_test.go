@@ -11,6 +11,11 @@ import (
 	"github.com/org/dtplan-action/internal/model/modeltest"
 )
 
+// skippingHub leaves out its first subscribers, to which no rule objects.
+func skippingHub(skipped int) string {
+	return strings.Replace(safeHub, "range h.subs", fmt.Sprintf("range h.subs[%d:]", skipped), 1)
+}
+
 func TestTheModelReadsOnlyForThoseWhomTheOperatorPaysFor(t *testing.T) {
 	w := smallWorld(t)
 	model := modeltest.Start(t, modeltest.Turn{Text: `{"hypotheses": [{"title": "Some hear nothing", "probability": 0.9,
@@ -18,8 +23,7 @@ func TestTheModelReadsOnlyForThoseWhomTheOperatorPaysFor(t *testing.T) {
 	s := w.start("DTPLAN_MODEL=openai/large", "DTPLAN_MODEL_URL="+model.URL, "DTPLAN_MODEL_KEY=stand-in-token-of-the-model",
 		"DTPLAN_MODEL_INSTALLATIONS=1", "DTPLAN_MODEL_DAILY_REQUESTS=2")
 	open := func(repo *githubtest.Repo, skipped int, from string) *githubtest.Pull {
-		text := strings.Replace(safeHub, "range h.subs", fmt.Sprintf("range h.subs[%d:]", skipped), 1)
-		pull := repo.Open(githubtest.Pull{HeadRepo: from, Head: repo.Commit(repo.Branches["main"], files{"hub/hub.go": text})})
+		pull := repo.Open(githubtest.Pull{HeadRepo: from, Head: repo.Commit(repo.Branches["main"], files{"hub/hub.go": skippingHub(skipped)})})
 		s.send("pull_request", pull.Event("opened"))
 		return pull
 	}

@@ -60,8 +60,11 @@ func (v *visit) runCompleted(ctx context.Context) error {
 	if !run.Completed || run.Attempt < v.Attempt {
 		return fmt.Errorf("GitHub's API does not show the end of run %d yet", run.ID)
 	}
-	_, err = v.bot.RunCompleted(ctx, run)
-	return err
+	out, err := v.bot.RunCompleted(ctx, run)
+	if err != nil || out.PlanURL == "" {
+		return err
+	}
+	return v.check(ctx, out.PullRequest, planCheck(out.Plan, v.bot.Links(out.Plan.Base, out.Plan.Head)))
 }
 
 // forward finds the pull request, which these events do not reliably name, and puts the task in line with its other work.

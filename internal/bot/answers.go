@@ -26,15 +26,15 @@ func answersArtifact(number int) string { return fmt.Sprint("answers-dtplan-", n
 var errNotAsked = errors.New("a pull request from a fork or Dependabot is read only when a maintainer writes `/plan`")
 
 // readerFor returns the reader of one plan, and the answers that it leaves to be kept on GitHub.
-func (b *Bot) readerFor(pr github.PullRequest, withheld bool) (reader.Reader, Answers) {
+func (b *Bot) readerFor(pr github.PullRequest, refusal error) (reader.Reader, Answers) {
 	r, used := b.Reader, Answers{}
 	if r.Model == nil {
 		return r, nil
 	}
 	r.Subject, r.Secrets = fmt.Sprint("pull request ", pr.Number), b.secrets()
 	r.Warn = func(err error) { b.warn("%v", err) }
-	if withheld {
-		r.Admit = func(context.Context) error { return errNotAsked }
+	if refusal != nil {
+		r.Admit = func(context.Context) error { return refusal }
 	}
 	if r.Store == nil {
 		r.Store = &pullStore{bot: b, number: pr.Number, used: used}

@@ -48,21 +48,29 @@ func (b *Bot) artifacts(ctx context.Context, run int64) ([]github.Artifact, erro
 	return slices.DeleteFunc(artifacts, func(a github.Artifact) bool { return a.Expired || !strings.HasPrefix(a.Name, artifactPrefix) }), err
 }
 
-// uploadedLegs reads the reports that a run uploaded. Which run and head a leg belongs to comes from origin, since a report says
+// runReports is what a run has uploaded, as far as that could be read.
+type runReports struct {
+	legs     []Leg
+	confirms []*report.Confirm
+	unread   error
+}
+
+// uploaded reads the reports that a run uploaded. Which run and head a leg belongs to comes from origin, since a report says
 // whatever the run's code wanted it to. One that is not valid is left out.
-// Beside an error, it returns the rest.
-func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) (legs []Leg, unread error) {
-	artifacts, unread := b.artifacts(ctx, origin.Run)
+func (b *Bot) uploaded(ctx context.Context, origin Leg) (found runReports) {
+	var artifacts []github.Artifact
+	artifacts, found.unread = b.artifacts(ctx, origin.Run)
 	left := runAllowance
 	for _, artifact := range artifacts[:min(len(artifacts), maxArtifacts)] {
 		packed, err := b.GitHub.ArtifactZip(ctx, b.Repo, artifact.ID, maxArtifactSize)
 		if _, limited := errors.AsType[*github.RateLimitError](err); limited || ctx.Err() != nil {
-			return legs, err
+			found.unread = err
+			return found
 		} else if err != nil && !github.IsNotFound(err) && !errors.Is(err, textfile.ErrTooLarge) {
-			unread = err
+			found.unread = err
 			continue
 		}
-		var reports []savedTrace
+		var reports uploads
 		if err == nil {
 			reports, err = unpackReports(packed, &left)
 		}
@@ -73,8 +81,10 @@ func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) (legs []Leg, unread 
 		if errors.Is(err, errAllowance) {
 			break
 		}
-		for _, saved := range reports {
-			// The job may have had a release that hid less.
+		// The job may have had a release that hid less.
+		b.secrets().Report(&reports.confirms)
+		found.confirms = append(found.confirms, reports.confirms...)
+		for _, saved := range reports.traces {
 			b.secrets().Report(&saved.Trace)
 			leg := origin
 			leg.Name, leg.Step = report.Clip(cmp.Or(saved.Job.Name, artifact.Name), maxName), report.Clip(saved.Job.Step, maxName)
@@ -84,25 +94,23 @@ func (b *Bot) uploadedLegs(ctx context.Context, origin Leg) (legs []Leg, unread 
 			if !origin.Claimed && commitID.MatchString(saved.Job.Commit) {
 				leg.Commit = saved.Job.Commit
 			}
-			legs = append(legs, leg)
+			found.legs = append(found.legs, leg)
 		}
 	}
-	return legs, unread
+	return found
 }
 
 // unpackReports reads an artifact in memory, and charges what it unpacks to left. Nothing of it touches the disk.
 // A file that is no valid report gives an error beside the others.
-func unpackReports(packed []byte, left *allowance) ([]savedTrace, error) {
+func unpackReports(packed []byte, left *allowance) (reports uploads, invalid error) {
 	const mostFiles = 100
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
-		return nil, err
+		return uploads{}, err
 	}
 	if len(archive.File) > mostFiles {
-		return nil, fmt.Errorf("it holds %d files, over the limit of %d", len(archive.File), mostFiles)
+		return uploads{}, fmt.Errorf("it holds %d files, over the limit of %d", len(archive.File), mostFiles)
 	}
-	var reports []savedTrace
-	var invalid error
 	for _, file := range archive.File {
 		if path.Ext(file.Name) != ".json" || !file.Mode().IsRegular() {
 			continue
@@ -114,30 +122,27 @@ func unpackReports(packed []byte, left *allowance) ([]savedTrace, error) {
 		}
 		left.bytes, left.reports = left.bytes-int64(file.UncompressedSize64), left.reports-1
 		if min(left.bytes, left.reports) < 0 {
-			return nil, errAllowance
+			return uploads{}, errAllowance
 		}
-		saved, err := readReport(file)
-		if saved == nil {
-			invalid = cmp.Or(invalid, err)
-			continue
+		found, err := readReport(file)
+		invalid = cmp.Or(invalid, err)
+		if left.results -= found.results(); left.results < 0 {
+			return uploads{}, errAllowance
 		}
-		if left.results -= int64(len(saved.Results)); left.results < 0 {
-			return nil, errAllowance
-		}
-		reports = append(reports, *saved)
+		reports.traces, reports.confirms = append(reports.traces, found.traces...), append(reports.confirms, found.confirms...)
 	}
 	return reports, invalid
 }
 
-func readReport(file *zip.File) (*savedTrace, error) {
+func readReport(file *zip.File) (uploads, error) {
 	content, err := file.Open()
 	if err != nil {
-		return nil, err
+		return uploads{}, err
 	}
 	defer content.Close()
 	data, err := textfile.Read(content, maxReportSize)
 	if err != nil {
-		return nil, err
+		return uploads{}, err
 	}
-	return parseReport(data)
+	return parseUpload(data)
 }

@@ -45,7 +45,7 @@ func TestAnInvalidArtifactIsLeftOutAndTheOthersKept(t *testing.T) {
 }
 
 func TestPlacesOutsideTheRepositoryAreDropped(t *testing.T) {
-	saved, err := parseReport([]byte(`{"kind": "trace", "schema": 1, "results": [{"verdict": "flaky", "root": {"file": "../../x"}, "related": [{"file": "/etc/x"}]}]}`))
+	saved, err := parseTrace([]byte(`{"kind": "trace", "schema": 1, "results": [{"verdict": "flaky", "root": {"file": "../../x"}, "related": [{"file": "/etc/x"}]}]}`))
 	require.NoError(t, err)
 	assert.Nil(t, saved.Results[0].Root)
 	assert.Empty(t, saved.Results[0].Related)
@@ -55,7 +55,7 @@ func TestPlacesOutsideTheRepositoryAreDropped(t *testing.T) {
 func TestReportOfVersion1StillOpens(t *testing.T) {
 	sample, err := os.ReadFile("testdata/trace-1.json")
 	require.NoError(t, err)
-	saved, err := parseReport(sample)
+	saved, err := parseTrace(sample)
 	require.NoError(t, err)
 	assert.Equal(t, "test (linux)", saved.Job.Name)
 	assert.Equal(t, report.CausePolluter, saved.Results[0].Cause)
@@ -67,8 +67,8 @@ func FuzzReport(f *testing.F) {
 	f.Add(sample)
 	f.Add([]byte(`{"kind": "trace", "schema": 1, "results": [{"verdict": "flaky", "fix": {"verified": true, "evidence": [{}]}, "base": {"outcome": "fails"}}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if saved, err := parseReport(data); err == nil && saved != nil {
-			comment := (&Bot{}).traceComment(board{Legs: []Leg{{Head: "h", Claimed: true, Trace: &saved.Trace}}}, "h")
+		if found, _ := parseUpload(data); len(found.traces) > 0 {
+			comment := (&Bot{}).traceComment(board{Legs: []Leg{{Head: "h", Claimed: true, Trace: &found.traces[0].Trace}}}, "h")
 			assert.Contains(t, comment, "own run reported")
 			assert.Less(t, len(comment), maxComment)
 		}
@@ -91,8 +91,8 @@ func FuzzArtifact(f *testing.F) {
 	f.Fuzz(func(t *testing.T, packed []byte) {
 		left := runAllowance
 		reports, _ := unpackReports(packed, &left)
-		assert.LessOrEqual(t, int64(len(reports)), runAllowance.reports-left.reports)
-		for _, saved := range reports {
+		assert.LessOrEqual(t, int64(len(reports.traces)), runAllowance.reports-left.reports)
+		for _, saved := range reports.traces {
 			assert.Equal(t, "trace", saved.Kind)
 			assert.Less(t, left.bytes, runAllowance.bytes)
 		}
@@ -107,10 +107,10 @@ func TestValuesAreCountedBeforeTheyAreDecoded(t *testing.T) {
 		"a key that comes back": `"results": ` + list("{}", maxResults+1) + `, "Results": []`,
 		"many short lists":      `"other": ` + list(list("null", maxResults), maxValues/maxResults),
 	} {
-		_, err := parseReport([]byte(`{"kind": "trace", "schema": 1, ` + fields + `}`))
+		_, err := parseUpload([]byte(`{"kind": "trace", "schema": 1, ` + fields + `}`))
 		assert.ErrorIs(t, err, textfile.ErrTooLarge, name)
 	}
-	_, err := parseReport([]byte(`{"kind": "trace", "schema": 1, "results": ` + list(`{"verdict": "flaky"}`, maxResults) + `}`))
+	_, err := parseUpload([]byte(`{"kind": "trace", "schema": 1, "results": ` + list(`{"verdict": "flaky"}`, maxResults) + `}`))
 	assert.NoError(t, err)
 }
 

@@ -68,12 +68,18 @@ func (b *Bot) hidden(err error) error {
 	return err
 }
 
-// plan is the one way to Planner, so that no plan is seen with its secrets. It plans the outcome's pull request.
-// asked means that a maintainer has written /plan for this very head.
-func (b *Bot) plan(ctx context.Context, out *Outcome, project, asked bool) (err error) {
+// plan plans the outcome's pull request. asked means that a maintainer has written /plan for this very head.
+func (b *Bot) plan(ctx context.Context, out *Outcome, project, asked bool) error {
+	if out.Withheld = Untrusted(out.PullRequest) && !asked; out.Withheld {
+		return b.planUnless(ctx, out, project, errNotAsked)
+	}
+	return b.planUnless(ctx, out, project, nil)
+}
+
+// planUnless is the one way to Planner, so that no plan is seen with its secrets. With a refusal, no model is asked.
+func (b *Bot) planUnless(ctx context.Context, out *Outcome, project bool, refusal error) (err error) {
 	request := planRequest(out.PullRequest, project)
-	out.Withheld = Untrusted(out.PullRequest) && !asked
-	request.Reader, out.Answers = b.readerFor(out.PullRequest, out.Withheld)
+	request.Reader, out.Answers = b.readerFor(out.PullRequest, refusal)
 	out.Plan, err = b.Planner(ctx, request)
 	b.secrets().Report(out.Plan)
 	return err

@@ -22,17 +22,15 @@ type Outcome struct {
 	Withheld bool
 	// CommentURL is empty where there is no comment.
 	CommentURL string
+	// PlanURL is the plan's comment, where a run's results have changed that beside the trace's.
+	PlanURL string
 	// Skipped says why nothing was done, as a sentence.
 	Skipped string
 	// Awaited is the attempt whose result a command has promised, if there is one.
 	Awaited *Awaited
-}
 
-// planState is what a plan comment remembers.
-type planState struct {
-	// Warned means that it has shown risks, whose end is worth saying.
-	Warned  bool    `json:"warned"`
-	Answers Answers `json:"answers,omitempty"`
+	// results are what a run has just found out about Plan.
+	results []report.ConfirmResult
 }
 
 // Plan plans that head of a pull request without being asked, and keeps its comment current. If a newer push comes
@@ -49,16 +47,24 @@ func (b *Bot) Plan(ctx context.Context, pr github.PullRequest) (Outcome, error) 
 func (b *Bot) Prepare(ctx context.Context, pr github.PullRequest) (Outcome, config.Config, error) {
 	out := Outcome{PullRequest: pr}
 	settings, err := b.Settings(ctx, pr.BaseSHA)
-	switch {
-	case err != nil:
-	case !pr.Open:
-		out.Skipped = "The pull request is closed."
-	case pr.Draft && !settings.Drafts:
-		out.Skipped = "A draft is planned on `/plan`, or with `drafts: true` in `" + config.Path + "`."
-	default:
+	if err != nil {
+		return out, settings, err
+	}
+	if out.Skipped = SkipPlan(pr, settings); out.Skipped == "" {
 		err = b.plan(ctx, &out, false, false)
 	}
 	return out, settings, err
+}
+
+// SkipPlan says why a pull request is not planned unasked, or returns "".
+func SkipPlan(pr github.PullRequest, settings config.Config) string {
+	switch {
+	case !pr.Open:
+		return "The pull request is closed."
+	case pr.Draft && !settings.Drafts:
+		return "A draft is planned on `/plan`, or with `drafts: true` in `" + config.Path + "`."
+	}
+	return ""
 }
 
 func planRequest(pr github.PullRequest, project bool) PlanRequest {
@@ -81,34 +87,29 @@ func (b *Bot) PublishPlan(ctx context.Context, out Outcome, push Push, settings 
 	} else if err != nil {
 		return out, err
 	}
-	plan := out.Plan
+	shown := out.Plan
 	comment, err := b.update(ctx, sticky{number: push.Number, kind: "plan"}, func(old string) string {
-		warned := readState[planState](old).Warned
+		var state planState
+		state, shown = readState[planState](old).next(out)
+		write := render.PlanCommentAfter
 		switch {
-		case old == "" && (plan.Quiet || settings.Comment == config.WhenAsked):
+		case old == "" && (shown.Quiet || settings.Comment == config.WhenAsked):
 			return ""
+		case shown.Quiet && !out.Plan.Quiet:
+			write = render.PlanCleared
 		// What a model warned of is not gone just because no model has looked.
-		case plan.Quiet && warned && (plan.Reading == nil || plan.Reading.Failure == ""):
-			state := planStateLine(true, out.Answers)
-			return state + render.PlanResolved(plan, b.Links(plan.Base, plan.Head), len(state))
+		case shown.Quiet && state.Warned && (shown.Reading == nil || shown.Reading.Failure == ""):
+			write = render.PlanResolved
 		}
-		return b.planComment(out, warned)
+		return b.planComment(state, shown, write)
 	})
-	out.CommentURL = comment.URL
+	out.Plan, out.CommentURL = shown, comment.URL
 	return out, err
 }
 
-func (b *Bot) planComment(out Outcome, warned bool) string {
-	state := planStateLine(warned || !out.Plan.Quiet, out.Answers)
-	return state + render.PlanCommentAfter(out.Plan, b.Links(out.Plan.Base, out.Plan.Head), len(state))
-}
-
-// planStateLine leaves out answers that would crowd out the plan.
-func planStateLine(warned bool, answers Answers) string {
-	if line := stateLine(planState{warned, answers}); len(line) < maxComment/3 {
-		return line
-	}
-	return stateLine(planState{Warned: warned})
+func (b *Bot) planComment(state planState, plan *report.Plan, write func(*report.Plan, render.Links, int) string) string {
+	line := state.line()
+	return line + write(plan, b.Links(plan.Base, plan.Head), len(line))
 }
 
 func planCommand(ctx context.Context, b *Bot, ask *request) error {
@@ -132,8 +133,14 @@ func planCommand(ctx context.Context, b *Bot, ask *request) error {
 		}
 		ask.PullRequest = now
 	}
-	comment, err := b.say(ctx, sticky{number: ask.PullRequest.Number, kind: kind}, b.planComment(ask.Outcome, false))
-	if err != nil {
+	shown := ask.Plan
+	comment, err := b.update(ctx, sticky{number: ask.PullRequest.Number, kind: kind}, func(old string) string {
+		var state planState
+		state, shown = readState[planState](old).next(ask.Outcome)
+		state.Warned = !shown.Quiet
+		return b.planComment(state, shown, render.PlanCommentAfter)
+	})
+	if ask.Plan = shown; err != nil {
 		return err
 	}
 	// An edit notifies nobody, and may be a long way up the page.

@@ -81,9 +81,13 @@ func (b *Bot) ReportRun(ctx context.Context, pulls []github.PullRequest, run git
 	// An attempt looks for its request on its own pull request, so that must be known.
 	start := b.StartTraces && run.Attempt == 1 && len(pulls) == 1 && github.Failed(run.Conclusion)
 	return b.forEach(ctx, pulls, func(pr github.PullRequest, settings config.Config) (Outcome, error) {
-		out, logs, err := b.publishRun(ctx, pr, settings, run, start)
+		// A green run has reports too: of a plan's tests, and of tests that passed only on a retry.
+		reports := b.uploaded(ctx, origin(pr, run))
+		planned, unposted := b.publishConfirmed(ctx, pr, settings, reports.confirms)
+		out, logs, err := b.publishRun(ctx, pr, settings, run, reports, start)
+		out.Plan, out.PlanURL = planned.Plan, planned.CommentURL
 		if err != nil || !start || out.CommentURL == "" {
-			return out, err
+			return out, errors.Join(err, unposted)
 		}
 		unknown := func(l loggedJob) bool {
 			return l.rerun && l.failed() && !l.traced && (!settings.TrackingIssues || !b.Recognize(ctx, new(*l.Trace)))
@@ -91,16 +95,15 @@ func (b *Bot) ReportRun(ctx context.Context, pulls []github.PullRequest, run git
 		if i := slices.IndexFunc(logs, unknown); i >= 0 {
 			_, err = b.startTrace(ctx, sticky{number: pr.Number, kind: "rerun"}, run, logs[i], "")
 		}
-		return out, err
+		return out, errors.Join(err, unposted)
 	})
 }
 
 // publishRun reads the logs of failed jobs only where reports are missing, unless the caller needs them. What could
 // be read is published even beside an error.
-func (b *Bot) publishRun(ctx context.Context, pr github.PullRequest, settings config.Config, run github.Run, needLogs bool) (Outcome, []loggedJob, error) {
+func (b *Bot) publishRun(ctx context.Context, pr github.PullRequest, settings config.Config, run github.Run, reports runReports, needLogs bool) (Outcome, []loggedJob, error) {
 	whole := origin(pr, run)
-	// A green run has reports too, of tests that passed only on a retry.
-	legs, unread := b.uploadedLegs(ctx, whole)
+	legs, unread := reports.legs, reports.unread
 	ended := &endedRun{bot: b, Leg: whole, earlier: map[int64][]github.Job{}}
 	var logs []loggedJob
 	if run.Conclusion == "success" {
@@ -168,9 +171,9 @@ func (b *Bot) trackBranchRun(ctx context.Context, run github.Run) error {
 	if err != nil || !settings.TrackingIssues {
 		return err
 	}
-	legs, err := b.uploadedLegs(ctx, origin(github.PullRequest{}, run))
-	for i := range legs {
-		b.Track(ctx, settings, run.HeadSHA, 0, &legs[i])
+	reports := b.uploaded(ctx, origin(github.PullRequest{}, run))
+	for i := range reports.legs {
+		b.Track(ctx, settings, run.HeadSHA, 0, &reports.legs[i])
 	}
-	return err
+	return reports.unread
 }

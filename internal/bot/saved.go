@@ -41,24 +41,61 @@ func (l Leg) Save() ([]byte, error) {
 	return report.Marshal(&saved)
 }
 
-// parseReport returns nil for a document of another kind. A plan is one: those are always computed afresh.
-func parseReport(data []byte) (*savedTrace, error) {
-	if err := checkSize(data); err != nil {
-		return nil, err
+// uploads is what a run has uploaded, or one file of that.
+type uploads struct {
+	traces   []savedTrace
+	confirms []*report.Confirm
+}
+
+// results counts what the reports hold.
+func (u uploads) results() (n int64) {
+	for _, t := range u.traces {
+		n += int64(len(t.Results))
 	}
+	for _, c := range u.confirms {
+		n += int64(len(c.Results))
+	}
+	return n
+}
+
+// parseUpload returns nothing for a document of another kind. A plan is one: those are always computed afresh.
+func parseUpload(data []byte) (found uploads, err error) {
+	if err := checkSize(data); err != nil {
+		return found, err
+	}
+	var head struct {
+		Kind   string
+		Schema int
+	}
+	switch err := json.Unmarshal(data, &head); {
+	case err != nil:
+		return found, fmt.Errorf("it is not a report: %w", err)
+	case head.Kind != "trace" && head.Kind != "confirm":
+		return found, nil
+	case head.Schema != report.Schema:
+		return found, fmt.Errorf("its schema is %d, and this version of dtplan reads %d", head.Schema, report.Schema)
+	case head.Kind == "confirm":
+		c, err := parseConfirm(data)
+		if err != nil {
+			return found, err
+		}
+		return uploads{confirms: []*report.Confirm{c}}, nil
+	}
+	saved, err := parseTrace(data)
+	if err != nil {
+		return found, err
+	}
+	return uploads{traces: []savedTrace{*saved}}, nil
+}
+
+func parseTrace(data []byte) (*savedTrace, error) {
 	var saved savedTrace
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, fmt.Errorf("it is not a report: %w", err)
 	}
-	if saved.Kind != "trace" {
-		return nil, nil
-	}
 	saved.Status = cmp.Or(saved.Status, report.TraceDone)
 	statuses := []string{report.TraceRunning, report.TraceRead, report.TraceDone, report.TraceOutOfBudget, report.TraceInterrupted}
-	switch {
-	case saved.Schema != report.Schema:
-		return nil, fmt.Errorf("its schema is %d, and this version of dtplan reads %d", saved.Schema, report.Schema)
-	case !slices.Contains(statuses, saved.Status):
+	if !slices.Contains(statuses, saved.Status) {
 		return nil, fmt.Errorf("unknown status %.40q", saved.Status)
 	}
 	for i := range saved.Results {

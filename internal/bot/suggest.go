@@ -12,17 +12,27 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 )
 
-// suggest offers verified patches as review suggestions. One click commits those, so a claimed patch is never offered.
-func (b *Bot) suggest(ctx context.Context, pr github.PullRequest, legs []Leg) error {
-	var fixed []report.TraceResult
+// patch is a verified fix, with the words in which each of its edits is suggested.
+type patch struct {
+	*report.TraceFix
+	body func(report.TraceEdit) string
+}
+
+// tracePatches leaves out a claimed patch, since one click commits a suggestion.
+func tracePatches(legs []Leg) (patches []patch) {
 	for _, leg := range legs {
 		for _, r := range leg.Trace.Results {
 			if !leg.Claimed && !leg.Queue && r.Fix != nil && r.Fix.Verified && len(r.Fix.Edits) > 0 {
-				fixed = append(fixed, r)
+				patches = append(patches, patch{r.Fix, func(edit report.TraceEdit) string { return render.TraceSuggestion(r, edit) }})
 			}
 		}
 	}
-	if len(fixed) == 0 || !pr.Open {
+	return patches
+}
+
+// suggest offers patches as review suggestions.
+func (b *Bot) suggest(ctx context.Context, pr github.PullRequest, patches []patch) error {
+	if len(patches) == 0 || !pr.Open {
 		return nil
 	}
 	files, err := b.GitHub.ChangedFiles(ctx, b.Repo, pr.Number)
@@ -33,8 +43,8 @@ func (b *Bot) suggest(ctx context.Context, pr github.PullRequest, legs []Leg) er
 	if err != nil {
 		return err
 	}
-	for _, result := range fixed {
-		for _, suggestion := range suggestions(result, files, pr.HeadSHA) {
+	for _, fix := range patches {
+		for _, suggestion := range suggestions(fix, files, pr.HeadSHA) {
 			if slices.ContainsFunc(posted, func(old github.ReviewComment) bool { return sameSuggestion(old, suggestion) }) {
 				continue
 			}
@@ -53,14 +63,14 @@ func sameSuggestion(a, b github.ReviewComment) bool {
 }
 
 // suggestions returns one for each edit, or none: a patch without its import would break the build.
-func suggestions(result report.TraceResult, files []github.ChangedFile, head string) []github.ReviewComment {
+func suggestions(fix patch, files []github.ChangedFile, head string) []github.ReviewComment {
 	var all []github.ReviewComment
-	for _, edit := range result.Fix.Edits {
+	for _, edit := range fix.Edits {
 		i := slices.IndexFunc(files, func(f github.ChangedFile) bool { return f.Path == edit.File })
 		if i < 0 || edit.Line < 1 || edit.EndLine < edit.Line {
 			return nil
 		}
-		shown, tested := side(files[i].Patch, '+'), side(fileSection(result.Fix.Patch, edit.File), '-')
+		shown, tested := side(files[i].Patch, '+'), side(fileSection(fix.Patch, edit.File), '-')
 		// Tests run on the merge commit, where a line may have another number than in the head.
 		for n := edit.Line; n <= edit.EndLine; n++ {
 			if shown[n].hunk == 0 || shown[n].hunk != shown[edit.Line].hunk || tested[n].hunk == 0 {
@@ -73,7 +83,7 @@ func suggestions(result report.TraceResult, files []github.ChangedFile, head str
 			}
 		}
 		all = append(all, github.ReviewComment{
-			Comment: github.Comment{Body: marker("fix-"+digest(edit.Text)) + render.TraceSuggestion(result, edit)},
+			Comment: github.Comment{Body: marker("fix-"+digest(edit.Text)) + fix.body(edit)},
 			Commit:  head, Path: edit.File, FirstLine: edit.Line, LastLine: edit.EndLine,
 		})
 	}

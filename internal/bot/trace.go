@@ -69,7 +69,7 @@ func (b *Bot) publishLegs(ctx context.Context, pr github.PullRequest, settings c
 	if out.CommentURL = comment.URL; err != nil || comment.ID == 0 {
 		return out, err
 	}
-	if err := b.suggest(ctx, pr, legs); err != nil {
+	if err := b.suggest(ctx, pr, tracePatches(legs)); err != nil {
 		b.warn("suggesting the patch, which the comment holds too: %v", err)
 	}
 	return out, nil

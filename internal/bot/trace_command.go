@@ -102,7 +102,7 @@ func (b *Bot) publishRedRuns(ctx context.Context, ask *request) (red []redRun, r
 		if run.Conclusion == "success" || slices.ContainsFunc(red, func(r redRun) bool { return r.run.Workflow == run.Workflow }) {
 			continue
 		}
-		out, jobs, err := b.publishRun(ctx, pr, asked, run, true)
+		out, jobs, err := b.publishRun(ctx, pr, asked, run, b.uploaded(ctx, origin(pr, run)), true)
 		if err != nil {
 			return nil, running, err
 		}

@@ -66,7 +66,7 @@ func (w *world) plan(_ context.Context, request PlanRequest) (*report.Plan, erro
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "risky") {
 			plan.Quiet = false
-			plan.Hypotheses = append(plan.Hypotheses, report.Hypothesis{ID: fmt.Sprint("H", len(plan.Hypotheses)+1), Rule: "send-under-lock", Surface: "concurrency",
+			plan.Hypotheses = append(plan.Hypotheses, report.Hypothesis{ID: fmt.Sprint("H", len(plan.Hypotheses)+1), Key: strings.TrimSpace(line), Rule: "send-under-lock", Surface: "concurrency",
 				Confidence: report.High, Title: strings.TrimSpace(line), Evidence: []report.Evidence{{File: "hub.go", Line: 1}}})
 		}
 	}

@@ -1,7 +1,9 @@
 package github
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	gh "github.com/google/go-github/v62/github"
 )
@@ -15,7 +17,9 @@ type Check struct {
 	// ExternalID is the caller's own name for it.
 	ExternalID     string
 	Title, Summary string
-	Annotations    []CheckAnnotation
+	// Text is shown below the summary.
+	Text        string
+	Annotations []CheckAnnotation
 }
 
 // CheckAnnotation is a notice on a line of the head commit.
@@ -27,15 +31,28 @@ type CheckAnnotation struct {
 
 // CheckIDs returns the external ids of the check runs of one name that an App has put on a commit.
 func (c *Client) CheckIDs(ctx context.Context, repo Repo, appID int64, headSHA, name string) ([]string, error) {
-	all, err := pages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+	all, err := c.checkRuns(ctx, repo, &appID, headSHA, name)
+	return convert(all, (*gh.CheckRun).GetExternalID), err
+}
+
+// Checks returns the external id and the text of a commit's check runs of one name, newest first.
+func (c *Client) Checks(ctx context.Context, repo Repo, headSHA, name string) ([]Check, error) {
+	all, err := c.checkRuns(ctx, repo, nil, headSHA, name)
+	slices.SortFunc(all, func(a, b *gh.CheckRun) int { return cmp.Compare(b.GetID(), a.GetID()) })
+	return convert(all, func(run *gh.CheckRun) Check {
+		return Check{ExternalID: run.GetExternalID(), Text: run.GetOutput().GetText()}
+	}), err
+}
+
+func (c *Client) checkRuns(ctx context.Context, repo Repo, appID *int64, headSHA, name string) ([]*gh.CheckRun, error) {
+	return pages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
 		list, response, err := c.api.Checks.ListCheckRunsForRef(ctx, repo.Owner, repo.Name, headSHA,
-			&gh.ListCheckRunsOptions{CheckName: &name, AppID: &appID, Filter: new("all"), ListOptions: page})
+			&gh.ListCheckRunsOptions{CheckName: &name, AppID: appID, Filter: new("all"), ListOptions: page})
 		if err != nil {
 			return nil, nil, err
 		}
 		return list.CheckRuns, response, nil
 	})
-	return convert(all, (*gh.CheckRun).GetExternalID), err
 }
 
 // CreateCheck adds a check run. After a transient error it may exist all the same.
@@ -47,7 +64,7 @@ func (c *Client) CreateCheck(ctx context.Context, repo Repo, check Check) error 
 	})
 	_, _, err := c.api.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, gh.CreateCheckRunOptions{
 		Name: check.Name, HeadSHA: check.HeadSHA, ExternalID: &check.ExternalID, Status: new("completed"), Conclusion: new("neutral"),
-		Output: &gh.CheckRunOutput{Title: &check.Title, Summary: &check.Summary, Annotations: annotations},
+		Output: &gh.CheckRunOutput{Title: &check.Title, Summary: &check.Summary, Text: &check.Text, Annotations: annotations},
 	})
 	return err
 }

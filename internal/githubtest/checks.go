@@ -7,12 +7,13 @@ import (
 
 // Check is a check run, as it was created.
 type Check struct {
+	ID                       int64
 	Name, Status, Conclusion string
 	Head                     string `json:"head_sha"`
 	ExternalID               string `json:"external_id"`
 	Output                   struct {
-		Title, Summary string
-		Annotations    []struct {
+		Title, Summary, Text string
+		Annotations          []struct {
 			Path, Title, Message string
 			Line                 int `json:"start_line"`
 		}
@@ -27,7 +28,8 @@ func (r *Repo) Checks(head string) []Check {
 }
 
 func (c Check) view() Object {
-	return Object{"name": c.Name, "head_sha": c.Head, "external_id": c.ExternalID, "status": c.Status, "conclusion": c.Conclusion}
+	return Object{"id": c.ID, "output": Object{"text": c.Output.Text},
+		"name": c.Name, "head_sha": c.Head, "external_id": c.ExternalID, "status": c.Status, "conclusion": c.Conclusion}
 }
 
 func checkRoutes(s *Server) {
@@ -39,7 +41,8 @@ func checkRoutes(s *Server) {
 	})
 	s.route("POST /repos/{owner}/{repo}/check-runs", "checks:write", func(c *call) {
 		var check Check
-		if c.Decode(&check) && c.Fits(check.Output.Summary) {
+		if c.Decode(&check) && c.Fits(check.Output.Summary) && c.Fits(check.Output.Text) {
+			check.ID = s.nextID()
 			c.Repo.checks = append(c.Repo.checks, check)
 			c.JSON(http.StatusCreated, check.view())
 		}

@@ -118,6 +118,8 @@ func (v planView) headline() string {
 			planCount(len(v.Risks()), "risk"), planCount(v.statedClaims(), "stated claim"), planCount(len(v.Gaps), "gap"))
 	}
 	switch {
+	case v.defectsHeadline() != "":
+		return v.defectsHeadline()
 	case len(v.Risks()) > 0:
 		return planCount(len(v.Risks()), "risk") + " in this change"
 	case len(v.Hypotheses) > 0:

@@ -64,16 +64,32 @@ func (b *commentBudget) take(text string) string {
 // comment spends its bytes on the findings, then their skeletons, then the document, and cuts between whole sections.
 func (v planView) comment(top string, findings []report.Hypothesis, taken int) string {
 	const frames = 1000
+	if v.claimed() {
+		top += claimedNote
+	}
 	budget := &commentBudget{left: planCommentLimit - frames - max(taken-frames, 0) - len(top) - len(v.links.Rest)}
 	footer := budget.take(v.footer())
+	// Defects stand first, but take neither the places nor the bytes of the other findings: they may be only claimed.
+	defects, findings := v.defects(findings)
 	shown, repeats, left := inView(findings)
-	blocks := make([]string, len(shown))
+	left += max(len(defects)-defectsInView, 0)
+	defects = defects[:min(len(defects), defectsInView)]
+	proven, blocks := make([]string, len(defects)), make([]string, len(shown))
 	for i, h := range shown {
-		blocks[i] = budget.take(v.finding(h, shown[:i]) + v.repeated(repeats[i]))
+		blocks[i] = budget.take(v.finding(h, slices.Concat(defects, shown[:i])) + v.repeated(repeats[i]))
+	}
+	for i, h := range defects {
+		proven[i] = budget.take(v.finding(h, defects[:i]) + v.alsoMended(h))
 	}
 	notes := budget.take(v.more(left)) + budget.take(v.topGaps()) + budget.take(v.hygieneNote()) +
 		budget.take(v.ignoredNote()) + budget.take(v.limitsNote())
 	folded := map[string]bool{}
+	for i, h := range defects {
+		if s, _ := v.scenarioOf(h); proven[i] != "" {
+			folded[s.ID] = true
+			proven[i] += v.foldedProof(h, budget)
+		}
+	}
 	for i, h := range shown {
 		if s, found := v.scenarioOf(h); found && blocks[i] != "" && !folded[s.ID] {
 			folded[s.ID] = true
@@ -96,7 +112,7 @@ func (v planView) comment(top string, findings []report.Hypothesis, taken int) s
 	if budget.cut {
 		rest.WriteString(v.cutNote())
 	}
-	return top + strings.Join(blocks, "") + notes + rest.String() + footer
+	return top + strings.Join(append(proven, blocks...), "") + notes + rest.String() + footer
 }
 
 // inView picks the findings to show. One that says of another function what a shown one says is only named beneath it.
@@ -138,7 +154,7 @@ func (v planView) repeated(repeats []report.Hypothesis) string {
 func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) string {
 	text := fmt.Sprintf("**%s · %s** %s\n", escape(h.ID), prose(planSentence(h.Title)), v.detail(h))
 	var second []string
-	if words := modelsWords(h); words != "" {
+	if words := modelsWords(h); words != "" && (v.ResultOf(h).Verdict != report.VerdictNotReproduced || v.claimed()) {
 		second = append(second, prose(words))
 	}
 	if claim, found := v.stake(h); found {
@@ -157,12 +173,7 @@ func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) stri
 			second = append(second, fmt.Sprintf("%s: “%s” (%s).", stakeLabel(claim), prose(strings.TrimSuffix(claim.Text, ".")), v.at(claim.Source)))
 		}
 	}
-	if h.Coverage.Text != "" {
-		second = append(second, prose(h.Coverage.Text))
-	}
-	if h.Origin == report.OriginModel {
-		second = append(second, unconfirmed)
-	}
+	second = append(second, v.ranSentences(h)...)
 	return strings.TrimSpace(text+strings.Join(second, " ")) + "\n\n"
 }
 

@@ -188,14 +188,12 @@ func (v planView) hypotheses() string {
 		fmt.Fprintf(&out, "**%s · %s** %s\n\n", escape(h.ID), prose(planSentence(h.Title)), v.detail(h))
 		origin := fmt.Sprintf("Rule: %s. Pitfall: %s.", code(h.Rule), code(h.Pitfall))
 		if h.Origin == report.OriginModel {
-			origin = fmt.Sprintf("%s Its probability, by the model: %v.", unconfirmed, h.Probability)
+			origin = fmt.Sprintf("Its probability, by the model: %v.", h.Probability)
 		}
 		lines := []string{fmt.Sprintf("Threatens %s. Surface: %s. Confidence: %s. %s",
 			planIDs(h.Claims), escape(cmp.Or(h.Surface, "none")), escape(string(h.Confidence)), origin)}
 		lines = append(lines, "Evidence: "+strings.Join(mapAll(h.Evidence, v.evidence), ", ")+".")
-		if h.Coverage.Text != "" {
-			lines = append(lines, prose(h.Coverage.Text))
-		}
+		lines = append(lines, v.ranSentences(h)...)
 		for _, also := range h.Also {
 			lines = append(lines, fmt.Sprintf("Also here (%s, %s): %s %s", code(also.Rule), escape(string(also.Confidence)),
 				prose(planSentence(also.Title)), prose(also.Detail)))

@@ -31,9 +31,13 @@ func TraceSuggestion(r report.TraceResult, edit report.TraceEdit) string {
 	text := prose(traceTitle(r)) + ".\n\n"
 	if r.Fix != nil {
 		text += "**Fix:** " + prose(traceFix(r.Fix)) + ".\n\n"
-		if len(r.Fix.Edits) > 1 {
-			text += fmt.Sprintf("This is one of the patch's %d edits; it needs them all.\n\n", len(r.Fix.Edits))
-		}
+	}
+	return text + suggestionBlock(r.Fix, edit)
+}
+
+func suggestionBlock(fix *report.TraceFix, edit report.TraceEdit) (text string) {
+	if fix != nil && len(fix.Edits) > 1 {
+		text = fmt.Sprintf("This is one of the patch's %d edits; it needs them all.\n\n", len(fix.Edits))
 	}
 	ticks := longerRun(edit.Text, 3)
 	body := printable(edit.Text)

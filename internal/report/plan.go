@@ -53,6 +53,8 @@ type Plan struct {
 	// Skipped lists the files that could not be read, and Unread the planned ones of which some code was not.
 	Skipped []Skipped `json:"skipped"`
 	Unread  []Skipped `json:"unread,omitzero"`
+	// Confirmation is set by Confirmed, for whoever shows the plan. It is no part of the document.
+	Confirmation *Confirmation `json:"-"`
 }
 
 // Risks returns the hypotheses that are worth a comment, best first.
@@ -63,7 +65,7 @@ func (p *Plan) Risks() []Hypothesis {
 	}
 	var risks []Hypothesis
 	for _, h := range p.Hypotheses {
-		if h.Confidence.Rank() >= least && h.Coverage.Status != Covered {
+		if p.ResultOf(h).Verdict == VerdictReproduced || h.Confidence.Rank() >= least && h.Coverage.Status != Covered && !p.Cleared(h) {
 			risks = append(risks, h)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	actionRef   = "org/dtplan-action@v1"
 	uploadRef   = "actions/upload-artifact@v7"
+	downloadRef = "actions/download-artifact@v8"
 	workflowDir = ".github/workflows"
 
 	planFile, planName = workflowDir + "/dtplan.yml", "dtplan"
@@ -65,6 +66,7 @@ func Propose(tree fs.FS, options Options) (Proposal, error) {
 	existing := p.readWorkflows(tree)
 	p.pins = findPins(existing)
 	watched := p.patchTests(existing, options.App)
+	sources := existing
 	switch {
 	case slices.ContainsFunc(existing, func(w *workflow) bool { return len(w.tests) > 0 }):
 		if p.Patch != "" && len(jobs) == 0 {
@@ -73,13 +75,24 @@ func Propose(tree fs.FS, options Options) (Proposal, error) {
 	case len(jobs) > 0:
 		watched = append(watched, testName)
 		p.add(testFile, "test.yml", "runs the tests with a read-only token, and traces what fails; its steps are inferred, so check them", map[string]any{"Name": testName, "Jobs": jobs, "Issues": settings.TrackingIssues})
+		if inferred, err := parseWorkflow(testFile, p.Files[0].Text); err == nil {
+			inferred.findTests()
+			sources = []*workflow{inferred}
+		}
 	default:
 		p.note("No tests of %s were found, so nothing is traced.", traceable)
 	}
+	confirms := ""
+	if jobs := p.confirmJobs(sources, options.App); jobs != "" {
+		confirms = confirmFile
+		p.add(confirmFile, "confirm.yml", "runs the plan's tests with the test jobs' services and set-up, read-only and with no secret",
+			map[string]any{"Name": confirmName, "App": options.App, "Jobs": jobs})
+		p.checkConfirm(existing, options.App)
+	}
 	if !options.App {
-		p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName, "Options": options})
+		p.add(planFile, "plan.yml", "plans each pull request", map[string]any{"Name": planName, "Options": options, "Confirms": confirms, "Artifact": planArtifact})
 		p.add(reportFile, "report.yml", "posts for forks and read-only jobs, and answers commands, once it is on the default branch",
-			map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Options": options, "Issues": settings.TrackingIssues})
+			map[string]any{"Watched": append([]string{planName}, watched...), "Plan": planName, "Confirms": confirms, "Options": options, "Issues": settings.TrackingIssues})
 		p.checkWatched(existing, watched)
 		p.checkModel(existing, options.Model)
 	}
@@ -144,15 +157,20 @@ func (p *Proposal) checkModel(existing []*workflow, model string) {
 var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Delims("[[", "]]").Funcs(template.FuncMap{
-	"action": func() string { return actionRef }, "upload": func() string { return uploadRef }, "scalar": scalar, "pattern": literalPattern,
+	"action": func() string { return actionRef }, "upload": func() string { return uploadRef }, "download": func() string { return downloadRef },
+	"scalar": scalar, "pattern": literalPattern,
 }).ParseFS(templateFiles, "templates/*"))
 
-func (p *Proposal) add(path, name, purpose string, data map[string]any) {
+func execute(name string, data any) string {
 	var text strings.Builder
 	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
 		panic(err)
 	}
-	p.Files = append(p.Files, File{Path: path, Text: p.pins.apply(text.String()), Purpose: purpose})
+	return text.String()
+}
+
+func (p *Proposal) add(path, name, purpose string, data map[string]any) {
+	p.Files = append(p.Files, File{Path: path, Text: p.pins.apply(execute(name, data)), Purpose: purpose})
 }
 
 var plainScalar = regexp.MustCompile(`^[A-Za-z][\w./-]*(?: [\w./=-]+)*$`)

@@ -114,7 +114,7 @@ func TestOnlyJobsThatRunNoCodeMayWrite(t *testing.T) {
 		require.NoError(t, yaml.Unmarshal([]byte(file.Text), &w))
 		assert.NotNil(t, w.Permissions, file.Path)
 		runsCode := strings.Contains(file.Text, " run: ")
-		assert.Equal(t, file.Path == testFile, runsCode)
+		assert.Equal(t, file.Path == testFile || file.Path == confirmFile, runsCode)
 		assert.Equal(t, !runsCode, strings.Contains(file.Text, ": write"), file.Path)
 		assert.Equal(t, strings.Count(file.Text, "actions/checkout"), strings.Count(file.Text, "persist-credentials: false"))
 		assert.NotContains(t, file.Text, "pull_request_target:")
@@ -134,8 +134,8 @@ func TestExistingTestStepsGetAPatch(t *testing.T) {
 	require.Len(t, p.Notes, 2)
 	assert.Contains(t, p.Notes[0], "ci.yml:30: job unit is not wrapped here, as on Windows")
 	assert.Contains(t, p.Notes[1], "still read from its log")
-	require.Len(t, p.Files, 2)
-	assert.Contains(t, p.Files[1].Text, `- "C\\+\\+ and Go"`)
+	require.Len(t, p.Files, 3)
+	assert.Contains(t, p.Files[2].Text, `- "C\\+\\+ and Go"`)
 }
 
 func TestThePatchAppliesHoweverTheFileWasSaved(t *testing.T) {
@@ -188,6 +188,7 @@ func FuzzWorkflow(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if w, err := parseWorkflow(ci, text); err == nil {
 			w.findTests()
+			new(Proposal).confirmJobs([]*workflow{w}, false)
 			if patch, _ := w.patch(false, nil); patch != "" {
 				assert.Contains(t, patch, actionRef)
 			}
@@ -204,5 +205,5 @@ func TestOnlyJobsThatRunNoCodeGetTheModelsKey(t *testing.T) {
 	for _, file := range p.Files {
 		keys[file.Path] = strings.Count(file.Text, "secrets.")
 	}
-	assert.Equal(t, map[string]int{planFile: 1, reportFile: 1, testFile: 0}, keys)
+	assert.Equal(t, map[string]int{planFile: 1, reportFile: 1, testFile: 0, confirmFile: 0}, keys)
 }

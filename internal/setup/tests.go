@@ -20,6 +20,9 @@ func (w *workflow) findTests() {
 	jobs := child(w.root, "jobs")
 	for _, id := range keys(jobs) {
 		job, before := child(jobs, id), len(w.tests)
+		if confirms(job) {
+			continue
+		}
 		for _, step := range child(job, "steps").Content {
 			switch action, _, _ := strings.Cut(child(step, "uses").Value, "@"); {
 			case usesAction(step) || w.mayMatch(job, child(step, "run").Value, runsTests):

@@ -8,7 +8,6 @@
 
 [[- define "model"]]
 [[- if .Model]]
-        id: dtplan
         with:
 [[- template "model inputs" .]]
           model-key: ${{ secrets.DTPLAN_MODEL_KEY }}

@@ -12,12 +12,16 @@ on:
 permissions: {}
 jobs:
   report:
+[[- if not .Confirms]]
     # The workflow [[.Plan]] posts for itself, except for forks and Dependabot.
+[[- end]]
     if: >-
-      [[if .Issues]]github.event_name == 'workflow_run'[[else]]contains(fromJSON('["pull_request", "pull_request_target", "merge_group"]'), github.event.workflow_run.event)[[end]] &&
+      [[if .Issues]]github.event_name == 'workflow_run'[[else]]contains(fromJSON('["pull_request", "pull_request_target", "merge_group"]'), github.event.workflow_run.event)[[end]]
+[[- if not .Confirms]] &&
       (github.event.workflow_run.name != '[[.Plan]]' ||
       github.event.workflow_run.head_repository.full_name != github.repository ||
       github.event.workflow_run.actor.login == 'dependabot[bot]')
+[[- end]]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
@@ -32,7 +36,7 @@ jobs:
         with:
           mode: report
 [[- if .Options.Model]]
-          # This job needs no key: it only keeps what the model said on /plan.
+          # This job needs no key: it only reuses what the model has said.
 [[- template "model inputs" .Options]]
 [[- end]]
 
@@ -53,4 +57,7 @@ jobs:
       pull-requests: write
     steps:
       - uses: [[action]]
+[[- if .Options.Model]]
+        id: dtplan
+[[- end]]
 [[- template "model" .Options]]
