@@ -78,6 +78,23 @@ func TestTreesHoldRegularFilesOnly(t *testing.T) {
 	}
 }
 
+func TestASparseCheckoutStillHasEveryFile(t *testing.T) {
+	f := newRepo(t)
+	f.write("web/index.html", "page")
+	f.write("hub/deep/hub.go", "package hub")
+	f.commit("first")
+	f.git("sparse-checkout", "set", "web")
+	require.NoDirExists(t, filepath.Join(f.dir, "hub"))
+	f.write("web/index.html", "edited")
+	files, err := f.open(".").WorkTree(t.Context())
+	require.NoError(t, err)
+	for name, want := range map[string]string{"web/index.html": "edited", "hub/deep/hub.go": "package hub"} {
+		got, err := fs.ReadFile(files, name)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(got))
+	}
+}
+
 func TestChangesInTheWorkTreeRunNoFilter(t *testing.T) {
 	f := newRepo(t)
 	f.write("kept", "1")

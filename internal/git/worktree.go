@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,7 +18,8 @@ import (
 // errBare marks a request for the work tree of a repository that has none.
 var errBare = errors.New("this repository has no work tree")
 
-// WorkTree returns the regular files that git tracks or would add, as they are on disk.
+// WorkTree returns the regular files that git tracks or would add, as they are on disk. Those that a sparse checkout
+// leaves off the disk are as the index has them.
 func (r *Repo) WorkTree(ctx context.Context) (fs.FS, error) {
 	if r.Root == "" {
 		return nil, errBare
@@ -51,28 +53,65 @@ func (r *Repo) unignored(ctx context.Context, options ...string) (fs.FS, error) 
 			known[name] = true
 		}
 	}
-	return diskTree(r.Root, func(name string) bool { return known[name] }), nil
+	sparse, err := r.sparseFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return diskTree(r.Root, func(name string) bool { return known[name] }, sparse), nil
+}
+
+// sparseFiles returns the regular files of the index that git does not expect on disk.
+func (r *Repo) sparseFiles(ctx context.Context) (fs.FS, error) {
+	out, err := r.output(ctx, "ls-files", "-z", "-t", "--stage")
+	if err != nil {
+		return nil, err
+	}
+	ids := map[string]string{}
+	for _, line := range splitZero(out) {
+		header, name, _ := strings.Cut(line, "\t")
+		// The header holds a tag, the mode, the id and the stage.
+		if fields := strings.Fields(header); len(fields) == 4 && fields[0] == "S" && strings.HasPrefix(fields[1], "100") {
+			ids[name] = fields[2]
+		}
+	}
+	return filetree.FromPaths(slices.Collect(maps.Keys(ids)), func(file string) ([]byte, error) {
+		objects, err := r.objectReader(ctx)
+		if err != nil {
+			return nil, err
+		}
+		_, content, err := objects.read(ids[file])
+		return content, err
+	}), nil
 }
 
 // Folder returns the regular files under a folder that is in no repository.
 func Folder(root string) fs.FS {
-	return diskTree(root, func(name string) bool { return path.Base(name) != ".git" })
+	return diskTree(root, func(name string) bool { return path.Base(name) != ".git" }, filetree.Empty())
 }
 
-func diskTree(root string, keep func(name string) bool) fs.FS {
+// diskTree holds the files under root that keep accepts, and those of fallback that the disk lacks.
+func diskTree(root string, keep func(name string) bool, fallback fs.FS) fs.FS {
 	list := func(dir string) ([]filetree.Entry, error) {
 		found, err := os.ReadDir(filepath.Join(root, dir))
+		if more, absent := fs.ReadDir(fallback, dir); absent == nil && (err == nil || errors.Is(err, fs.ErrNotExist) && dir != ".") {
+			found, err = append(found, more...), nil
+		}
 		var entries []filetree.Entry
+		listed := map[string]bool{}
 		for _, entry := range found {
-			if (entry.IsDir() || entry.Type().IsRegular()) && keep(path.Join(dir, entry.Name())) {
+			if (entry.IsDir() || entry.Type().IsRegular()) && keep(path.Join(dir, entry.Name())) && !listed[entry.Name()] {
+				listed[entry.Name()] = true
 				entries = append(entries, filetree.Entry{Name: entry.Name(), Dir: entry.IsDir()})
 			}
 		}
 		return entries, withoutPath(err)
 	}
-	return filetree.New(list, func(file string) ([]byte, error) {
-		file = filepath.Join(root, file)
-		if info, err := os.Lstat(file); err == nil && info.Size() > sizeLimit {
+	return filetree.New(list, func(name string) ([]byte, error) {
+		file := filepath.Join(root, name)
+		if info, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
+			content, err := fs.ReadFile(fallback, name)
+			return content, withoutPath(err)
+		} else if err == nil && info.Size() > sizeLimit {
 			return nil, errTooLarge
 		}
 		content, err := os.ReadFile(file)

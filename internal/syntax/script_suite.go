@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,8 @@ var (
 	suiteNames = []string{"describe", "suite", "context", "xdescribe", "fdescribe"}
 	caseNames  = []string{"it", "test", "specify", "xit", "xtest", "fit"}
 	hookNames  = []string{"before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"}
+	// wrapperName matches a project's own forms of it and describe, such as itOnLinux.
+	wrapperName = regexp.MustCompile(`^(it|test|describe)[A-Z]`)
 )
 
 // testWords splits the callee of it.skip.each(rows)(…) into "it", "skip" and "each".
@@ -45,6 +48,9 @@ func (r *scriptReader) readTests(root *concrete, outer suite) {
 			return true
 		}
 		title, body := arguments.part(0), arguments.find(scriptFunctionKinds...)
+		if wrapper := wrapperName.FindStringSubmatch(words[len(words)-1]); wrapper != nil && body != nil && title.is("string", "template_string") {
+			words = wrapper[1:]
+		}
 		inner := suite{strings.TrimSpace(outer.title + " " + scriptString(title)), slices.Concat(outer.modifiers, modifiers(words, arguments))}
 		switch {
 		case body != nil && (slices.Contains(suiteNames, words[0]) || slices.Contains(words, "describe")):

@@ -71,9 +71,9 @@ func (s *side) add(file *syntax.File) {
 	}
 	shared := suiteOf(file)
 	for _, function := range file.Funcs {
-		if function.Test {
+		if function.IsCase() {
 			s.tests = append(s.tests, &test{function, shared})
-		} else if !file.Test {
+		} else if !file.Test && !function.Test {
 			s.functions[function.Name] = true
 		}
 	}

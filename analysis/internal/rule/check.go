@@ -51,7 +51,7 @@ func Check(ctx context.Context, input Input) (Result, error) {
 			hazards = r.added(c, c.Pairs)
 		}
 		if r.Compare != nil {
-			hazards = append(hazards, r.Compare(c)...)
+			hazards = append(hazards, slices.DeleteFunc(r.Compare(c), func(h *hazard.Hazard) bool { return lessRead(c, h.Sites[0].File) })...)
 		}
 		for _, h := range hazards {
 			// People copy examples, so a sure fault in one is worth telling. A likely one is not.
@@ -70,6 +70,12 @@ func Check(ctx context.Context, input Input) (Result, error) {
 	}
 	result.Findings = finding.Distinct(result.Findings)
 	return result, nil
+}
+
+// lessRead reports whether a change gave a file syntax that the parser does not know. What seems gone may be in there.
+func lessRead(c *change.Change, name string) bool {
+	partial := func(file *syntax.File) bool { return file.Path == name && file.Partial }
+	return slices.ContainsFunc(c.HeadFiles, partial) && !slices.ContainsFunc(c.BaseFiles, partial)
 }
 
 // callers pairs each unchanged function that calls a changed one with itself.

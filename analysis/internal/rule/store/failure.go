@@ -4,9 +4,12 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
+	"github.com/org/dtplan-action/analysis/internal/phrase"
+	"github.com/org/dtplan-action/analysis/internal/rule/code"
 	"github.com/org/dtplan-action/analysis/internal/rule/hazard"
 	"github.com/org/dtplan-action/internal/syntax"
 )
+
 
 // FailureLooksEmpty finds a query whose every failure is caught, unlogged, and answered with an empty collection.
 func FailureLooksEmpty(in *effect.Summary) []*hazard.Hazard {
@@ -20,12 +23,18 @@ func FailureLooksEmpty(in *effect.Summary) []*hazard.Hazard {
 		if len(handler.Kids) != 1 || !exit.Is(syntax.Return) || !exit.Kid(0).Is(syntax.New) || len(exit.Kid(0).Kids) > 0 {
 			continue
 		}
-		query := in.First(func(e *effect.Effect) bool { return try.Kid(0).Holds(e.Node) && e.Does(effect.Query, effect.Remote) })
+		query := in.First(func(e *effect.Effect) bool { return try.Kid(0).Holds(e.Node) && asksStore(e) })
 		if query != nil {
 			found = append(found, hazard.New(query.Name, query.Spelling()).On("exit", in, exit).At("query", query))
 		}
 	}
 	return found
+}
+
+var queryWords = phrase.List("sql, query")
+
+func asksStore(e *effect.Effect) bool {
+	return e.Does(effect.Query, effect.Remote) || e.IsCall() && code.Awaited(e) && code.Named(queryWords, e.Name)
 }
 
 func catchesAll(handler *syntax.Node) bool {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -11,8 +12,9 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
+
 var (
-	dirtyWords = phrase.List("dirty, unsynced, unflushed, need* sync, need* flush, pending sync, pending flush, must sync")
+	dirtyWords = phrase.List("dirty, unsynced, unflushed, need* sync, need* flush, pending sync, pending flush, must sync, changed, modified")
 	syncWords  = phrase.List("sync, fsync, flush")
 )
 
@@ -53,7 +55,9 @@ func SyncSkipped(c *change.Change) []*hazard.Hazard {
 		}
 		for _, m := range c.Matches(d.Pair) {
 			sync := m.After
-			if !sync.Does(effect.Sync, effect.Flush) || !syncs(sync) || sync.OnError() || atomsOn(sync) <= atomsOn(m.Before) {
+			// A name alone may be that of anything which is flushed, unless the function is there to sync.
+			durable := sync.Does(effect.Sync, effect.Flush) || strings.EqualFold(sync.In.Func.Name, "sync")
+			if !durable || !syncs(sync) || sync.OnError() || atomsOn(sync) <= atomsOn(m.Before) {
 				continue
 			}
 			if exit, atom := newExit(sync, d.Added); exit != nil {
