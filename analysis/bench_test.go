@@ -41,3 +41,26 @@ func BenchmarkLongFile(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkOnePackage compares a change to each of 200 files of one package with one to each of 20. Their types have
+// fields and methods of the same names, which is the worst case for a search by name.
+func BenchmarkOnePackage(b *testing.B) {
+	took := func(count, times int) float64 {
+		base, edits := files{}, files{}
+		for i := range count {
+			name, own := fmt.Sprintf("hub/hub%d.go", i), strings.NewReplacer("Hub", fmt.Sprint("Hub", i))
+			base[name], edits[name] = own.Replace(safeHub), own.Replace(riskyHub)
+		}
+		r := request(base, edits)
+		return testtool.MeanCPU(b, times, func() {
+			_, err := Plan(b.Context(), r)
+			require.NoError(b, err)
+		})
+	}
+	took(1, 1)
+	var small, large float64
+	for b.Loop() {
+		small, large = small+took(20, 10), large+took(200, 1)
+	}
+	b.ReportMetric(large/small, "x-a-tenth")
+}

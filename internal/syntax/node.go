@@ -1,6 +1,9 @@
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Node is a statement or an expression. Each Kind says what Text and Kids hold; a kid marked "?" may be nil.
 // Any expression may stand as a statement. Parentheses, casts, references and dereferences are dropped.
@@ -96,6 +99,14 @@ func (n *Node) Kid(i int) *Node {
 // Is reports whether n is there and of that kind.
 func (n *Node) Is(kind Kind) bool {
 	return n != nil && n.Kind == kind
+}
+
+// Equal reports whether two trees are the same but for their lines.
+func (n *Node) Equal(other *Node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	return n.Kind == other.Kind && n.Text == other.Text && slices.EqualFunc(n.Kids, other.Kids, (*Node).Equal)
 }
 
 // Find returns the first node that matches, of n and those below it, or nil.

@@ -42,7 +42,7 @@ func (c *Change) pair(before, after []*syntax.Func) []*Pair {
 		switch old := partner[f]; {
 		case old == nil:
 			pairs = append(pairs, &Pair{Head: c.Head.Of(f)})
-		case !sameTree(old.Body, f.Body) || !slices.Equal(old.Attributes, f.Attributes):
+		case !old.Body.Equal(f.Body) || !slices.Equal(old.Attributes, f.Attributes):
 			pairs = append(pairs, &Pair{Base: c.Base.Of(old), Head: c.Head.Of(f)})
 		}
 	}
@@ -67,13 +67,6 @@ func signature(f *syntax.Func) string {
 		parts = append(parts, parameter.Type)
 	}
 	return strings.Join(parts, ",")
-}
-
-func sameTree(a, b *syntax.Node) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Kids, b.Kids, sameTree)
 }
 
 // A token that this many functions share tells none of them apart, and following it would take quadratic time.

@@ -56,7 +56,7 @@ func Check(before, after *source.Tree, paths []string) []report.Hygiene {
 			now.add(is)
 		}
 	}
-	notes = slices.Concat(notes, newHabits(old, now), deleted(old, now, after))
+	notes = slices.Concat(notes, newHabits(old.edited(now), now.edited(old)), deleted(old, now, after))
 	slices.SortStableFunc(notes, func(a, b report.Hygiene) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return notes
 }
@@ -77,6 +77,27 @@ func (s *side) add(file *syntax.File) {
 			s.functions[function.Name] = true
 		}
 	}
+}
+
+// edited returns a side without the tests that the other has just so. In a large file, that is nearly all of them.
+func (s side) edited(other side) side {
+	twins := map[[2]string]*test{}
+	for _, t := range other.tests {
+		twins[[2]string{t.File.Path, t.FullName()}] = t
+	}
+	s.tests = slices.DeleteFunc(slices.Clone(s.tests), func(t *test) bool {
+		twin := twins[[2]string{t.File.Path, t.FullName()}]
+		return twin != nil && t.Body.Equal(twin.Body) && slices.Equal(t.marks(), twin.marks())
+	})
+	return s
+}
+
+// marks returns the attributes of a test and of its class.
+func (t *test) marks() []string {
+	if class := t.classes[t.Owner]; class != nil {
+		return slices.Concat(t.Attributes, class.Attributes, class.Bases)
+	}
+	return t.Attributes
 }
 
 func (t *test) habits() []habit {

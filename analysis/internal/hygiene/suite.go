@@ -30,6 +30,7 @@ func suiteOf(file *syntax.File) *suite {
 	for _, class := range file.Types {
 		s.classes[class.Name] = class
 	}
+	names := map[string]bool{}
 	for _, function := range file.Funcs {
 		// In Rust, the code under test shares the file.
 		if !function.Test && function.File.Test {
@@ -37,7 +38,10 @@ func suiteOf(file *syntax.File) *suite {
 		}
 		for n := range function.Body.All() {
 			s.seeded = s.seeded || n.Is(syntax.Call) && strings.EqualFold(n.Last(), "seed") && len(n.Kids) > 1 && !readsClock(n)
-			s.mocked = s.mocked || n.Is(syntax.Name) && mockLibrary.MatchString(n.Text)
+			if n.Is(syntax.Name) && !names[n.Text] {
+				names[n.Text] = true
+				s.mocked = s.mocked || mockLibrary.MatchString(n.Text)
+			}
 		}
 	}
 	return s

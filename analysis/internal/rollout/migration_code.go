@@ -93,13 +93,21 @@ func callSteps(call *syntax.Node, table string) []step {
 		// Django applies default= once and then drops it from the table. Only db_default= stays.
 		field := argument(call, 2, "field")
 		if field.Is(syntax.Call) && field.Last() != "ManyToManyField" && field.Last() != "GeneratedField" &&
-			argument(field, -1, "null").String() != "true" && argument(field, -1, "db_default") == nil {
+			argument(field, -1, "null").String() != "true" && argument(field, -1, "db_default") == nil && fillsOldRows(field) {
 			return ifNamed(onTable("model_name").as(addRequired, take("name")))
 		}
 	case "alter_column":
 		return alembicAlteration(call, onTable("table_name").as(addColumn, take("column_name")))
 	}
 	return nil
+}
+
+// fillsOldRows reports whether Django has a value for the rows that are there. Without one, the step can only be about a
+// table that Django does not manage.
+func fillsOldRows(field *syntax.Node) bool {
+	return slices.ContainsFunc([]string{"default", "blank", "auto_now", "auto_now_add"}, func(keyword string) bool {
+		return argument(field, -1, keyword) != nil
+	})
 }
 
 func alembicAlteration(call *syntax.Node, at step) []step {

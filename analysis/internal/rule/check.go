@@ -105,6 +105,9 @@ func (r Rule) added(c *change.Change, pairs []*change.Pair) []*hazard.Hazard {
 	var hazards []*hazard.Hazard
 	for _, d := range change.DiffPairs(c, pairs, r.inspect) {
 		for _, h := range d.Added {
+			if !h.Confirmed() {
+				continue
+			}
 			i := slices.IndexFunc(h.Sites, func(s finding.Site) bool { return c.PairOf(c.Head.Of(s.Func)) != nil })
 			if i < 0 {
 				continue

@@ -80,7 +80,9 @@ func surveyFolder(input Input, files []string) Result {
 					continue
 				}
 				for _, item := range r.inspect(program.Of(f)) {
-					result.Findings = append(result.Findings, r.finding(item.Value))
+					if item.Value.Confirmed() {
+						result.Findings = append(result.Findings, r.finding(item.Value))
+					}
 				}
 			}
 		}

@@ -19,6 +19,9 @@ type Hazard struct {
 	Sites    []finding.Site
 	Facts    map[string]string
 	Subjects []string
+	// Confirm, if set, searches the package for the rest of the hazard, and reports whether it is there. That is costly,
+	// so it is called only for a hazard that is new.
+	Confirm func() bool
 	// Before, if set, returns the sites that show what the function's earlier version did instead.
 	Before func(base *effect.Summary) []finding.Site
 }
@@ -27,6 +30,9 @@ type Hazard struct {
 func New(key string, subjects ...string) *Hazard {
 	return &Hazard{Key: key, Subjects: subjects, Facts: map[string]string{}}
 }
+
+// Confirmed calls Confirm, if there is one.
+func (h *Hazard) Confirmed() bool { return h.Confirm == nil || h.Confirm() }
 
 // As sets the form.
 func (h *Hazard) As(form string) *Hazard {

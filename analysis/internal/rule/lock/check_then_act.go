@@ -17,8 +17,9 @@ func CheckThenAct(in *effect.Summary) []*hazard.Hazard {
 		if write.Target == "" || write.Atomic || write.Fresh || write.Way == effect.Delete {
 			continue
 		}
+		// Two callers that both fill a cache do no harm.
 		read := lastRead(write)
-		if read == nil {
+		if read == nil || code.Named(cacheWords, write.Name) {
 			continue
 		}
 		gap := gapBetween(read, write)
@@ -36,8 +37,7 @@ func CheckThenAct(in *effect.Summary) []*hazard.Hazard {
 		})
 		if write.Value != nil && slices.Contains(in.Sources(write.Value), read.Node) {
 			found = append(found, h.As("update"))
-		} else if decided && (code.Literal(write.Value) == "true" || gap.Is(effect.Await) && !code.Named(cacheWords, write.Name)) {
-			// Two callers that both fill a cache mostly do no harm. Two that both do what is meant to happen once do.
+		} else if decided && (code.Literal(write.Value) == "true" || gap.Is(effect.Await)) {
 			found = append(found, h)
 		}
 	}

@@ -77,19 +77,30 @@ func inOrder(pkg *effect.Package, outer, inner string) []nesting {
 func Order(in *effect.Summary) []*hazard.Hazard {
 	var found []*hazard.Hazard
 	for _, here := range nestings(in) {
-		first, second := here.outer.Lock(), here.inner().Target
-		opposite := inOrder(in.Package, second, first)
-		if len(opposite) == 0 || here.outer.Shared() && here.inner().Is(effect.ReadLock) || underOneLock(here, opposite[0]) {
-			continue
+		h := under(here.outer, here.inner().Target, here.inner().Subject.String()).At("here", here.chain...)
+		h.Confirm = func() bool {
+			there, ok := opposite(here)
+			if ok {
+				h.At("there", there.chain...).With("other", nameOf(there.outer))
+			}
+			return ok
 		}
-		// If this is the usual order, the fault is the other function's.
-		if len(opposite) < len(inOrder(in.Package, first, second)) {
-			continue
-		}
-		h := under(here.outer, second, here.inner().Subject.String()).At("here", here.chain...).At("there", opposite[0].chain...)
-		found = append(found, h.With("other", nameOf(opposite[0].outer)))
+		found = append(found, h)
 	}
 	return found
+}
+
+// opposite returns a nesting that can deadlock with another, unless that other is in the usual order.
+func opposite(here nesting) (nesting, bool) {
+	if here.outer.Shared() && here.inner().Is(effect.ReadLock) {
+		return nesting{}, false
+	}
+	pkg, first, second := here.chain[0].In.Package, here.outer.Lock(), here.inner().Target
+	others := inOrder(pkg, second, first)
+	if len(others) == 0 || underOneLock(here, others[0]) || len(others) < len(inOrder(pkg, first, second)) {
+		return nesting{}, false
+	}
+	return others[0], true
 }
 
 // underOneLock reports whether a third lock keeps two nestings from running at once.

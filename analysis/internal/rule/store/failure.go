@@ -10,7 +10,6 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-
 // FailureLooksEmpty finds a query whose every failure is caught, unlogged, and answered with an empty collection.
 func FailureLooksEmpty(in *effect.Summary) []*hazard.Hazard {
 	var found []*hazard.Hazard

@@ -90,6 +90,7 @@ func (u *unit) readOptions(file *syntax.File, n *syntax.Node, subject string) {
 		}
 	case syntax.Call:
 		u.calls[n.Last()] = receiverOf(n)
+		u.callCount++
 		subject = cmp.Or(subject, receiverOf(n))
 		if !slices.ContainsFunc(n.Kids, turnsTransactionOff) {
 			note(asCall, n.Last(), n.Last())

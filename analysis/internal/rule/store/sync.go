@@ -12,7 +12,6 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-
 var (
 	dirtyWords = phrase.List("dirty, unsynced, unflushed, need* sync, need* flush, pending sync, pending flush, must sync, changed, modified")
 	syncWords  = phrase.List("sync, fsync, flush")
@@ -55,9 +54,11 @@ func SyncSkipped(c *change.Change) []*hazard.Hazard {
 		}
 		for _, m := range c.Matches(d.Pair) {
 			sync := m.After
+			if !syncs(sync) || sync.OnError() || atomsOn(sync) <= atomsOn(m.Before) {
+				continue
+			}
 			// A name alone may be that of anything which is flushed, unless the function is there to sync.
-			durable := sync.Does(effect.Sync, effect.Flush) || strings.EqualFold(sync.In.Func.Name, "sync")
-			if !durable || !syncs(sync) || sync.OnError() || atomsOn(sync) <= atomsOn(m.Before) {
+			if !strings.EqualFold(sync.In.Func.Name, "sync") && !sync.Does(effect.Sync, effect.Flush) {
 				continue
 			}
 			if exit, atom := newExit(sync, d.Added); exit != nil {

@@ -30,7 +30,8 @@ type unit struct {
 	// holes counts the computed parts of its SQL that could be a whole clause.
 	holes int
 	// calls maps the names that it calls to their receivers.
-	calls map[string]string
+	calls     map[string]string
+	callCount int
 }
 
 // target is the verb and table of a statement, or the key of a Redis command.

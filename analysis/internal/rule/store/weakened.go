@@ -99,7 +99,7 @@ func (p pair) lost(gainedAnywhere map[string]bool) []safeguard {
 	gained := p.gained()
 	var lost []safeguard
 	for _, s := range p.base.safeguards {
-		if p.head.count(s) >= p.base.count(s) || p.head.work[s.protects] < p.base.work[s.protects] || p.keeps(s) {
+		if p.head.count(s) >= p.base.count(s) || p.head.work[s.protects] < p.base.work[s.protects] || p.keeps(s) || p.merged(s) {
 			continue
 		}
 		replaced := slices.ContainsFunc(gained, func(other safeguard) bool {
@@ -117,6 +117,15 @@ func (p pair) lost(gainedAnywhere map[string]bool) []safeguard {
 // keeps reports whether one of several like checks of a script is the one that stays.
 func (p pair) keeps(s safeguard) bool {
 	return s.form == "script-check" && slices.ContainsFunc(p.head.safeguards, func(other safeguard) bool { return other.text == s.text })
+}
+
+// merged reports whether two branches that each had a safeguard may have become one that has it.
+func (p pair) merged(s safeguard) bool {
+	left := p.head.count(s)
+	if s.inCode {
+		return left > 0 && p.head.callCount < p.base.callCount
+	}
+	return left > 0 && s.form != "script-check" && left >= p.head.work[s.protects]
 }
 
 func (p pair) namesMore() bool {
