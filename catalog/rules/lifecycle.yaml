@@ -33,6 +33,8 @@
   trial: "make {func} return there a hundred times; nothing that {taken} gave may stay open"
   forms:
     unlike-others: {level: high}
+    # A failure at start-up mostly ends the process.
+    start-up: {level: low}
 - name: frozen-state
   surface: lifecycle
   level: medium

@@ -81,7 +81,8 @@
   trial: "stall the other end of {channel} while eight callers run {holder}; every other call must return"
   forms:
     indirect: {level: medium}
-    receive: {level: medium, title: "A slow sender can stall everything that needs {lock}"}
+    # Most receives under a lock are a handshake that is meant.
+    receive: {level: low, title: "A slow sender can stall everything that needs {lock}"}
     wait: {level: medium, title: "{holder} deadlocks if the work that it waits for needs {lock}"}
 - name: call-under-lock
   surface: concurrency
@@ -127,4 +128,6 @@
     - "It {read.does}, awaits ({await.at}), and then {write.does} without looking again."
   trial: "call {func} from eight callers at once; the result must be that of one call after another"
   forms:
+    # Whether the awaited call ever lets another caller in is not known, and a second value often does no harm.
+    fill: {level: low}
     update: {title: "{func} can lose a concurrent update of {field}"}

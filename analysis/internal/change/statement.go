@@ -60,19 +60,6 @@ func eachStatement(n *syntax.Node, depth int, visit func(n *syntax.Node, depth i
 	}
 }
 
-// Parts returns the nodes of a statement itself, without those of the statements that it holds.
-func Parts(statement *syntax.Node) []*syntax.Node {
-	parts := []*syntax.Node{statement}
-	for i := 0; i < len(parts); i++ {
-		for _, kid := range parts[i].Kids {
-			if kid != nil && kid.Kind != syntax.Block && kid.Kind != syntax.Case && kid.Kind != syntax.If {
-				parts = append(parts, kid)
-			}
-		}
-	}
-	return parts
-}
-
 func (c *Change) statements(s *effect.Summary) []Item[*syntax.Node] {
 	var items []Item[*syntax.Node]
 	eachStatement(s.Func.Body, 0, func(n *syntax.Node, _ int) {

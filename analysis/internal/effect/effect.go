@@ -79,12 +79,6 @@ const (
 	Jump   Kind = "jump"
 )
 
-// Groups of kinds.
-var (
-	Durable = []Kind{Write, Flush, Sync, Rename, Remove, Commit}
-	Network = []Kind{Remote, RemoteWrite, Connect, Publish, Query}
-)
-
 // Outcome says how a Return ends its function.
 type Outcome uint8
 

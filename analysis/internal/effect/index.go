@@ -112,14 +112,6 @@ func (p *Package) Methods(owner string) []*Summary {
 	return found
 }
 
-// MethodWhere returns the first method of a type whose declaration matches, or nil.
-func (p *Package) MethodWhere(owner string, match func(*syntax.Func) bool) *Summary {
-	if i := slices.IndexFunc(p.owned[owner], match); i >= 0 {
-		return p.Of(p.owned[owner][i])
-	}
-	return nil
-}
-
 // Namesake returns the function with the file and the full name of one from the other side of a change, or nil.
 func (p *Package) Namesake(f *syntax.Func) *Summary {
 	for _, other := range p.functions[f.FullName()] {

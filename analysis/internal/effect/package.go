@@ -115,9 +115,6 @@ func (p *Program) Of(f *syntax.Func) *Summary {
 // Of returns the effects of a function of the same program.
 func (p *Package) Of(f *syntax.Func) *Summary { return p.program.Of(f) }
 
-// Program returns the program that the package is in.
-func (p *Package) Program() *Program { return p.program }
-
 // Memo computes a fact about a package once. The key's type keeps one kind of fact apart from another.
 func Memo[T any](p *Package, key any, compute func() T) T {
 	if known, ok := p.memos[key]; ok {

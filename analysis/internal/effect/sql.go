@@ -14,16 +14,12 @@ type Statement struct {
 	Table string
 	// Text is the statement in lower case, on one line.
 	Text string
-	// Whole is false where part of the text is computed.
-	Whole bool
 }
 
 var (
 	sqlShape = regexp.MustCompile(`(?s)^(?:with .*?\) )?(?:(select) .*? from|(insert)(?: or \w+| ignore)? into|(update)|(delete) from) ["` + "`" + `]?([\w.{}%]+)["` + "`" + `]?( .*|\(.*|;?)$`)
 	sqlStart = regexp.MustCompile(`^\s*(?i:select|insert|update|delete|with|--)\s`)
 	sqlNotes = regexp.MustCompile(`(?m)--.*$|/\*.*?\*/`)
-	sqlSafe  = regexp.MustCompile(`on conflict|on duplicate key|^insert (or \w+|ignore)|where not exists`)
-	sqlBump  = regexp.MustCompile(`(\w+) ?= ?(\w+) ?[+-]`)
 )
 
 // ParseSQL reads a data statement, or returns nil for any other text.
@@ -38,28 +34,11 @@ func ParseSQL(text string) *Statement {
 	}
 	return &Statement{
 		Verb: strings.ToUpper(strings.Join(match[1:5], "")), Table: match[5], Text: text,
-		Whole: !strings.Contains(text, "{}") && !strings.Contains(text, "%v"),
 	}
 }
 
 // Writes reports whether the statement changes data.
 func (s *Statement) Writes() bool { return s != nil && s.Verb != "SELECT" }
-
-// Repeatable reports whether running the statement twice does no more than running it once.
-func (s *Statement) Repeatable() bool {
-	switch s.Verb {
-	case "INSERT":
-		return sqlSafe.MatchString(s.Text)
-	case "UPDATE":
-		for _, bump := range sqlBump.FindAllStringSubmatch(s.Text, -1) {
-			// A version column that is also compared makes the update conditional.
-			if _, where, _ := strings.Cut(s.Text, " where "); bump[1] == bump[2] && !strings.Contains(where, bump[1]+" =") {
-				return false
-			}
-		}
-	}
-	return true
-}
 
 func (w *walker) statementIn(arguments []*syntax.Node) *Statement {
 	for _, argument := range arguments[:min(len(arguments), 3)] {

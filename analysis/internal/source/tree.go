@@ -25,18 +25,11 @@ type Tree struct {
 	twin  *Tree
 	same  func(file string) bool
 	files sync.Map // path → func() (*syntax.File, error)
-	facts sync.Map // key → func() bool
 }
 
 // Open reads from files until ctx ends.
 func Open(ctx context.Context, files fs.FS) *Tree {
 	return &Tree{FS: files, ctx: ctx}
-}
-
-// Is answers a question about the whole tree once. The key's type keeps one question apart from another.
-func (t *Tree) Is(key any, answer func(*Tree) bool) bool {
-	known, _ := t.facts.LoadOrStore(key, sync.OnceValue(func() bool { return answer(t) }))
-	return known.(func() bool)()
 }
 
 // OpenPair opens both sides of a change. Files outside changed are read and parsed once, from the head.

@@ -73,6 +73,11 @@ func CanGiveUp(e *effect.Effect) bool {
 	return Named(StopWords, arms(e)...) || Named(TimerWords, arms(e)...)
 }
 
+// OnlyStops reports whether every arm of an effect's select waits for something to stop.
+func OnlyStops(e *effect.Effect) bool {
+	return !slices.ContainsFunc(arms(e), func(arm string) bool { return !Named(StopWords, arm) })
+}
+
 // Blocks reports whether e waits for another thread, for as long as that takes.
 func Blocks(e *effect.Effect) bool {
 	if !e.Is(effect.Send, effect.Receive, effect.Wait) || HasDefault(e) || Named(TimerWords, arms(e)...) {

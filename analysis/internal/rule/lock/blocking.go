@@ -34,7 +34,7 @@ func SendUnderLock(in *effect.Summary) []*hazard.Hazard {
 			h := under(hold, change.Key(wait), wait.Subject.String()).At("wait", chain...).At("rival", rival(hold))
 			h.Before, told = unlockedBefore(e, hold.Lock()), e.Select
 			switch {
-			case wait.Is(effect.Wait):
+			case wait.Is(effect.Wait), awaitsEnd(wait):
 				h.As("wait")
 			case wait.Is(effect.Receive):
 				h.As("receive")
@@ -45,6 +45,13 @@ func SendUnderLock(in *effect.Summary) []*hazard.Hazard {
 		}
 	}
 	return found
+}
+
+var endWords = phrase.List("done, stopped, finished, exited")
+
+// awaitsEnd reports whether a receive waits for other work to end.
+func awaitsEnd(wait *effect.Effect) bool {
+	return wait.Is(effect.Receive) && code.Named(endWords, wait.Subject.Last()) && (wait.Select == nil || code.OnlyStops(wait))
 }
 
 // isReply reports whether a send is on a channel that came with a request. That is mostly one for a single reply, with room for it.

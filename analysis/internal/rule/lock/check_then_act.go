@@ -37,8 +37,10 @@ func CheckThenAct(in *effect.Summary) []*hazard.Hazard {
 		})
 		if write.Value != nil && slices.Contains(in.Sources(write.Value), read.Node) {
 			found = append(found, h.As("update"))
-		} else if decided && (code.Literal(write.Value) == "true" || gap.Is(effect.Await)) {
+		} else if decided && code.Literal(write.Value) == "true" {
 			found = append(found, h)
+		} else if decided && gap.Is(effect.Await) {
+			found = append(found, h.As("fill"))
 		}
 	}
 	return found

@@ -105,7 +105,7 @@ func (u *unit) readOptions(file *syntax.File, n *syntax.Node, subject string) {
 		}
 		kids = kids[min(1, len(kids)):]
 	case syntax.Field, syntax.Name:
-		u.work[n.Text] = 1
+		u.names[n.Text]++
 		if n.Is(syntax.Field) {
 			note(asValue, n.Text, n.Text)
 		}

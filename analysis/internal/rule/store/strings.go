@@ -48,7 +48,7 @@ func (u *unit) readCode(file *syntax.File, body *syntax.Node, attributes []strin
 		// A docstring.
 		body = &syntax.Node{Kind: syntax.Block, Kids: body.Kids[1:]}
 	}
-	fragments = appendFragments(fragments, body)
+	fragments = u.appendFragments(fragments, body)
 
 	if slices.ContainsFunc(fragments, func(f fragment) bool { return luaCall.MatchString(f.text) }) {
 		for _, f := range fragments {
@@ -71,8 +71,11 @@ func isSQL(f fragment) bool {
 }
 
 // appendFragments collects the strings below n, but for those that people read: logs and errors.
-func appendFragments(fragments []fragment, n *syntax.Node) []fragment {
+func (u *unit) appendFragments(fragments []fragment, n *syntax.Node) []fragment {
 	if n == nil || n.Is(syntax.Throw) || n.Is(syntax.Call) && (effect.IsLog(n) || effect.IsError(n)) {
+		return fragments
+	}
+	if u.unused(n) {
 		return fragments
 	}
 	inner := n.Kids
@@ -82,9 +85,18 @@ func appendFragments(fragments []fragment, n *syntax.Node) []fragment {
 		fragments = append(fragments, fragment{escapes.Replace(text), firstLine(n)})
 	}
 	for _, kid := range inner {
-		fragments = appendFragments(fragments, kid)
+		fragments = u.appendFragments(fragments, kid)
 	}
 	return fragments
+}
+
+// unused reports whether a statement only puts text into a local that nothing reads. A clause there reaches no query.
+func (u *unit) unused(n *syntax.Node) bool {
+	target := n.Kid(0).Kid(0)
+	if !n.Is(syntax.Assign) || !target.Is(syntax.Name) || u.names[target.Text] != 1 {
+		return false
+	}
+	return n.Kid(1).Find(func(part *syntax.Node) bool { return part.Is(syntax.Call) }) == nil
 }
 
 func isText(n *syntax.Node) bool {

@@ -23,8 +23,10 @@ type unit struct {
 	// function is nil for a unit that is no function.
 	function   *syntax.Func
 	safeguards []safeguard
-	// work counts what the safeguards protect: the verbs of SQL, the commands of a script, and the names in code.
+	// work counts what the safeguards protect: the verbs of SQL and the commands of a script.
 	work map[string]int
+	// names counts the names in its code.
+	names map[string]int
 	// writes holds what the unit changes, each as in "UPDATE jobs", and reads what it selects from.
 	writes, reads []target
 	// holes counts the computed parts of its SQL that could be a whole clause.
@@ -47,14 +49,17 @@ type safeguard struct {
 	// text is the safeguard as written.
 	text string
 	line int
-	// protects is an entry of the unit's work. If that goes too, nothing is left unprotected.
+	// protects is an entry of the unit's work or, in code, one of its names. If that goes too, nothing is left unprotected.
 	protects string
 	// inCode marks a call or an option, as opposed to text for the store.
 	inCode bool
 }
 
 func newUnit(file, name string, line, endLine int) *unit {
-	return &unit{file: file, name: name, line: line, endLine: endLine, work: map[string]int{}, calls: map[string]string{}}
+	return &unit{
+		file: file, name: name, line: line, endLine: endLine,
+		work: map[string]int{}, names: map[string]int{}, calls: map[string]string{},
+	}
 }
 
 func (u *unit) count(s safeguard) int {
@@ -136,8 +141,27 @@ func declarationsOf(file *syntax.File) []*unit {
 			units = append(units, u)
 		}
 	}
+	includeClauses(units)
 	return units
 }
+
+// includeClauses gives each statement the safeguards of the constants and helpers that it names, where those hold a
+// clause and no statement of their own.
+func includeClauses(units []*unit) {
+	for _, clause := range units {
+		if len(clause.safeguards) == 0 || clause.hasStatement() {
+			continue
+		}
+		name := clause.name[strings.LastIndexByte(clause.name, '.')+1:]
+		for _, u := range units {
+			if _, called := u.calls[name]; u.hasStatement() && (called || u.names[name] > 0) {
+				u.safeguards = append(u.safeguards, slices.DeleteFunc(slices.Clone(clause.safeguards), func(s safeguard) bool { return s.inCode })...)
+			}
+		}
+	}
+}
+
+func (u *unit) hasStatement() bool { return u.work["select"]+u.work["write"]+u.work["script"] > 0 }
 
 // queryName matches the comment by which sqlc, yesql and their like name the query that follows.
 var queryName = regexp.MustCompile(`(?m)^--\s*:?name:?\s+([\w-]+)`)

@@ -73,7 +73,7 @@ func Weakened(c *change.Change) []*hazard.Hazard {
 		// The first speaks for the unit: without FOR UPDATE, the loss of SKIP LOCKED is no news.
 		s := slices.MinFunc(lost, func(a, b safeguard) int { return rank(a.form) - rank(b.form) })
 		h := hazard.New(p.head.name+" "+s.form+" "+s.key, s.text).As(s.form).With("unit", p.head.name)
-		here := min(p.head.line+s.line-p.base.line, p.head.endLine)
+		here := max(min(p.head.line+s.line-p.base.line, p.head.endLine), p.head.line)
 		h.Sites = append(h.Sites, p.head.site("here", here, "", false), p.base.site("lost", s.line, s.text, true))
 		found = append(found, h)
 	}
@@ -99,7 +99,7 @@ func (p pair) lost(gainedAnywhere map[string]bool) []safeguard {
 	gained := p.gained()
 	var lost []safeguard
 	for _, s := range p.base.safeguards {
-		if p.head.count(s) >= p.base.count(s) || p.head.work[s.protects] < p.base.work[s.protects] || p.keeps(s) || p.merged(s) {
+		if p.head.count(s) >= p.base.count(s) || !p.stillNeeds(s) || p.keeps(s) || p.merged(s) {
 			continue
 		}
 		replaced := slices.ContainsFunc(gained, func(other safeguard) bool {
@@ -112,6 +112,14 @@ func (p pair) lost(gainedAnywhere map[string]bool) []safeguard {
 		}
 	}
 	return lost
+}
+
+// stillNeeds reports whether the head has all that a safeguard protected.
+func (p pair) stillNeeds(s safeguard) bool {
+	if s.inCode {
+		return p.head.names[s.protects] > 0 || p.base.names[s.protects] == 0
+	}
+	return p.head.work[s.protects] >= p.base.work[s.protects]
 }
 
 // keeps reports whether one of several like checks of a script is the one that stays.
@@ -129,8 +137,8 @@ func (p pair) merged(s safeguard) bool {
 }
 
 func (p pair) namesMore() bool {
-	for name := range p.head.work {
-		if p.base.work[name] == 0 {
+	for name := range p.head.names {
+		if p.base.names[name] == 0 {
 			return true
 		}
 	}
