@@ -102,5 +102,5 @@ func TestARepositorysPinsAreKept(t *testing.T) {
 	p := propose(t, files{ci: oneJob("", "run: go test") + "      - uses: actions/upload-artifact" + pin + "      - uses: actions/checkout" + pin})
 	assert.Contains(t, p.Patch, "+      - uses: actions/upload-artifact"+pin)
 	assert.Contains(t, p.Files[0].Text, "actions/checkout"+pin)
-	assert.Contains(t, p.Notes[len(p.Notes)-1], "Pin "+actionRef+" too")
+	assert.Contains(t, p.Notes[len(p.Notes)-1], "Pin "+downloadRef+" and "+actionRef+" too")
 }
