@@ -23,6 +23,9 @@ func (p *planner) takeAnswer(input *scenario.Input) answer.Checked {
 		if h.NoTest != "" {
 			p.plan.Notes = append(p.plan.Notes, fmt.Sprintf("The model's test for %s:%d was left out, as %s.", h.Places[0].File, h.Places[0].Line, h.NoTest))
 		}
+		if h.NoPatch != "" {
+			p.plan.Notes = append(p.plan.Notes, fmt.Sprintf("The model's patch for %s:%d was left out, as %s.", h.Places[0].File, h.Places[0].Line, h.NoPatch))
+		}
 	}
 	if !p.Project {
 		p.countAsRead(files)

@@ -26,7 +26,7 @@ func Brief(ctx context.Context, request Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := brief.Write(brief.Input{Files: p.listings(), Paths: p.shown(), Plan: p.plan, Asked: asked})
+	text, err := brief.Write(brief.Input{Files: p.listings(), Paths: p.shown(), Plan: p.plan, Asked: asked, Failures: request.Failures})
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return "", err
 	}

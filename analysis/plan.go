@@ -41,6 +41,8 @@ type Request struct {
 	Notes []string
 	// Answer, if set, is a model's answer to the brief. It is checked against the trees.
 	Answer *Answer
+	// Failures holds tests that a trace lays on the change. The brief then asks for their cause.
+	Failures []report.TraceResult
 	// Progress, if set, hears how far each stage of a project's plan has come. Calls never overlap.
 	Progress func(stage string, done, total int) `json:"-"`
 }

@@ -5,6 +5,7 @@ import "github.com/spf13/cobra"
 var commands = []func(*console) *cobra.Command{
 	explainCommand,
 	planCommand,
+	confirmCommand,
 	serveCommand,
 	traceCommand,
 	initCommand,

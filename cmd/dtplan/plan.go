@@ -57,10 +57,8 @@ DTPLAN_MODEL_URL and DTPLAN_MODEL_KEY give its address and key. With no model, n
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"base", "head", "diff", "model", "answer"} {
-				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-					return badInput(fmt.Errorf("--%s is empty; give it a value, or leave it out", name))
-				}
+			if err := noEmptyFlags(cmd, "base", "head", "diff", "model", "answer"); err != nil {
+				return err
 			}
 			if cmd.Flag("last").Changed && (p.last < 1 || p.last > maxLast) {
 				return badInput(fmt.Errorf("--last %d: give a number from 1 to %d", p.last, maxLast))
@@ -85,6 +83,16 @@ DTPLAN_MODEL_URL and DTPLAN_MODEL_KEY give its address and key. With no model, n
 	cmd.MarkFlagsMutuallyExclusive("answer", "last")
 	cmd.MarkFlagsMutuallyExclusive("answer", "model")
 	return cmd
+}
+
+// noEmptyFlags catches a shell variable that was not set.
+func noEmptyFlags(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return badInput(fmt.Errorf("--%s is empty; give it a value, or leave it out", name))
+		}
+	}
+	return nil
 }
 
 func (p *planner) run(ctx context.Context) (err error) {

@@ -82,15 +82,7 @@ func traceResultText(out *strings.Builder, r report.TraceResult, style Style) {
 	}
 	field("Note", tracePlainAll(r.Notes)...)
 	if r.Fix != nil && r.Fix.Verified {
-		out.WriteString("\n")
-		for line := range strings.SplitSeq(strings.TrimSuffix(printable(r.Fix.Patch), "\n"), "\n") {
-			if strings.HasPrefix(line, "+") {
-				line = style.green(line)
-			} else if strings.HasPrefix(line, "-") {
-				line = style.red(line)
-			}
-			out.WriteString("  " + line + "\n")
-		}
+		out.WriteString("\n" + patchText(r.Fix.Patch, "  ", style))
 	}
 	out.WriteString("\n")
 }

@@ -63,6 +63,7 @@ type Proposal struct {
 	Claim    *Promise         `json:"claim"`
 	Scenario ProposedScenario `json:"scenario"`
 	Test     *ProposedTest    `json:"test"`
+	Patch    *ProposedPatch   `json:"patch"`
 }
 
 // ProposedScenario is the experiment that would settle a proposal.
@@ -100,6 +101,19 @@ type ProposedTest struct {
 	Control string `json:"control"`
 }
 
+// ProposedPatch should mend the defect, so that its test passes.
+type ProposedPatch struct {
+	Edits   []Replacement `json:"edits"`
+	Summary string        `json:"summary"`
+}
+
+// Replacement puts New in the place of Old, which stands exactly once in File.
+type Replacement struct {
+	File string `json:"file"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
 // Reading says what part a model had in a plan.
 type Reading struct {
 	// Model is empty for an answer that came from a file.
@@ -127,9 +141,14 @@ const AnswerLimit = 2 << 20
 
 var openingFence = regexp.MustCompile("(?m)^[ \t]*(```+|~~~+)[ \t]*(?i:jsonc?)?\\s*\\{")
 
-// ParseAnswer reads an answer that stands alone, or in a Markdown fence with any text around it.
-func ParseAnswer(text []byte) (*Answer, error) {
-	start, end := 0, len(text)
+// Unfenced returns the JSON object that stands alone in a text, or in a Markdown fence with any text around it.
+func Unfenced(text []byte) []byte {
+	start, end := jsonIn(text)
+	return text[start:end]
+}
+
+func jsonIn(text []byte) (start, end int) {
+	start, end = 0, len(text)
 	if fence := openingFence.FindIndex(text); fence != nil && !json.Valid(text) {
 		start = fence[1] - 1
 		// A test's source may hold a fence too, so it is the JSON that says where it ends.
@@ -138,6 +157,12 @@ func ParseAnswer(text []byte) (*Answer, error) {
 			end = start + int(decoder.InputOffset())
 		}
 	}
+	return start, end
+}
+
+// ParseAnswer reads an answer, fenced or not.
+func ParseAnswer(text []byte) (*Answer, error) {
+	start, end := jsonIn(text)
 	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:start+int(offset)], []byte("\n")) }
 	var answer Answer
 	err := json.Unmarshal(text[start:end], &answer)

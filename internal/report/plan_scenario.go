@@ -38,10 +38,15 @@ type Scenario struct {
 	// Test names the test in the file that fails if a hypothesis is true, and Control one that passes either way.
 	Test    string `json:"test,omitempty"`
 	Control string `json:"control,omitempty"`
+	// Patch is a model's proposal for making Test pass. Only dtplan confirm shows whether it does.
+	Patch *ProposedPatch `json:"patch,omitempty"`
 	// Run is the shell line that runs the skeleton, and Holes says what its author must first supply.
 	Run   string   `json:"run"`
 	Holes []string `json:"holes"`
 }
+
+// NothingTested is in the message with which a stock skeleton fails when its own set-up has not worked.
+const NothingTested = "so nothing was tested"
 
 // Tier is a scenario's budget for smoke, hardening or release runs.
 type Tier struct {

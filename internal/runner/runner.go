@@ -1,4 +1,4 @@
-// Package runner is what the trace engine knows of a test framework: conditions go in, results come out.
+// Package runner is what the engines know of a test framework: conditions go in, results come out.
 // Each framework lives in a subpackage and is listed in package all.
 package runner
 
@@ -39,6 +39,12 @@ type Runner struct {
 	Find func(ctx context.Context, target Target, test string) ([]Symptom, error)
 	// Open prepares target.Package. A *BuildError says that it does not compile or load.
 	Open func(ctx context.Context, target Target) (Suite, error)
+	// Aim, if set, returns the target that runs a test file, by its path from Root, if that is one of this framework's.
+	Aim func(target Target, file string) (Target, bool)
+	// Declared, if set, names the tests in a file's source. It is for a framework whose Aim takes more than the file.
+	Declared func(source string) []string
+	// Reaching, if set, returns the targets whose tests could run a source file, nearest first, and whether those are all.
+	Reaching func(ctx context.Context, target Target, file string) (targets []Target, all bool)
 	// Overlays says that Open takes a Patch. Otherwise it gets a copy with the patch on disk.
 	Overlays bool
 	// ReproEnv, if set, returns what must be added to the environment for a repro line to stay within the copy.
@@ -74,6 +80,8 @@ type Target struct {
 	Env []string
 	// Package is the Symptom's.
 	Package string
+	// File, if set, is the one file whose tests the suite is to have, by its path from Root.
+	File string
 	// Scratch is an empty directory of this suite's own, which the engine removes.
 	Scratch string
 	// Patch holds new contents by path from Root, for a runner that Overlays.
@@ -129,6 +137,8 @@ type Patch struct {
 type BuildError struct {
 	Message string
 	Place   report.Place
+	// Output is all that the compiler said, where that is more than Message.
+	Output string
 }
 
 func (e *BuildError) Error() string { return e.Message }

@@ -86,7 +86,9 @@ func applyPatch(root string, files, originals map[string][]byte) error {
 func mergePatch(original, merged, updated []byte) ([]byte, bool) {
 	hunks := hunksBetween(original, merged)
 	for _, h := range hunksBetween(original, updated) {
-		if slices.ContainsFunc(hunks, func(o diff.Edit) bool { return o.Line == h.Line && o.Count == h.Count && slices.Equal(o.Added, h.Added) }) {
+		if slices.ContainsFunc(hunks, func(o diff.Edit) bool {
+			return o.Line == h.Line && o.Count == h.Count && slices.Equal(o.Added, h.Added)
+		}) {
 			continue
 		}
 		if slices.ContainsFunc(hunks, func(o diff.Edit) bool { return o.Line <= h.Line+h.Count && h.Line <= o.Line+o.Count }) {

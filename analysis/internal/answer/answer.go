@@ -40,8 +40,8 @@ type Hypothesis struct {
 	Func   *syntax.Func
 	// Promise is nil if the proposal names none, and inferred if it was not found.
 	Promise *report.Claim
-	// NoTest says why the proposal's test was taken away.
-	NoTest string
+	// NoTest and NoPatch say why the proposal's test or patch was taken away.
+	NoTest, NoPatch string
 }
 
 // Confidence is never high: only running a test can show that much.
@@ -136,6 +136,13 @@ func (c *checker) hypothesis(p report.Proposal) (h Hypothesis, holds bool) {
 		if h.Test, h.NoTest = c.test(*p.Test); h.Test != nil {
 			c.tests = append(c.tests, h.Test.File)
 		}
+	}
+	if h.Test == nil || p.Patch == nil || len(p.Patch.Edits) == 0 {
+		h.Patch = nil
+	} else if _, err := Patched(*p.Patch, c.files.Head.Text); err != nil {
+		h.Patch, h.NoPatch = nil, err.Error()
+	} else {
+		h.Patch = &report.ProposedPatch{Edits: p.Patch.Edits, Summary: tidy(p.Patch.Summary, longestTitle)}
 	}
 	return h, true
 }

@@ -37,8 +37,11 @@ func vocabulary(of string) (words []string) {
 
 // Schema describes report.Answer in the part of JSON Schema that every maker's structured output takes: all
 // properties are required, and an optional one may be null.
-func Schema() json.RawMessage {
-	return json.RawMessage(schemaOf(reflect.TypeFor[report.Answer](), ""))
+func Schema() json.RawMessage { return SchemaOf[report.Answer]() }
+
+// SchemaOf is Schema for a part of an answer.
+func SchemaOf[Part any]() json.RawMessage {
+	return json.RawMessage(schemaOf(reflect.TypeFor[Part](), ""))
 }
 
 func schemaOf(t reflect.Type, of string) string {

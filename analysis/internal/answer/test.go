@@ -15,7 +15,13 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
-const longestTest = 40_000
+const longestTest, longestHeader = 40_000, 1000
+
+var (
+	errPath   = errors.New("its path is not that of a test of this project")
+	errLength = errors.New("it is too long")
+	errName   = errors.New("it lacks the test that it names")
+)
 
 var (
 	// No part may start with a dot or a dash, and so be hidden, climb out, or pass for a flag.
@@ -25,23 +31,37 @@ var (
 	rustCase = regexp.MustCompile(`(^|/)tests/\w+\.rs$`)
 )
 
-// test returns a test that is safe to save, or says why it is not. The reason repeats nothing of the answer.
+// CheckTest says in a clause why a test is not safe to save, wherever it came from. That repeats nothing of the test.
+// A stock skeleton has no name.
+func CheckTest(t report.ProposedTest) error {
+	switch name := path.Base(t.File); {
+	case !plainPath.MatchString(t.File) || source.Foreign(t.File), !caseName.MatchString(name) && (!rustCase.MatchString(t.File) || name == "mod.rs"):
+		return errPath
+	case len(t.Source) > longestTest+longestHeader:
+		return errLength
+	// What a reviewer is shown must be all that runs.
+	case strings.ContainsFunc(strings.ReplaceAll(t.Source, "\r\n", "\n")+t.Name+t.Control, unseen):
+		return errors.New("it holds control characters")
+	case t.Name != "" && !names(t.Source, t.Name):
+		return errName
+	}
+	return nil
+}
+
+// test returns a test that is safe to save, or says why it is not.
 func (c *checker) test(t report.ProposedTest) (*report.ProposedTest, string) {
 	t.File = strings.TrimPrefix(t.File, "./")
-	name := path.Base(t.File)
-	switch {
-	case !plainPath.MatchString(t.File) || source.Foreign(t.File) || !c.amongTests(t.File),
-		!caseName.MatchString(name) && (!rustCase.MatchString(t.File) || name == "mod.rs"):
-		return nil, "its path is not that of a test of this project"
+	switch err := CheckTest(t); {
+	case !c.amongTests(t.File), errors.Is(err, errPath):
+		return nil, errPath.Error()
 	case c.taken(t.File):
 		return nil, "its file exists already"
 	case len(t.Source) > longestTest:
-		return nil, "it is too long"
-	// What a reviewer is shown must be all that runs.
-	case strings.ContainsFunc(strings.ReplaceAll(t.Source, "\r\n", "\n")+t.Name+t.Control, unseen):
-		return nil, "it holds control characters"
-	case !names(t.Source, t.Name):
-		return nil, "it lacks the test that it names"
+		return nil, errLength.Error()
+	case err != nil:
+		return nil, err.Error()
+	case t.Name == "":
+		return nil, errName.Error()
 	}
 	if t.Source = strings.ReplaceAll(t.Source, "\r\n", "\n"); !names(t.Source, t.Control) || t.Control == t.Name {
 		t.Control = ""

@@ -36,6 +36,8 @@ type Input struct {
 	Plan *report.Plan
 	// Asked holds the files that an answer asked for.
 	Asked []string
+	// Failures holds tests that the change broke.
+	Failures []report.TraceResult
 }
 
 // Write returns "" if there is no source to read.
@@ -45,7 +47,14 @@ func Write(in Input) (string, error) {
 	if err := writeTask(&out, project); err != nil {
 		return "", err
 	}
-	s, lists := newSelection(in), leads(in.Plan)
+	for _, failure := range in.Failures {
+		if place := failure.Symptom.Place; place != nil && !slices.Contains(in.Asked, place.File) {
+			in.Asked = append(slices.Clip(in.Asked), place.File)
+		}
+	}
+	s, broken := newSelection(in), failures(in.Failures)
+	s.room -= len(broken)
+	lists := broken + leads(in.Plan)
 	if project {
 		lists = promises(in.Plan) + lists
 		s.takeGaps()
@@ -113,6 +122,15 @@ func leads(plan *report.Plan) string {
 		items = append(items, fmt.Sprintf("key %s, in %s: %q %s", h.Key, h.Evidence[0].File, h.Title, h.Detail))
 	}
 	return list("Leads\n\nRules that read only syntax found these. They are reported whatever you say, so take one up only if you can show how it goes wrong.", items)
+}
+
+func failures(results []report.TraceResult) string {
+	const longestMessage = 600
+	var items []string
+	for _, r := range results {
+		items = append(items, fmt.Sprintf("%s: %q", report.Clip(r.Test, longestMessage), report.Clip(r.Symptom.Message, longestMessage)))
+	}
+	return list("Tests that this change broke\n\nThese were seen to fail every time. Make their cause your first hypothesis, with the smallest test that shows it, and a patch. If it is these tests that are out of date, give no hypothesis for them.", items)
 }
 
 func promises(plan *report.Plan) string {

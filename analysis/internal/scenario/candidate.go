@@ -34,6 +34,8 @@ type Candidate struct {
 	Family, Variant string
 	// Test, if set, stands in for the stock skeleton. It is given the plan's path and the scenario's id, for its header.
 	Test func(plan, scenario string) skeleton.Skeleton
+	// Patch, if set, is said to make Test pass.
+	Patch *report.ProposedPatch
 	// Boundary, if set, stands in for the stock section 7.M.S.
 	Boundary *report.ScenarioBoundary
 	// Wanted gets it a scenario even if it is not worth a comment.

@@ -58,6 +58,7 @@ func ofProposal(h answer.Hypothesis, head *source.Tree) Candidate {
 		}
 	}
 	if test := h.Test; test != nil {
+		c.Patch = h.Patch
 		c.Test = func(plan, scenario string) skeleton.Skeleton { return skeleton.Adopt(*test, head, plan, scenario) }
 	}
 	return c
@@ -98,7 +99,7 @@ func unite(proposed, found Candidate) Candidate {
 		lead.Experiment.Attack, lead.Experiment.Needs = found.Experiment.Attack, found.Experiment.Needs
 	}
 	if proposed.Test != nil {
-		lead.Test = proposed.Test
+		lead.Test, lead.Patch = proposed.Test, proposed.Patch
 	}
 	return lead
 }

@@ -81,7 +81,7 @@ func (b *builder) addScenario(c Candidate, h report.Hypothesis) {
 		s.NoSkeleton = err.Error()
 	}
 	s.TargetFile, s.Skeleton, s.Run, s.Holes = written.File, written.Source, written.Run, written.Holes
-	s.Test, s.Control = written.Test, written.Control
+	s.Test, s.Control, s.Patch = written.Test, written.Control, c.Patch
 	// The stock boundary would not fit a model's scenario.
 	stock := c.Origin == report.OriginRule
 	if c.threatens(modelled...) || !stock && e.Model != "" {

@@ -1,6 +1,7 @@
 package skeleton
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"regexp"
@@ -28,4 +29,21 @@ func Adopt(test report.ProposedTest, head *source.Tree, plan, scenario string) S
 		adopted.Run = d.command(&subject{head: head}, test.File, test.Name, test.Control)
 	}
 	return adopted
+}
+
+// Written reports whether a file starts with a skeleton's header.
+func Written(text []byte) bool {
+	const longest = 500
+	return bytes.Contains(text[:min(len(text), longest)], []byte(headerStart))
+}
+
+// WithHeader gives a rewritten test the header of the one that it replaces, unless it has kept that.
+func WithHeader(rewritten, earlier string) string {
+	rewritten = strings.TrimSpace(strings.ReplaceAll(rewritten, "\r\n", "\n")) + "\n"
+	heading, _, _ := strings.Cut(earlier[len(prologue.FindString(earlier)):], "\n\n")
+	if Written([]byte(rewritten)) || !Written([]byte(heading)) {
+		return rewritten
+	}
+	top := prologue.FindString(rewritten)
+	return top + heading + "\n\n" + rewritten[len(top):]
 }

@@ -148,8 +148,10 @@ func dialectOf(language syntax.Language) *dialect {
 // Header says where the file came from.
 func (d *draft) Header() string { return header(d.request.Plan, d.request.Scenario) }
 
+const headerStart = "AUTO-GENERATED from "
+
 func header(plan, scenario string) string {
-	return plain(fmt.Sprintf("AUTO-GENERATED from %s, scenario %s.", plan, scenario))
+	return plain(fmt.Sprintf("%s%s, scenario %s.", headerStart, plan, scenario))
 }
 
 // pickFile names the test after the function and the family's promise, with a number if that name is taken.

@@ -144,15 +144,36 @@ func (c *Copy) Write(name string, content []byte) error {
 	return c.replace(name, text(string(content)))
 }
 
+// WriteAll is Write for several files at the cost of one, and Remove for those whose content is nil.
+func (c *Copy) WriteAll(files map[string][]byte) error {
+	for name, content := range files {
+		n := text(string(content))
+		if content == nil {
+			n = nil
+		}
+		if err := c.change(name, n); err != nil {
+			return err
+		}
+	}
+	return c.Restore()
+}
+
 // Remove takes a file or folder out for good, by its path from Root.
 func (c *Copy) Remove(name string) error { return c.replace(name, nil) }
 
 func (c *Copy) replace(name string, n *node) error {
+	if err := c.change(name, n); err != nil {
+		return err
+	}
+	return c.Restore()
+}
+
+func (c *Copy) change(name string, n *node) error {
 	if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
 		return fmt.Errorf("%q is outside the repository", name)
 	}
 	c.set(filepath.Join(c.Root, name), n)
-	return c.Restore()
+	return nil
 }
 
 func (c *Copy) set(target string, n *node) {

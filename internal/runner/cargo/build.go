@@ -99,7 +99,7 @@ func (s *suite) compile(ctx context.Context, library string) error {
 		return err
 	}
 	for _, symptom := range readBuild(string(ran.Output)) {
-		return &runner.BuildError{Message: symptom.Message, Place: s.located(symptom.Failure, s.call.dir)}
+		return &runner.BuildError{Message: symptom.Message, Place: s.located(symptom.Failure, s.call.dir), Output: string(ran.Output)}
 	}
 	entries, _ := os.ReadDir(notes)
 	for _, entry := range entries {

@@ -32,6 +32,8 @@ var Runner = runner.Runner{
 	RanNothing: ranNothing,
 	Rerun:      rerun,
 	Find:       find,
+	Aim:        aim,
+	Reaching:   reaching,
 	Open:       open,
 }
 

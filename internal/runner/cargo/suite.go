@@ -34,6 +34,9 @@ func open(ctx context.Context, target runner.Target) (runner.Suite, error) {
 
 func newSuite(ctx context.Context, target runner.Target) (*suite, error) {
 	s := &suite{target: target, call: findCall(ctx, target)}
+	if target.File != "" {
+		s.call = s.call.narrowed(target.Root, target.File)
+	}
 	s.seedTarget(ctx)
 	return s, s.build(ctx)
 }

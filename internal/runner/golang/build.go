@@ -206,7 +206,7 @@ func (s *suite) buildError(err error) error {
 	for line := range strings.Lines(err.Error()) {
 		if match := compileError.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
 			number, _ := strconv.Atoi(match[2])
-			return &runner.BuildError{Message: match[3], Place: report.Place{File: s.relative(within(s.call.dir, match[1])), Line: number}}
+			return &runner.BuildError{Message: match[3], Place: report.Place{File: s.relative(within(s.call.dir, match[1])), Line: number}, Output: err.Error()}
 		}
 	}
 	return err

@@ -21,11 +21,11 @@ import (
 type listed struct {
 	ImportPath, Name, Dir              string
 	GoFiles, TestGoFiles, XTestGoFiles []string
-	TestImports, XTestImports          []string
+	Imports, TestImports, XTestImports []string
 	Module                             *struct{ Path, Dir, GoVersion string }
 }
 
-const listedFields = "-json=ImportPath,Name,Dir,GoFiles,TestGoFiles,XTestGoFiles,TestImports,XTestImports,Module"
+const listedFields = "-json=ImportPath,Name,Dir,GoFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,Module"
 
 func (p listed) hasTestFile(wanted func(text []byte) bool) bool {
 	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {

@@ -83,3 +83,13 @@ func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// Project returns the nearest directory above a file of the repository that holds one of the manifests, or else root.
+func Project(root, file string, manifests ...string) string {
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if slices.ContainsFunc(manifests, func(name string) bool { return Exists(filepath.Join(root, dir, name)) }) {
+			return filepath.Join(root, dir)
+		}
+	}
+	return root
+}

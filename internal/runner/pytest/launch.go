@@ -53,7 +53,9 @@ type collection struct {
 	unloadable map[string]plugin.Event
 }
 
-func (s *suite) newLaunch() launch { return launch{Also: s.also, Cases: s.cases, hashSeed: s.hashSeed} }
+func (s *suite) newLaunch() launch {
+	return launch{Only: s.only, Also: s.also, Cases: s.cases, hashSeed: s.hashSeed}
+}
 
 func (s *suite) command(l *launch) (proc.Command, error) {
 	dir, err := os.MkdirTemp(s.target.Scratch, "launch")

@@ -34,6 +34,8 @@ var Runner = runner.Runner{
 	Rerun:     rerun,
 	Find:      find,
 	Open:      open,
+	Aim:       aim,
+	Reaching:  reaching,
 	ReproEnv:  func(s runner.Suite) []string { return s.(*suite).relocating(s.(*suite).target.Env) },
 }
 

@@ -25,6 +25,8 @@ type suite struct {
 	// plain is what CI's selection collects. also holds files that were asked for beyond that.
 	plain *collection
 	also  []string
+	// only holds the target's File, if it has one, as the call spells it.
+	only []string
 	// cases is launch.Cases. changing holds the functions whose ids change, and sought the cases that were looked for.
 	cases            map[string][]string
 	changing, sought map[string]bool
@@ -56,6 +58,12 @@ func (s *suite) prepare(ctx context.Context, tests ...string) error {
 	if len(tests) > 0 {
 		file = fileOf(tests[len(tests)-1])
 	}
+	if s.target.File != "" {
+		if s.call == nil {
+			s.chooseCallForFile()
+		}
+		file = s.only[0]
+	}
 	if s.call == nil {
 		s.chooseCall(file)
 	}
@@ -66,7 +74,7 @@ func (s *suite) prepare(ctx context.Context, tests ...string) error {
 	}
 	known := len(s.also)
 	for _, test := range tests {
-		if file := fileOf(test); !s.plain.has[test] && !slices.Contains(s.also, file) && plugin.Exists(filepath.Join(s.call.Dir, file)) {
+		if file := fileOf(test); file != "" && !s.plain.has[test] && !slices.Contains(s.also, file) && plugin.Exists(filepath.Join(s.call.Dir, file)) {
 			s.also = append(s.also, file)
 		}
 	}

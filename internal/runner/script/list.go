@@ -72,8 +72,11 @@ func (s *suite) Tests(ctx context.Context, test, seed string) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
+	for i := 0; i < len(own) && s.target.File != ""; i++ {
+		own[i].Fixed = false
+	}
 	tests := selected(own, name)
-	if files := s.neighbours(); len(files) > 0 && !s.failsByItsOwnFile(ctx, tests, name) {
+	if files := s.neighbours(); len(files) > 0 && s.target.File == "" && !s.failsByItsOwnFile(ctx, tests, name) {
 		if s.others == nil {
 			// A neighbour that does not load has no tests to blame.
 			listed, _ := s.list(ctx, "", files...)

@@ -1,0 +1,27 @@
+package analysis
+
+import (
+	"encoding/json"
+
+	"github.com/org/dtplan-action/analysis/internal/answer"
+	"github.com/org/dtplan-action/analysis/internal/skeleton"
+	"github.com/org/dtplan-action/internal/report"
+)
+
+// CheckTest says in a clause why a test from a saved plan or a model is not safe to save and run.
+func CheckTest(test report.ProposedTest) error { return answer.CheckTest(test) }
+
+// Patched returns the new contents of the files that a model's patch edits, or says in a clause why it is refused.
+// It takes only exact replacements in the product's existing source.
+func Patched(patch report.ProposedPatch, read func(file string) ([]byte, error)) (map[string][]byte, error) {
+	return answer.Patched(patch, read)
+}
+
+// SchemaOf is AnswerSchema for a part of an answer, such as a test or a patch.
+func SchemaOf[Part any]() json.RawMessage { return answer.SchemaOf[Part]() }
+
+// IsSkeleton reports whether a file is a test that a plan gave, edited or not.
+func IsSkeleton(text []byte) bool { return skeleton.Written(text) }
+
+// WithHeader gives a rewritten test the header of the one that it replaces.
+func WithHeader(rewritten, earlier string) string { return skeleton.WithHeader(rewritten, earlier) }
