@@ -63,7 +63,7 @@ type Proposal struct {
 	Claim    *Promise         `json:"claim"`
 	Scenario ProposedScenario `json:"scenario"`
 	Test     *ProposedTest    `json:"test"`
-	Patch    *ProposedPatch   `json:"patch"`
+	Patch    *ProposedPatch   `json:"patch,omitempty"`
 }
 
 // ProposedScenario is the experiment that would settle a proposal.
