@@ -26,6 +26,8 @@ linters:
           files:
             - "**/analysis/**"
             - "**/internal/trace/**"
+            - "**/internal/confirm/**"
+            - "**/internal/experiment/**"
             - "**/internal/chaos/**"
             - "**/internal/history/**"
             - "**/internal/scaffold/**"

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/git"
-	"github.com/org/dtplan-action/internal/trace"
 )
 
 // checkout reads commits from the job's clone, and leaves it as it is. Commits that a shallow clone lacks are fetched
@@ -32,7 +32,7 @@ type checkout struct {
 // given a path, and beside clones of other repositories.
 func (s *step) findCheckout(ctx context.Context) string {
 	dir, _ := filepath.Abs(s.directory)
-	around := trace.Root(dir)
+	around := experiment.Root(dir)
 	wanted := []string{s.getenv("GITHUB_SHA")}
 	if pr := s.event.PullRequest; pr != nil {
 		wanted = append(wanted, pr.HeadSHA)

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/github"
 	"github.com/org/dtplan-action/internal/model"
 	"github.com/org/dtplan-action/internal/suggest"
-	"github.com/org/dtplan-action/internal/trace"
 )
 
 const (
@@ -41,7 +41,7 @@ type inputs struct {
 }
 
 func readInputs(w *workflow, event github.Event) (inputs, error) {
-	in := inputs{token: w.input("github-token"), run: w.input("run"), from: w.input("from"), budget: trace.DefaultBudget}
+	in := inputs{token: w.input("github-token"), run: w.input("run"), from: w.input("from"), budget: experiment.DefaultBudget}
 	var err error
 	if in.mode, err = chooseMode(strings.ToLower(cmp.Or(w.input("mode"), modeAuto)), in.run != "" || in.from != "", event); err != nil {
 		return in, err

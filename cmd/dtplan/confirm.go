@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/confirm"
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/model"
 	"github.com/org/dtplan-action/internal/render"
@@ -50,7 +51,7 @@ Exit status: 0 nothing was reproduced, 1 something was, 2 wrong call, 3 interrup
 	flags.StringVar(&f.modelName, "model", "", "have the model `PROVIDER/NAME` read the change (default: $DTPLAN_MODEL)")
 	flags.StringVar(&f.answer, "answer", "", "plan with the answer to the brief in `FILE`, or - for standard input")
 	flags.StringVar(&f.traceFile, "trace", "", "have the model explain the failures that the trace saved as JSON in `FILE` lays on the change")
-	flags.DurationVar(&f.Budget, "budget", confirm.DefaultBudget, "stop after this `time`, and report what is known")
+	flags.DurationVar(&f.Budget, "budget", experiment.DefaultBudget, "stop after this `time`, and report what is known")
 	flags.BoolVar(&f.Write, "write", false, "save the tests that reproduce a defect")
 	flags.BoolVar(&f.Fix, "fix", false, "save them, and apply the patches that make them pass")
 	f.format = formatFlag(cmd)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/model"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/setup"
-	"github.com/org/dtplan-action/internal/trace"
 )
 
 func initCommand(c *console) *cobra.Command {
@@ -49,7 +49,7 @@ Where workflows run tests already, the lines to add to them go to standard outpu
 			return err
 		}
 		// A link in the repository must not lead the new files out of it.
-		root, err := os.OpenRoot(trace.Root(dir))
+		root, err := os.OpenRoot(experiment.Root(dir))
 		if err != nil {
 			return badInput(err)
 		}

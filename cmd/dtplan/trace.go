@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/org/dtplan-action/internal/config"
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/trace"
@@ -42,7 +43,7 @@ Exit status: 0 nothing failed, 1 a test is flaky or broken or the command failed
 	flags.StringArrayVar(&from, "from", nil, "start from the failures in `FILE`: a log, go test -json output or JUnit XML; - is standard input")
 	flags.StringVar(&request.Test, "test", "", "trace only the test `ID`, spelled as its runner prints it")
 	flags.StringVar(&request.Base, "base", "", "also ask whether `REV` fails the same way")
-	flags.DurationVar(&request.Budget, "budget", trace.DefaultBudget, "stop after this `time`, and report what is known")
+	flags.DurationVar(&request.Budget, "budget", experiment.DefaultBudget, "stop after this `time`, and report what is known")
 	flags.BoolVar(&request.Fix, "fix", false, "apply the patch, if it was verified")
 	flags.StringArrayVar(&request.Force, "force", nil, "run the test under a `condition` from a repro line, instead of tracing it")
 	output := formatFlag(cmd)
@@ -117,7 +118,7 @@ func readTraceSettings(request *trace.Request) error {
 	if err != nil {
 		return err
 	}
-	settings, err := config.Load(os.DirFS(trace.Root(dir)))
+	settings, err := config.Load(os.DirFS(experiment.Root(dir)))
 	request.Reset, request.CommandFor = settings.Reset, settings.TestCommand
 	return err
 }

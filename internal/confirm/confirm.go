@@ -23,9 +23,6 @@ import (
 	"github.com/org/dtplan-action/internal/runner/all"
 )
 
-// DefaultBudget is how long confirming takes at most, unless it is told otherwise.
-const DefaultBudget = 3 * time.Minute
-
 // Request says what to confirm. It needs a Plan, a Root and a Head.
 type Request struct {
 	// Plan is untrusted: its paths, names and patches are checked again, and its command lines are never run.
@@ -46,7 +43,7 @@ type Request struct {
 	CommandFor func(path string) string
 	// Reset is a shell line that resets outside state between runs.
 	Reset string
-	// Budget bounds the time. 0 means DefaultBudget.
+	// Budget bounds the time. 0 means experiment.DefaultBudget.
 	Budget time.Duration
 	// Write saves the reproduced tests in the checkout. Fix does too, and applies their patches.
 	Write, Fix bool
@@ -105,7 +102,7 @@ func (e *engine) settle() (err error) {
 	if e.Runners == nil {
 		e.Runners = all.Runners
 	}
-	e.Budget, e.Secrets = cmp.Or(e.Budget, DefaultBudget), cmp.Or(e.Secrets, new(redact.Secrets))
+	e.Budget, e.Secrets = cmp.Or(e.Budget, experiment.DefaultBudget), cmp.Or(e.Secrets, new(redact.Secrets))
 	e.Secrets.AddEnv(e.Env)
 	e.Secrets.AddCommand(strings.Join(e.Command, " "))
 	e.report.Base, e.report.Head = e.Plan.Base, e.Plan.Head

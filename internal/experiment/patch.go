@@ -14,7 +14,8 @@ import (
 	"github.com/org/dtplan-action/internal/report"
 )
 
-func hunksBetween(old, updated []byte) []diff.Edit { return diff.Edits(string(old), string(updated)) }
+// Hunks returns the edits that make one version of a file from another.
+func Hunks(old, updated []byte) []diff.Edit { return diff.Edits(string(old), string(updated)) }
 
 // MovedLine returns where a line is after the hunks, or the start of what replaced it.
 func MovedLine(hunks []diff.Edit, line int) int {
@@ -43,7 +44,7 @@ func DescribePatch(read func(file string) ([]byte, error), files map[string][]by
 		}
 		unified.WriteString(diff.Unified(from, "b/"+name, string(old), string(files[name])))
 		lines := slices.Collect(strings.Lines(string(old)))
-		for _, h := range hunksBetween(old, files[name]) {
+		for _, h := range Hunks(old, files[name]) {
 			edit := report.TraceEdit{File: name, Line: h.Line, EndLine: h.Line + h.Count - 1, Text: strings.Join(h.Added, "")}
 			// A suggestion must replace some line, so an insertion takes in its neighbour.
 			switch {
@@ -85,8 +86,8 @@ func ApplyPatch(root string, files, originals map[string][]byte) error {
 
 // MergePatch adds a file's patch to those already made from the same original. It fails if they touch the same lines.
 func MergePatch(original, merged, updated []byte) ([]byte, bool) {
-	hunks := hunksBetween(original, merged)
-	for _, h := range hunksBetween(original, updated) {
+	hunks := Hunks(original, merged)
+	for _, h := range Hunks(original, updated) {
 		if slices.ContainsFunc(hunks, func(o diff.Edit) bool {
 			return o.Line == h.Line && o.Count == h.Count && slices.Equal(o.Added, h.Added)
 		}) {

@@ -8,32 +8,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
-// baseTree is the base commit's files, written out when they are first needed.
-type baseTree struct {
-	commit, objects string
-	files           *scratch.Copy
+func (t *tracer) gitEnv() []string {
+	if t.request.Root == "" {
+		return t.request.Env
+	}
+	// Git minds the owner only of a repository that it comes upon by itself.
+	return append(slices.Clip(t.request.Env), "GIT_DIR=.git", "GIT_WORK_TREE=.")
 }
 
 func (t *tracer) git(ctx context.Context, args ...string) (string, error) {
-	// An index of our own leaves the user's alone.
-	env := t.request.Env
-	if args[0] == "read-tree" || args[0] == "checkout-index" {
-		env = append(slices.Clip(env), "GIT_INDEX_FILE="+filepath.Join(t.scratch, "base.index"))
-	}
-	if t.request.Root != "" {
-		// Git minds the owner only of a repository that it comes upon by itself.
-		env = append(slices.Clip(env), "GIT_DIR=.git", "GIT_WORK_TREE=.")
-	}
-	if t.base.objects != "" {
-		env = append(slices.Clip(env), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+t.base.objects)
-	}
-	return git.Run(ctx, t.root, env, args...)
+	return git.Run(ctx, t.root, t.gitEnv(), args...)
 }
 
 // resolveBase fails before anything is run, unless a command waits to be wrapped: that must run whatever happens.
@@ -42,7 +33,7 @@ func (t *tracer) resolveBase(ctx context.Context) error {
 		return nil
 	}
 	commit, err := t.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", t.request.Base+"^{commit}")
-	t.base.commit = strings.TrimSpace(commit)
+	t.base.ID = strings.TrimSpace(commit)
 	if err != nil && (len(t.request.Logs) > 0 || t.request.Test != "") && t.request.Symptoms == nil {
 		return InputError{fmt.Errorf("--base %q is no commit of this repository; fetch it first", t.request.Base)}
 	}
@@ -50,38 +41,22 @@ func (t *tracer) resolveBase(ctx context.Context) error {
 }
 
 func (t *tracer) baseCopy(ctx context.Context) (*scratch.Copy, error) {
-	if t.base.commit == "" && t.request.FetchBase != nil {
+	if t.base.ID == "" && t.request.FetchBase != nil {
 		objects, err := t.request.FetchBase(ctx)
 		if err != nil {
 			return nil, err
 		}
-		t.base.commit, t.base.objects = t.request.Base, objects
+		t.base.ID, t.base.Objects = t.request.Base, objects
 	}
-	if t.base.commit == "" {
+	if t.base.ID == "" {
 		return nil, fmt.Errorf("%s is no commit of this clone; fetch it first", t.request.Base)
 	}
-	if t.base.files != nil {
-		return t.base.files, nil
-	}
-	root := filepath.Join(t.scratch, "base", filepath.Base(t.root))
-	for _, args := range [][]string{{"read-tree", t.base.commit}, {"checkout-index", "--all", "--force", "--prefix=" + root + "/"}} {
-		if _, err := t.git(ctx, args...); err != nil {
-			return nil, err
-		}
-	}
-	source := t.source()
-	source.Tree = root
-	files, err := scratch.New(ctx, t.scratch, source)
-	if err != nil {
-		return nil, err
-	}
-	t.base.files, t.copies.all = files, append(t.copies.all, files)
-	return files, nil
+	return t.base.Copy(ctx, t.lab, t.source(), t.gitEnv())
 }
 
 // brokenByChange stops the search if the test always fails here and passes on the base.
 func (q *inquiry) brokenByChange() bool {
-	if q.request.Base == "" || !q.solo.always() || q.want.Kind == runner.KindRace {
+	if q.request.Base == "" || !q.solo.Always() || q.want.Kind == runner.KindRace {
 		return false
 	}
 	q.askBase(q.after(), 1)
@@ -102,7 +77,7 @@ func (q *inquiry) askBase(c runner.Conditions, rate float64) {
 	q.result.Base = answer
 	defer func(earlier error) {
 		if q.err != nil && earlier == nil {
-			answer.Reason = firstLine(q.err.Error())
+			answer.Reason = experiment.FirstLine(q.err.Error())
 		}
 		q.err, q.refused = earlier, false
 	}(q.err)
@@ -118,7 +93,7 @@ func (q *inquiry) askBase(c runner.Conditions, rate float64) {
 		suite, err = q.shared(q.ctx, q.runner, target)
 	}
 	if err != nil {
-		answer.Reason = firstLine(err.Error())
+		answer.Reason = experiment.FirstLine(err.Error())
 		return
 	}
 	if tests, err := suite.Tests(q.ctx, q.test, ""); err == nil {
@@ -133,7 +108,7 @@ func (q *inquiry) askBase(c runner.Conditions, rate float64) {
 		base, _ := os.ReadFile(filepath.Join(files.Root, file))
 		return head, base
 	})
-	q.countOnBase(suite, c, max(3, 2*runsToSee(rate)), files.Root, answer)
+	q.countOnBase(suite, c, max(3, 2*experiment.RunsToSee(rate)), files.Root, answer)
 }
 
 func (q *inquiry) countOnBase(suite runner.Suite, c runner.Conditions, runs int, root string, answer *report.TraceBase) {
@@ -159,7 +134,7 @@ func (q *inquiry) countOnBase(suite runner.Suite, c runner.Conditions, runs int,
 		if t.sight == passed {
 			continue
 		}
-		if t.sight != failed && !sameMessage(q.want, t.own.Failure) && !sameFailure(q.wantOn(root), t.own.Failure) {
+		if t.sight != failed && !experiment.SameMessage(q.want, t.own.Failure) && !experiment.SameFailure(q.wantOn(root), t.own.Failure) {
 			answer.Reason = "it fails there in another way"
 			return
 		}
@@ -178,7 +153,7 @@ func (q *inquiry) wantOn(root string) runner.Failure {
 	for i, place := range moved.Places {
 		head, _ := os.ReadFile(filepath.Join(q.target.Root, place.File))
 		other, _ := os.ReadFile(filepath.Join(root, place.File))
-		moved.Places[i].Line = movedLine(hunksBetween(head, other), place.Line)
+		moved.Places[i].Line = experiment.MovedLine(experiment.Hunks(head, other), place.Line)
 	}
 	return moved
 }

@@ -19,7 +19,7 @@ func (q *inquiry) brittle() *finding {
 		orders = slices.Insert(orders, 0, q.tests[i-1:i], q.tests[:i])
 	}
 	for _, order := range orders {
-		if len(order) == 0 || !q.more() || !q.solo.always() {
+		if len(order) == 0 || !q.more() || !q.solo.Always() {
 			break
 		}
 		t, order := q.runAfter(order, "in other orders", true)

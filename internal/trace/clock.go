@@ -66,7 +66,7 @@ func (q *inquiry) clock() *finding {
 	// The control lies further on than the time that fails. Files and other processes keep the true time, so a test
 	// that fails at any shift would otherwise look like a finding.
 	offsets := []time.Duration{20250 * time.Millisecond, 67 * time.Minute, 13 * time.Hour, 3 * day, 45 * day}
-	if q.solo.always() {
+	if q.solo.Always() {
 		// The bad moment may have been a short one, and be over by now.
 		times = slices.Insert(times, 0, q.failingAt.UTC().Truncate(time.Second))
 		offsets = append(offsets, -day, -30*day, -366*day, -5*366*day)

@@ -2,19 +2,16 @@ package trace
 
 import (
 	"context"
-	"fmt"
 	"os"
 
 	"github.com/org/dtplan-action/internal/experiment/scratch"
-	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
 // copies are the scratch copies in which all reruns take place.
 type copies struct {
-	// head is that of the checkout. all holds it and the others, the oldest first.
+	// head is that of the checkout.
 	head *scratch.Copy
-	all  []*scratch.Copy
 	// of holds the target of each suite that was opened.
 	of map[runner.Suite]runner.Target
 	// before is how the files were before the wrapped command.
@@ -26,11 +23,11 @@ func (t *tracer) source() scratch.Source { return scratch.Source{Root: t.root, E
 // inCopy moves a target into the copy of the checkout, which is made when it is first needed.
 func (t *tracer) inCopy(ctx context.Context, target runner.Target) (runner.Target, error) {
 	if t.copies.head == nil {
-		files, err := scratch.New(ctx, t.scratch, t.source())
+		files, err := t.lab.Copy(ctx, t.source())
 		if err != nil {
 			return target, err
 		}
-		t.copies.head, t.copies.all = files, append(t.copies.all, files)
+		t.copies.head = files
 	}
 	return target.In(t.copies.head), nil
 }
@@ -39,7 +36,7 @@ func (t *tracer) inCopy(ctx context.Context, target runner.Target) (runner.Targe
 func (t *tracer) searchTarget(ctx context.Context, r *runner.Runner) (runner.Target, error) {
 	target, err := t.inCopy(ctx, t.target(r, "", nil))
 	if err == nil {
-		target.Scratch, err = os.MkdirTemp(t.scratch, "find")
+		target.Scratch, err = os.MkdirTemp(t.lab.Dir, "find")
 	}
 	return target, err
 }
@@ -47,13 +44,13 @@ func (t *tracer) searchTarget(ctx context.Context, r *runner.Runner) (runner.Tar
 func (t *tracer) open(ctx context.Context, r *runner.Runner, target runner.Target) (suite runner.Suite, err error) {
 	if len(target.Patch) > 0 && !r.Overlays {
 		// The copy's path must stay short, for the sake of Unix sockets in it.
-		target.Scratch = t.scratch
+		target.Scratch = t.lab.Dir
 		if target, err = target.Patched(ctx); err != nil {
 			return nil, err
 		}
-		t.copies.all = append(t.copies.all, target.Files)
+		t.lab.Adopt(target.Files)
 	}
-	if target.Scratch, err = os.MkdirTemp(t.scratch, "suite"); err != nil {
+	if target.Scratch, err = os.MkdirTemp(t.lab.Dir, "suite"); err != nil {
 		return nil, err
 	}
 	if suite, err = r.Open(ctx, target); err == nil {
@@ -74,34 +71,11 @@ func (q *inquiry) useRealHome() bool {
 	return q.err == nil
 }
 
-// back spells the paths in a text as they are in the user's checkout.
-func (t *tracer) back(text string) string {
-	for _, files := range t.copies.all {
-		text = files.Back(text)
-	}
-	return text
-}
-
 func (t *tracer) cleanUp() {
 	for _, o := range t.suites {
 		if o.suite != nil {
 			_ = o.suite.Close()
 		}
 	}
-	var rescued []string
-	clean := true
-	for i := len(t.copies.all) - 1; i >= 0; i-- {
-		files := t.copies.all[i]
-		files.Close()
-		if _, err := os.Lstat(files.Dir); err == nil {
-			rescued, clean = append(rescued, files.Dir), false
-		}
-		rescued = append(rescued, files.Rescued())
-	}
-	for _, dir := range distinct(without(rescued, "")) {
-		t.report.Notes = append(t.report.Notes, fmt.Sprintf("A test moved files from elsewhere into the scratch copy, and did not move them back. They are in %s.", report.Code(dir)))
-	}
-	if clean {
-		scratch.RemoveAll(t.scratch)
-	}
+	t.report.Notes = append(t.report.Notes, t.lab.Close()...)
 }

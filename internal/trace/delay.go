@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -24,7 +25,7 @@ func (q *inquiry) sleep() *finding {
 
 // deadline is never tried in a hunt: every time-out can be made to pass, and that is no fault.
 func (q *inquiry) deadline() *finding {
-	if q.hunting() || q.round < rounds-1 && (q.everPassed || !q.solo.always()) {
+	if q.hunting() || q.round < rounds-1 && (q.everPassed || !q.solo.Always()) {
 		return nil
 	}
 	return q.outwait(runner.SiteDeadline)
@@ -136,7 +137,7 @@ func (q *inquiry) blameWait(delay runner.Pause, waits []runner.Site) *finding {
 		q.rootAt(wait.Place, wait.Call, root)
 		q.relate(delay.Site, "the work that was delayed")
 		q.allow(0.05)
-		q.result.Evidence = append(q.result.Evidence, reportArm("with no delay", q.count(arm{"with no delay", q.after()}, firstLook)))
+		q.result.Evidence = append(q.result.Evidence, reportArm("with no delay", q.count(arm{"with no delay", q.after()}, experiment.FirstLook)))
 		q.note("The smallest delay seen to fail it is %s.", q.smallestDelay(delay))
 		if q.test != q.symptom.Test {
 			q.note("The subtest that fails is %s.", report.Code(q.test))
@@ -148,19 +149,19 @@ func (q *inquiry) blameWait(delay runner.Pause, waits []runner.Site) *finding {
 
 // failsAnyway guards against blaming a wait for a test that fails unaided however long the wait is.
 func (q *inquiry) failsAnyway(stretch *runner.Pause) bool {
-	if q.solo.failed == 0 {
+	if q.solo.Failed == 0 {
 		return false
 	}
 	a := arm{"with a wait lengthened", q.after()}
 	a.Stretch = stretch
-	return q.shows(a, failed, min(runsToSee(q.solo.rate()), 20))
+	return q.shows(a, failed, min(experiment.RunsToSee(q.solo.Rate()), 20))
 }
 
 func (q *inquiry) distance(wait report.Place) int {
 	const far = 1 << 20
 	nearest := far
 	for _, place := range q.want.Places {
-		if sameFile(place.File, wait.File) && place.Line >= wait.Line {
+		if experiment.SameFile(place.File, wait.File) && place.Line >= wait.Line {
 			nearest = min(nearest, place.Line-wait.Line)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -219,7 +220,7 @@ func TestLogThatEndsEarlyIsNoPass(t *testing.T) {
 
 func TestAHuntAmongSlowTestsReachesOtherOrders(t *testing.T) {
 	s := simulate(1, after("later"))
-	s.tests, s.each = append(s.tests, "later"), DefaultBudget/75
+	s.tests, s.each = append(s.tests, "later"), experiment.DefaultBudget/75
 	dir := t.TempDir()
 	request := s.request(dir)
 	request.Logs, request.Test, request.Files = nil, victim, copyOf(t, dir)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -40,7 +41,7 @@ func (q *inquiry) fix(found *finding) {
 			q.err, q.refused = nil, false
 			continue
 		}
-		fix.Patch, fix.Edits = describePatch(q.target.Root, patch.Files)
+		fix.Patch, fix.Edits = experiment.DescribePatch(func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(q.target.Root, file)) }, patch.Files)
 		fix.Verified, q.result.Fix = err == nil, fix
 		if err != nil {
 			fix.Blocker = "the trace ended before the patch was verified; raise `--budget`"
@@ -55,7 +56,7 @@ func (q *inquiry) fix(found *finding) {
 func moveSites(c runner.Conditions, versions func(file string) (old, updated []byte)) runner.Conditions {
 	if c.Delay != nil {
 		delay := *c.Delay
-		delay.Site.Line = movedLine(hunksBetween(versions(delay.Site.File)), delay.Site.Line)
+		delay.Site.Line = experiment.MovedLine(experiment.Hunks(versions(delay.Site.File)), delay.Site.Line)
 		c.Delay = &delay
 	}
 	return c
@@ -74,7 +75,7 @@ func (t *tracer) applyFixes() {
 		merged, fits := map[string][]byte{}, true
 		for name, content := range patch.files {
 			if earlier, touched := files[name]; touched && fits {
-				content, fits = mergePatch(originals[name], earlier, content)
+				content, fits = experiment.MergePatch(originals[name], earlier, content)
 			}
 			merged[name] = content
 		}
@@ -86,10 +87,10 @@ func (t *tracer) applyFixes() {
 		maps.Copy(originals, patch.originals)
 		taken = append(taken, patch.fix)
 	}
-	err := applyPatch(t.root, files, originals)
+	err := experiment.ApplyPatch(t.root, files, originals)
 	for _, fix := range taken {
 		if fix.Applied = err == nil; err != nil {
-			fix.Blocker = "it was not applied: " + err.Error()
+			fix.Blocker = "it was not applied: " + err.Error() + "; trace again"
 		}
 	}
 }

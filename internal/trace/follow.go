@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -21,10 +22,10 @@ type opened struct {
 
 func (t *tracer) target(r *runner.Runner, pkg string, failedAt *report.Place) runner.Target {
 	target := runner.Target{Root: t.root, Dir: t.request.Dir, Command: t.request.Command,
-		Env: withoutToken(t.request.Env), Package: pkg}
+		Env: experiment.TestEnv(t.request.Env), Package: pkg}
 	for _, call := range t.calls {
 		if slices.Contains(r.Programs, call.Args[0]) {
-			if call.Env = withoutToken(call.Env); len(call.Env) == 0 {
+			if call.Env = experiment.TestEnv(call.Env); len(call.Env) == 0 {
 				call.Env = target.Env
 			}
 			target.Calls = append(target.Calls, call)
@@ -85,9 +86,9 @@ func (t *tracer) follow(ctx context.Context, l lead, result *report.TraceResult,
 	}
 	found := q.searchWithin(ctx, last)
 	if q.hunting() && (found != nil || q.failing != nil) {
-		result.Symptom, result.Provoked = reportSymptom(q.shown), q.solo.failed == 0
-	} else if unsigned(l.Failure) && q.shown.Kind != "" {
-		result.Symptom = reportSymptom(q.shown)
+		result.Symptom, result.Provoked = experiment.Symptom(q.shown), q.solo.Failed == 0
+	} else if experiment.Unsigned(l.Failure) && q.shown.Kind != "" {
+		result.Symptom = experiment.Symptom(q.shown)
 		result.Symptom.Seed = l.Seed
 	}
 	switch {
@@ -139,7 +140,7 @@ func (q *inquiry) onlyForce() {
 	case passed:
 		q.result.Verdict, q.result.Summary = report.VerdictNotReproduced, "it passes under the forced condition"
 	default:
-		q.result.Symptom, q.result.Provoked = reportSymptom(t.own.Failure), true
+		q.result.Symptom, q.result.Provoked = experiment.Symptom(t.own.Failure), true
 		q.result.Verdict, q.result.Summary = report.VerdictBroken, "it fails under the forced condition"
 		if q.everPassed || q.passes(q.alone()) {
 			q.result.Verdict = report.VerdictFlaky
@@ -178,13 +179,13 @@ func (q *inquiry) finish() {
 			r.Symptom.Place = &build.Place
 		}
 	case q.err != nil && r.Verdict == report.VerdictNotRun:
-		r.Summary = "it could not be rerun: " + firstLine(q.err.Error())
+		r.Summary = "it could not be rerun: " + experiment.FirstLine(q.err.Error())
 	case q.err != nil:
-		q.note("The trace stopped early: %s", firstLine(q.err.Error()))
+		q.note("The trace stopped early: %s", experiment.FirstLine(q.err.Error()))
 	}
 	// The run gives the whole path where a log may have given only its end.
 	if place := r.Symptom.Place; place != nil {
-		if i := slices.IndexFunc(q.shown.Places, func(p report.Place) bool { return mentions([]report.Place{*place}, p) }); i >= 0 {
+		if i := slices.IndexFunc(q.shown.Places, func(p report.Place) bool { return experiment.Mentions([]report.Place{*place}, p) }); i >= 0 {
 			r.Symptom.Place = &q.shown.Places[i]
 		} else if len(q.shown.Places) > 0 && len(q.symptom.Places) > 1 {
 			r.Symptom.Place, r.Symptom.Message = &q.shown.Places[0], q.shown.Message
@@ -211,12 +212,12 @@ func (t *tracer) locateSymptoms(ctx context.Context) {
 		if place == nil {
 			continue
 		}
-		matches := slices.DeleteFunc(slices.Clone(byName[path.Base(place.File)]), func(file string) bool { return !sameFile(file, place.File) })
+		matches := slices.DeleteFunc(slices.Clone(byName[path.Base(place.File)]), func(file string) bool { return !experiment.SameFile(file, place.File) })
 		// Among several, the one whose directory ends the package's name is meant; the longest such.
 		best := ""
 		for _, file := range matches {
 			dir := strings.TrimSuffix(strings.TrimSuffix(file, place.File), "/")
-			fits := len(matches) == 1 || dir == "" || strings.HasSuffix(place.File, "/"+file) || sameFile(result.Package, dir)
+			fits := len(matches) == 1 || dir == "" || strings.HasSuffix(place.File, "/"+file) || experiment.SameFile(result.Package, dir)
 			if fits && len(file) > len(best) {
 				best = file
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -30,7 +31,7 @@ type inquiry struct {
 	failure    runner.Failure
 	everPassed bool
 	// solo counts the runs alone, of which the last soloStreak failed.
-	solo       tally
+	solo       experiment.Tally
 	soloStreak int
 	// failingAt lies between the last two of the first runs alone, if those failed.
 	failingAt time.Time
@@ -103,7 +104,7 @@ func (q *inquiry) search() *finding {
 }
 
 func (q *inquiry) searchCauses() *finding {
-	if q.hunting() && q.solo.always() && q.needsOurHooks(q.after(), 1) {
+	if q.hunting() && q.solo.Always() && q.needsOurHooks(q.after(), 1) {
 		return nil
 	}
 	if q.brokenByChange() || q.brokenLikeEarlier() {
@@ -126,7 +127,7 @@ func (q *inquiry) searchCauses() *finding {
 				return found
 			}
 		}
-		if q.solo.always() && !q.everPassed {
+		if q.solo.Always() && !q.everPassed {
 			break
 		}
 		q.allow(0.1)
@@ -189,11 +190,11 @@ func (q *inquiry) baseline() bool {
 		if first.own.Status == runner.Skipped {
 			q.result.Summary = "it is skipped here, which is no pass"
 		} else if first.Outside.Kind != "" {
-			q.result.Summary = "its package fails before it runs: " + report.Code(firstLine(first.Outside.Message))
+			q.result.Summary = "its package fails before it runs: " + report.Code(experiment.FirstLine(first.Outside.Message))
 		}
 		return false
 	}
-	for runs := 1; q.solo.always() && !q.stopped() && (runs < 3 || runs < 20 && q.more()); runs++ {
+	for runs := 1; q.solo.Always() && !q.stopped() && (runs < 3 || runs < 20 && q.more()); runs++ {
 		q.failingAt = q.now()
 		q.try(q.alone())
 	}
@@ -203,7 +204,7 @@ func (q *inquiry) baseline() bool {
 // retarget starts afresh on another test, under the same signature.
 func (q *inquiry) retarget(test string) bool {
 	q.test, q.symptom.Test, q.tests, q.result.Tried, q.unseen = test, test, nil, nil, nil
-	q.solo, q.soloStreak, q.failing, q.everPassed = tally{}, 0, nil, false
+	q.solo, q.soloStreak, q.failing, q.everPassed = experiment.Tally{}, 0, nil, false
 	return q.baseline()
 }
 
@@ -213,7 +214,7 @@ func (q *inquiry) crashedIn(found *finding) string {
 	if found == nil || q.test != "" || found.Cause == report.CauseLeak && q.want.Kind == runner.KindPanic {
 		return ""
 	}
-	for range runsToSee(found.rate) {
+	for range experiment.RunsToSee(found.rate) {
 		t := q.try(arm{"after " + list(found.Culprits), found.Failing})
 		if n := len(t.Results); t.sight == failed && n == len(found.Culprits) && t.Results[n-1].Status == runner.Failed {
 			return t.Results[n-1].Test
@@ -225,8 +226,8 @@ func (q *inquiry) crashedIn(found *finding) string {
 // brokenLikeEarlier spares the search when another test is already known to be broken in the same way.
 func (q *inquiry) brokenLikeEarlier() bool {
 	for _, earlier := range q.finished {
-		if q.solo.always() && earlier.result.Verdict == report.VerdictBroken && earlier.result.SameAs == "" &&
-			earlier.symptom.Package == q.symptom.Package && sameFailure(earlier.want, q.want) && sameMessage(earlier.want, q.want) {
+		if q.solo.Always() && earlier.result.Verdict == report.VerdictBroken && earlier.result.SameAs == "" &&
+			earlier.symptom.Package == q.symptom.Package && experiment.SameFailure(earlier.want, q.want) && experiment.SameMessage(earlier.want, q.want) {
 			q.result.SameAs, earlier.result.Also = earlier.test, append(earlier.result.Also, q.test)
 			return true
 		}
@@ -250,15 +251,15 @@ func (q *inquiry) conclude() {
 	case !q.everPassed && q.otherwise.Kind == "":
 		r.Verdict, r.Summary = report.VerdictNotReproduced, "it passes when it is run without dtplan"
 	case !q.everPassed:
-		r.Verdict, r.Summary = report.VerdictNotReproduced, "here it fails in another way: "+report.Code(firstLine(q.otherwise.Message))
+		r.Verdict, r.Summary = report.VerdictNotReproduced, "here it fails in another way: "+report.Code(experiment.FirstLine(q.otherwise.Message))
 	default:
 		r.Verdict, r.Summary = report.VerdictNotReproduced, fmt.Sprintf("it did not fail that way in %s", report.Count(r.Runs, "run"))
 		if q.hunting() {
 			r.Summary = fmt.Sprintf("no flake showed in %s", report.Count(r.Runs, "run"))
 		}
 	}
-	if q.solo.failed == 0 && q.solo.runs >= 5 {
-		q.note("%d clean runs alone rule out a failure rate above %.0f%% here, with 95%% confidence.", q.solo.runs, 100*excludedRate(q.solo.runs))
+	if q.solo.Failed == 0 && q.solo.Runs >= 5 {
+		q.note("%d clean runs alone rule out a failure rate above %.0f%% here, with 95%% confidence.", q.solo.Runs, 100*experiment.ExcludedRate(q.solo.Runs))
 	}
 	if q.dirtied() {
 		q.note("It passed alone at first and then failed alone %d times in a row, so a run has left state outside the scratch copy, "+
@@ -273,7 +274,7 @@ func (q *inquiry) conclude() {
 
 // dirtied reports whether the control has turned from passing to failing for good.
 func (q *inquiry) dirtied() bool {
-	return q.solo.mixed() && q.soloStreak >= 5 && q.soloStreak == q.solo.failed
+	return q.solo.Mixed() && q.soloStreak >= 5 && q.soloStreak == q.solo.Failed
 }
 
 func (q *inquiry) progress(format string, args ...any) {

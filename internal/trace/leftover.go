@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/report"
 )
@@ -30,8 +31,8 @@ func (l leftovers) names() string {
 // undoLeftovers looks for files that an earlier run left, and that decide the test's fate before any experiment does.
 // If there are some, the search starts again without them. It reports whether the search can go on.
 func (q *inquiry) undoLeftovers() bool {
-	files, breaking := q.target.Files, q.solo.always()
-	if !breaking && (q.solo.failed > 0 || q.hunting() || !q.everPassed) {
+	files, breaking := q.target.Files, q.solo.Always()
+	if !breaking && (q.solo.Failed > 0 || q.hunting() || !q.everPassed) {
 		return true
 	}
 	var found leftovers
@@ -48,7 +49,7 @@ func (q *inquiry) undoLeftovers() bool {
 		return !q.stopped()
 	}
 	found.breaking = breaking
-	found.asFound = report.TraceArm{Condition: "alone, with " + found.names() + " as found", Runs: q.solo.runs, Failed: q.solo.failed}
+	found.asFound = report.TraceArm{Condition: "alone, with " + found.names() + " as found", Runs: q.solo.Runs, Failed: q.solo.Failed}
 	q.left = found
 	return q.retarget(q.test)
 }
@@ -64,7 +65,7 @@ func (q *inquiry) deciding(suspects []scratch.Leftover, breaking bool) []scratch
 			return t.sight == passed
 		}
 		// The command may have built what every test needs, and the lack of that can strike the same line.
-		return t.sight == failed && sameMessage(q.want, t.own.Failure)
+		return t.sight == failed && experiment.SameMessage(q.want, t.own.Failure)
 	}
 	q.allow(0.1)
 	// The test may need older files, such as those that the command built before its tests.
@@ -73,7 +74,7 @@ func (q *inquiry) deciding(suspects []scratch.Leftover, breaking bool) []scratch
 			return nil
 		}
 	}
-	suspects = minimize(suspects, turns, func() bool { return !q.more() })
+	suspects = experiment.Minimize(suspects, turns, func() bool { return !q.more() })
 	// A test that comes and goes by itself must not be laid on a file.
 	for range 2 {
 		if len(suspects) == 0 || turns(nil) || !turns(suspects) {

@@ -5,17 +5,18 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
 // order looks for earlier tests that break the traced one, or that it needs.
 func (q *inquiry) order() *finding {
-	if q.solo.always() {
+	if q.solo.Always() {
 		return q.brittle()
 	}
 	// What fails alone needs no polluter. Only CI's own order can still have made it worse.
-	if q.solo.mixed() && (q.hunting() || q.round > 0) {
+	if q.solo.Mixed() && (q.hunting() || q.round > 0) {
 		return nil
 	}
 	q.progress("replaying the order")
@@ -25,7 +26,7 @@ func (q *inquiry) order() *finding {
 			return found
 		}
 	}
-	if found := q.replay(without(before, q.test)); found != nil || q.solo.mixed() || q.test == "" {
+	if found := q.replay(without(before, q.test)); found != nil || q.solo.Mixed() || q.test == "" {
 		return found
 	}
 	repeats := q.failsOnRepeat(before)
@@ -108,7 +109,7 @@ func (q *inquiry) allTests() []string {
 func (q *inquiry) listTests(seed string) []string {
 	tests, err := q.suite.Tests(q.ctx, q.test, seed)
 	if err != nil && q.ctx.Err() == nil {
-		q.untried("other orders, because the tests could not be listed: " + firstLine(err.Error()))
+		q.untried("other orders, because the tests could not be listed: " + experiment.FirstLine(err.Error()))
 	}
 	return tests
 }
@@ -169,7 +170,7 @@ func (q *inquiry) otherOrders() *finding {
 		q.allow(0.1)
 	}
 	for _, order := range q.candidateOrders() {
-		if !q.more() || q.solo.mixed() {
+		if !q.more() || q.solo.Mixed() {
 			break
 		}
 		if found := q.pollutedBy(order, "in other orders", 1); found != nil {

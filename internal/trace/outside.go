@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -17,7 +18,7 @@ func (q *inquiry) port() *finding {
 	for _, site := range sites {
 		busy := arm{fmt.Sprintf("with port %d taken", site.Port), q.after()}
 		busy.BusyPort = site.Port
-		if t := q.try(busy); t.sight != failed || !sameMessage(q.want, t.own.Failure) {
+		if t := q.try(busy); t.sight != failed || !experiment.SameMessage(q.want, t.own.Failure) {
 			continue
 		}
 		if p, ok := q.prove(busy, arm{"with it free", q.after()}, 1); ok {
@@ -40,7 +41,7 @@ func (q *inquiry) network() *finding {
 	if t.sight != failed {
 		return nil
 	}
-	if q.solo.always() {
+	if q.solo.Always() {
 		if len(sites) > 0 {
 			q.note("It calls %s, which may be out of reach from here.", report.Code(sites[0].Host))
 		}

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -28,7 +29,7 @@ func (q *inquiry) together(label string, others []string) arm {
 // interference looks for a test that breaks the traced one only while both are running.
 func (q *inquiry) interference() *finding {
 	others := q.companions()
-	if len(others) == 0 || q.solo.always() {
+	if len(others) == 0 || q.solo.Always() {
 		return nil
 	}
 	q.progress("running it beside %s", report.Count(len(others), "test"))
@@ -39,22 +40,22 @@ func (q *inquiry) interference() *finding {
 		}
 		return a
 	}
-	var whole tally
-	for runs := 0; runs < 100+300*q.round && whole.failed < 5 && q.more(); runs++ {
-		whole.add(q.fails(shaken("beside other tests", others)))
+	var whole experiment.Tally
+	for runs := 0; runs < 100+300*q.round && whole.Failed < 5 && q.more(); runs++ {
+		whole.Add(q.fails(shaken("beside other tests", others)))
 	}
-	if whole.failed == 0 {
+	if whole.Failed == 0 {
 		return nil
 	}
 	has := func(tests []string) bool {
-		return q.shows(shaken("while shrinking the company", tests), failed, runsToSee(min(whole.rate(), 0.5)))
+		return q.shows(shaken("while shrinking the company", tests), failed, experiment.RunsToSee(min(whole.Rate(), 0.5)))
 	}
-	culprits := minimize(others, has, q.stopped)
+	culprits := experiment.Minimize(others, has, q.stopped)
 	treated := shaken("beside "+list(culprits), culprits)
 	control := treated
 	control.label, control.Together = "one after the other", false
 	// A rate taken from five failures can be twice the true one, and the proof would then give up too soon.
-	p, ok := q.prove(treated, control, min(whole.rate(), 0.5)/2)
+	p, ok := q.prove(treated, control, min(whole.Rate(), 0.5)/2)
 	if !ok {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -130,19 +131,19 @@ func (q *inquiry) guiltySites(d dial, sites []runner.Site, bad, good int64) []ru
 	if !has(sites) {
 		return nil
 	}
-	guilty := minimize(sites, has, q.stopped)
+	guilty := experiment.Minimize(sites, has, q.stopped)
 	if q.stopped() {
 		return nil
 	}
 	label := fmt.Sprintf("with %s %d at %s alone", d.noun, bad, thoseLines(guilty))
 	q.allow(0.05)
-	confirmed := q.count(only(label, guilty), firstLook)
-	if confirmed.failed == 0 {
+	confirmed := q.count(only(label, guilty), experiment.FirstLook)
+	if confirmed.Failed == 0 {
 		return nil
 	}
 	q.result.Evidence = append(q.result.Evidence, reportArm(label, confirmed))
 	for rest := without(sites, guilty...); d.kind == runner.SiteIteration && len(rest) > 0 && q.more() && has(rest); {
-		guilty = append(guilty, minimize(rest, has, q.stopped)...)
+		guilty = append(guilty, experiment.Minimize(rest, has, q.stopped)...)
 		rest = without(sites, guilty...)
 	}
 	return guilty

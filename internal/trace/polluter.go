@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -74,36 +75,36 @@ func (q *inquiry) shrinkOrder(before []string, label string, want sight, steady 
 		return q.prove(after, q.alone(), rate)
 	}
 	// A change in the test's own record means that the order may have had nothing to do with it.
-	soloBefore := q.solo.mixed()
+	soloBefore := q.solo.Mixed()
 	if steady {
-		if culprit := bisect(before, has); has(culprit) {
-			if p, ok := prove(culprit, 1); ok || q.solo.mixed() {
+		if culprit := experiment.Bisect(before, has); has(culprit) {
+			if p, ok := prove(culprit, 1); ok || q.solo.Mixed() {
 				return culprit, p, ok
 			}
 		}
 	}
-	var whole tally
-	for runs := 0; runs < 4 || runs < 60 && whole.failed < 4 && q.more(); runs++ {
+	var whole experiment.Tally
+	for runs := 0; runs < 4 || runs < 60 && whole.Failed < 4 && q.more(); runs++ {
 		t, _ := q.runAfter(before, label, false)
-		whole.add(t.sight == want)
+		whole.Add(t.sight == want)
 		q.try(q.alone())
-		if q.stopped() || q.solo.mixed() && !soloBefore {
+		if q.stopped() || q.solo.Mixed() && !soloBefore {
 			q.allow(0.02)
-			q.count(q.alone(), firstLook)
+			q.count(q.alone(), experiment.FirstLook)
 			return nil, proof{}, false
 		}
 	}
-	if whole.failed == 0 || q.solo.mixed() {
+	if whole.Failed == 0 || q.solo.Mixed() {
 		return nil, proof{}, false
 	}
-	rate := whole.rate()
-	repeats = runsToSee(min(rate, 0.8))
-	culprits := minimize(before, has, q.stopped)
+	rate := whole.Rate()
+	repeats = experiment.RunsToSee(min(rate, 0.8))
+	culprits := experiment.Minimize(before, has, q.stopped)
 	p, ok := prove(culprits, min(rate, 0.5))
-	if ok && len(culprits) > 1 && want == failed && (rate < 1 || !p.treatedTally.always()) {
+	if ok && len(culprits) > 1 && want == failed && (rate < 1 || !p.treatedTally.Always()) {
 		// A missed failure may have kept an innocent test in, and the proof has measured the rate better.
-		repeats = 3 * runsToSee(min(rate, p.treatedTally.rate(), 0.5))
-		if fewer := minimize(culprits, has, q.stopped); len(fewer) < len(culprits) {
+		repeats = 3 * experiment.RunsToSee(min(rate, p.treatedTally.Rate(), 0.5))
+		if fewer := experiment.Minimize(culprits, has, q.stopped); len(fewer) < len(culprits) {
 			culprits = fewer
 			p, ok = prove(culprits, min(rate, 0.5))
 		}

@@ -1,16 +1,9 @@
 package trace
 
 import (
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
-)
-
-const (
-	firstLook = 5
-	// The arms are compared after 5, 10, 20... runs each. Every look is another chance of a fluke, so those after the
-	// first must clear a higher bar, which keeps the whole proof under 0.01.
-	firstBar, laterBar = 0.01, 0.001
-	largestArm         = 640
 )
 
 // finding is a proven cause.
@@ -22,7 +15,7 @@ type finding struct {
 
 type proof struct {
 	treated, control           arm
-	treatedTally, controlTally tally
+	treatedTally, controlTally experiment.Tally
 	p                          float64
 }
 
@@ -30,8 +23,8 @@ func (p proof) arms() []report.TraceArm {
 	return []report.TraceArm{reportArm(p.treated.label, p.treatedTally), reportArm(p.control.label, p.controlTally)}
 }
 
-func reportArm(label string, t tally) report.TraceArm {
-	return report.TraceArm{Condition: label, Failed: t.failed, Runs: t.runs}
+func reportArm(label string, t experiment.Tally) report.TraceArm {
+	return report.TraceArm{Condition: label, Failed: t.Failed, Runs: t.Runs}
 }
 
 // prove runs two arms in turn, on fresh runs, until the treated one is shown to fail more often or that is hopeless.
@@ -39,33 +32,20 @@ func reportArm(label string, t tally) report.TraceArm {
 func (q *inquiry) prove(treated, control arm, rate float64) (proof, bool) {
 	p := proof{treated: treated, control: control}
 	q.progress("comparing: %s, against %s", treated.label, control.label)
-	for rounds, look, bar := 0, firstLook, firstBar; look <= largestArm; look, bar = 2*look, laterBar {
-		for ; rounds < look; rounds++ {
-			if t := q.try(treated); t.sight != unseen {
-				p.treatedTally.add(t.sight == failed)
-			}
-			// A control that fails in any way is no control.
-			if t := q.try(control); t.sight != unseen {
-				p.controlTally.add(t.sight != passed)
-			}
-			if q.stopped() {
-				return p, false
-			}
+	compared, proven := experiment.Prove(rate, func(c *experiment.Comparison) (more bool) {
+		if t := q.try(treated); t.sight != unseen {
+			c.Treated.Add(t.sight == failed)
+		}
+		// A control that fails in any way is no control.
+		if t := q.try(control); t.sight != unseen {
+			c.Control.Add(t.sight != passed)
 		}
 		// A test that comes and goes by itself gets many chances to split five runs evenly, one for each cause tried.
-		if q.solo.mixed() {
-			bar = laterBar
-		}
-		if p.p = fisher(p.treatedTally, p.controlTally); p.p < bar {
-			return p, true
-		}
-		// After this many failures were due, the arms should have begun to part.
-		due := float64(look) * rate
-		if due >= 5 && p.p > 0.5 || due >= 10 && p.p > 0.2 || due >= 20 && p.p > 0.02 || due >= 40 {
-			break
-		}
-	}
-	return p, false
+		c.Wary = q.solo.Mixed()
+		return !q.stopped()
+	})
+	p.treatedTally, p.controlTally, p.p = compared.Treated, compared.Control, compared.P
+	return p, proven
 }
 
 // accept enters a proof in the result.
@@ -74,6 +54,6 @@ func (q *inquiry) accept(cause, summary string, p proof) *finding {
 	q.result.Evidence, q.result.P = p.arms(), p.p
 	return &finding{
 		Diagnosis: runner.Diagnosis{Test: q.test, Cause: cause, Failure: q.want, Failing: p.treated.Conditions, Passing: p.control.Conditions},
-		rate:      p.treatedTally.rate(),
+		rate:      p.treatedTally.Rate(),
 	}
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -22,13 +23,13 @@ func (q *inquiry) race() *finding {
 	q.allow(0.15)
 	races := func(tests []string) bool {
 		_, search := q.raceIn(q.together("", tests), min(runs, 5))
-		return search.failed > 0
+		return search.Failed > 0
 	}
 	if len(others) == 0 || !races(others) {
 		return nil
 	}
 	q.allow(0.3)
-	culprits := minimize(others, races, func() bool { return !q.more() })
+	culprits := experiment.Minimize(others, races, func() bool { return !q.more() })
 	found := q.detect(q.together("", culprits), runs)
 	if found != nil {
 		found.Culprits, q.result.Polluters = culprits, culprits
@@ -45,20 +46,20 @@ func underDetector(a arm) arm {
 }
 
 // raceIn returns the first race that the detector reports in the traced test, and counts the runs until then.
-func (q *inquiry) raceIn(a arm, runs int) (runner.Failure, tally) {
+func (q *inquiry) raceIn(a arm, runs int) (runner.Failure, experiment.Tally) {
 	for run := 0; run < runs && (run == 0 || q.more()); run++ {
 		t := q.try(underDetector(a))
 		if t.own.Kind == runner.KindRace && (t.sight == failed || q.want.Kind != runner.KindRace) {
-			return t.own.Failure, tally{failed: 1, runs: run + 1}
+			return t.own.Failure, experiment.Tally{Failed: 1, Runs: run + 1}
 		}
 	}
-	return runner.Failure{}, tally{}
+	return runner.Failure{}, experiment.Tally{}
 }
 
 // goesWith reports whether a recorded failure of another kind can be laid on a race: it must crash on one of the race's
 // lines, or come in a run that has the detector's report. A test may have a race and fail for other reasons.
 func (q *inquiry) goesWith(race runner.Failure, a arm, runs int) bool {
-	if q.want.Kind == runner.KindPanic && len(q.want.Places) > 0 && mentions(race.Race, q.want.Places[0]) {
+	if q.want.Kind == runner.KindPanic && len(q.want.Places) > 0 && experiment.Mentions(race.Race, q.want.Places[0]) {
 		return true
 	}
 	for run := 0; run < 3*runs && (run == 0 || q.more()) && (q.everPassed || q.symptom.Passed); run++ {
@@ -75,7 +76,7 @@ func (q *inquiry) goesWith(race runner.Failure, a arm, runs int) bool {
 // detect takes the detector's report as the proof. The arms show how often it comes.
 func (q *inquiry) detect(a arm, runs int) *finding {
 	race, search := q.raceIn(a, runs)
-	if search.failed == 0 {
+	if search.Failed == 0 {
 		return nil
 	}
 	if q.want.Kind != runner.KindRace && !q.hunting() {
@@ -91,9 +92,9 @@ func (q *inquiry) detect(a arm, runs int) *finding {
 	p := proof{treated: underDetector(a), control: arm{"without the detector", a.Conditions}}
 	p.control.NoRace = true
 	q.allow(0.1)
-	fresh := q.count(p.treated, firstLook)
-	p.treatedTally = tally{search.failed + fresh.failed, search.runs + fresh.runs}
-	p.controlTally = q.count(p.control, firstLook)
+	fresh := q.count(p.treated, experiment.FirstLook)
+	p.treatedTally = experiment.Tally{Failed: search.Failed + fresh.Failed, Runs: search.Runs + fresh.Runs}
+	p.controlTally = q.count(p.control, experiment.FirstLook)
 	q.result.Related = nil
 	found := q.accept(report.CauseRace, "it has a data race", p)
 	for i, place := range race.Race {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/redact"
 	"github.com/org/dtplan-action/internal/report"
@@ -145,7 +146,7 @@ func runnerNames(runners []runner.Runner) string {
 
 // result returns what is known before anything is rerun.
 func (l lead) result() report.TraceResult {
-	result := report.TraceResult{Runner: l.runner.Name, Package: l.Package, Test: l.Test, Verdict: report.VerdictNotRun, Symptom: reportSymptom(l.Failure)}
+	result := report.TraceResult{Runner: l.runner.Name, Package: l.Package, Test: l.Test, Verdict: report.VerdictNotRun, Symptom: experiment.Symptom(l.Failure)}
 	result.Symptom.Seed = l.Seed
 	if l.runner.Rerun != nil {
 		result.Repro = l.runner.Rerun(l.Symptom)
@@ -157,12 +158,4 @@ func (l lead) result() report.TraceResult {
 		result.Verdict, result.Summary = report.VerdictFlaky, "it both failed and passed in one run"
 	}
 	return result
-}
-
-func reportSymptom(failure runner.Failure) report.TraceSymptom {
-	symptom := report.TraceSymptom{Kind: failure.Kind, Message: failure.Message}
-	if len(failure.Places) > 0 {
-		symptom.Place = &failure.Places[0]
-	}
-	return symptom
 }

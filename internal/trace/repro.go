@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
@@ -72,14 +73,14 @@ func (q *inquiry) runLine(line string, env []string, c runner.Conditions, rate f
 	others := without(c.Tests, q.test)
 	own := func(s runner.Symptom) bool {
 		// The record may hold the paths of another machine, which its first sighting here does not.
-		same := sameFailure(q.want, s.Failure) || len(q.shown.Places) > 0 && sameFailure(q.want, q.shown) && sameFailure(q.shown, s.Failure)
+		same := experiment.SameFailure(q.want, s.Failure) || len(q.shown.Places) > 0 && experiment.SameFailure(q.want, q.shown) && experiment.SameFailure(q.shown, s.Failure)
 		return same && (q.test == "" || !slices.Contains(others, s.Test))
 	}
 	if q.runner.ReproEnv != nil {
 		env = slices.Concat(env, q.runner.ReproEnv(q.suite))
 	}
 	seen := passed
-	for range runsToSee(min(rate, 0.8)) {
+	for range experiment.RunsToSee(min(rate, 0.8)) {
 		if q.stopped() || !q.resetOutside(q.target) {
 			return unseen
 		}
@@ -91,7 +92,7 @@ func (q *inquiry) runLine(line string, env []string, c runner.Conditions, rate f
 		if ran.Status == 0 {
 			continue
 		}
-		if log, _ := runner.Clean(ran.Output); slices.ContainsFunc(q.runner.ReadLog(q.back(log)), own) {
+		if log, _ := runner.Clean(ran.Output); slices.ContainsFunc(q.runner.ReadLog(q.lab.Back(log)), own) {
 			return failed
 		}
 		seen = failedOtherwise

@@ -13,9 +13,6 @@ import (
 	"github.com/org/dtplan-action/internal/runner"
 )
 
-// DefaultBudget is how long a trace takes at most, unless it is told otherwise.
-const DefaultBudget = 3 * time.Minute
-
 // MaxLog is the size of the largest log or report that is read.
 const MaxLog = 256 << 20
 
@@ -37,7 +34,7 @@ type Request struct {
 	Test string
 	// Base is a revision to ask "does it fail the same way?".
 	Base string
-	// Budget bounds the time after the command has ended. 0 means DefaultBudget.
+	// Budget bounds the time after the command has ended. 0 means the default.
 	Budget time.Duration
 	// Fix applies verified patches to the user's files.
 	Fix bool

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -65,7 +66,7 @@ func (q *inquiry) rootAmong(found *finding, failing arm, sites []runner.Site, su
 		return
 	case len(guilty) == 1:
 	case len(sites) > 1 && cures(sites):
-		guilty = minimize(sites, cures, q.stopped)
+		guilty = experiment.Minimize(sites, cures, q.stopped)
 	default:
 		return
 	}
@@ -127,7 +128,9 @@ func (q *inquiry) guiltyWrite(guilty []runner.Change, after arm, effect sight, r
 		// The proof of the state took back this line's writes and no others.
 		return writes[0], true
 	}
-	line := lastOnset(len(ends)-1, func(i int) bool { return q.shows(rewound(following.label, ends[i]), effect, runsToSee(rate)) })
+	line := lastOnset(len(ends)-1, func(i int) bool {
+		return q.shows(rewound(following.label, ends[i]), effect, experiment.RunsToSee(rate))
+	})
 	state := stateList(changeNames(guilty))
 	just, before := rewound("with "+state+" as that line leaves it", ends[line]), rewound("with "+state+" as it was before that line", ends[line-1])
 	evidence, ok := q.proveEffect(just, before, effect, rate)

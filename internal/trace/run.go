@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/experiment/scratch"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/redact"
@@ -22,26 +23,27 @@ import (
 
 // tracer is what the inquiries of one request share.
 type tracer struct {
-	request       Request
-	root, scratch string
-	budget        time.Duration
-	now           func() time.Time
-	calls         []runner.Call
-	report        *report.Trace
-	suites        map[string]opened
-	finished      []*inquiry
-	verified      []verifiedPatch
-	base          baseTree
-	copies        copies
+	request  Request
+	root     string
+	lab      *experiment.Lab
+	budget   time.Duration
+	now      func() time.Time
+	calls    []runner.Call
+	report   *report.Trace
+	suites   map[string]opened
+	finished []*inquiry
+	verified []verifiedPatch
+	base     experiment.Commit
+	copies   copies
 }
 
 // Run traces the failures that a request leads to. When ctx ends it returns what is known. The report is never nil,
 // and holds the command's status even beside an error.
 func Run(ctx context.Context, request Request) (*report.Trace, error) {
-	t := &tracer{request: request, now: time.Now, report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
+	t := &tracer{request: request, now: time.Now, lab: new(experiment.Lab), report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
 	t.copies = copies{head: request.Files, of: map[runner.Suite]runner.Target{}}
 	t.request.Secrets = cmp.Or(request.Secrets, new(redact.Secrets))
-	t.budget = cmp.Or(request.Budget, DefaultBudget)
+	t.budget = cmp.Or(request.Budget, experiment.DefaultBudget)
 	t.report.Command = proc.Join(request.Command)
 	err := t.run(ctx)
 	if ctx.Err() != nil {
@@ -54,7 +56,7 @@ func (t *tracer) publishable() *report.Trace {
 	var traced report.Trace
 	// A report holds nothing that JSON cannot.
 	encoded, _ := json.Marshal(t.report)
-	_ = json.Unmarshal([]byte(t.back(string(encoded))), &traced)
+	_ = json.Unmarshal([]byte(t.lab.Back(string(encoded))), &traced)
 	traced.Notes = t.report.Notes
 	return redacted(&traced, t.request.Secrets)
 }
@@ -77,7 +79,7 @@ func (t *tracer) run(ctx context.Context) (err error) {
 	if err := t.prepare(); err != nil {
 		return InputError{err}
 	}
-	if t.scratch, err = os.MkdirTemp("", "dtplan-"); err != nil {
+	if t.lab, err = experiment.NewLab(); err != nil {
 		return err
 	}
 	defer t.cleanUp()
@@ -150,23 +152,11 @@ func (t *tracer) prepare() (err error) {
 	if r.Dir, err = filepath.EvalSymlinks(r.Dir); err != nil {
 		return err
 	}
-	t.root, err = filepath.EvalSymlinks(cmp.Or(r.Root, Root(r.Dir)))
+	t.root, err = filepath.EvalSymlinks(cmp.Or(r.Root, experiment.Root(r.Dir)))
 	if len(r.Command) == 0 && strings.HasPrefix(t.root, r.Dir) {
 		r.Dir = t.root
 	}
 	return err
-}
-
-// Root returns the root of the repository that holds dir, or dir itself outside any.
-func Root(dir string) string {
-	for root := dir; ; root = filepath.Dir(root) {
-		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
-			return root
-		}
-		if root == filepath.Dir(root) {
-			return dir
-		}
-	}
 }
 
 // runCommand runs the user's command as they would, and notes the calls beneath it.
@@ -176,11 +166,11 @@ func (t *tracer) runCommand(ctx context.Context) ([]byte, error) {
 	for _, known := range r.Runners {
 		programs = append(programs, known.Programs...)
 	}
-	env, calls, err := runner.Record(t.scratch, r.Env, distinct(programs))
+	env, calls, err := runner.Record(t.lab.Dir, r.Env, distinct(programs))
 	if err != nil {
 		return nil, err
 	}
-	t.copies.before = scratch.Note(ctx, t.scratch, t.source())
+	t.copies.before = scratch.Note(ctx, t.lab.Dir, t.source())
 	ran, err := proc.Run(ctx, proc.Command{Args: r.Command, Dir: r.Dir, Env: env, Keep: MaxLog / 2, Spare: true, Gently: true,
 		Stdout: cmp.Or(r.Stdout, io.Discard), Stderr: cmp.Or(r.Stderr, io.Discard)})
 	t.report.ExitStatus, t.calls = ran.Status, calls()

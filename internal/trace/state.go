@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -65,7 +66,7 @@ func (q *inquiry) rootAtWrite(write runner.Write, guilty []runner.Change, effect
 func (q *inquiry) blameTask(found *finding, tasks, changed []runner.Change, after arm) {
 	guilty := slices.DeleteFunc(slices.Clone(tasks), func(task runner.Change) bool {
 		named := regexp.MustCompile(regexp.QuoteMeta(fmt.Sprintf("%s:%d", task.Place.File, task.Place.Line)) + `\b`)
-		return task.Place.File == "" || !named.MatchString(q.shown.Message) && !mentions([]report.Place{q.shown.Started}, task.Place)
+		return task.Place.File == "" || !named.MatchString(q.shown.Message) && !experiment.Mentions([]report.Place{q.shown.Started}, task.Place)
 	})
 	if len(guilty) == 0 && q.can(runner.CanHalt) && len(after.Tests) > 1 {
 		// A test may wait for ever on what was halted.
@@ -121,7 +122,7 @@ func (q *inquiry) guiltyState(suspects []runner.Change, after arm, effect sight,
 		return nil
 	}
 	undone := passed
-	repeats := runsToSee(rate)
+	repeats := experiment.RunsToSee(rate)
 	if effect == passed {
 		undone, repeats = failed, 1
 	}
@@ -143,7 +144,7 @@ func (q *inquiry) guiltyState(suspects []runner.Change, after arm, effect sight,
 	if i := slices.IndexFunc(suspects[:min(len(suspects), oneByOne)], func(c runner.Change) bool { return cures([]runner.Change{c}) }); i >= 0 {
 		guilty = suspects[i : i+1]
 	} else if len(suspects) > 1 && cures(suspects) {
-		guilty = minimize(suspects, cures, q.stopped)
+		guilty = experiment.Minimize(suspects, cures, q.stopped)
 	} else {
 		return nil
 	}

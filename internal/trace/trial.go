@@ -1,13 +1,11 @@
 package trace
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/org/dtplan-action/internal/proc"
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -86,6 +84,16 @@ func (q *inquiry) try(a arm) trial {
 	return t
 }
 
+// adopts reports whether a failure under these conditions becomes the signature, for want of a recorded one.
+func (q *inquiry) adopts(c runner.Conditions, f runner.Failure) bool {
+	if f.Kind == runner.KindTimeout {
+		return false
+	}
+	// What is brought about on purpose may be any failure at all, so only a hunt takes it.
+	return q.want.Kind == "" || experiment.Unsigned(q.want) && q.want.Kind != runner.KindTimeout && q.want.Kind != runner.KindRace && f.Kind != runner.KindRace &&
+		plain(c) && len(distinct(c.Tests)) == len(c.Tests)
+}
+
 func (q *inquiry) fails(a arm) bool  { return q.try(a).sight == failed }
 func (q *inquiry) passes(a arm) bool { return q.try(a).sight == passed }
 
@@ -118,7 +126,7 @@ func (q *inquiry) book(a arm, t trial) {
 		q.otherwise = t.own.Failure
 	}
 	if a.label == q.alone().label && t.sight != failedOtherwise {
-		q.solo.add(t.sight == failed)
+		q.solo.Add(t.sight == failed)
 		q.soloStreak++
 		if t.sight == passed {
 			q.soloStreak = 0
@@ -146,7 +154,7 @@ func (q *inquiry) bookUnseen(a arm, t trial) {
 	case t.Outside.Kind == runner.KindTimeout:
 		why = "the run did not end in time"
 	case t.Outside.Kind != "":
-		why = "the process ended first, with " + report.Code(firstLine(t.Outside.Message))
+		why = "the process ended first, with " + report.Code(experiment.FirstLine(t.Outside.Message))
 	case n > 0 && t.Results[n-1].Status == runner.Failed:
 		why = report.Code(t.Results[n-1].Test) + " ended the run"
 	}
@@ -205,16 +213,16 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	q.result.Runs++
 	q.spent += outcome.Elapsed
 	pastLimit(c, &outcome)
-	outcome.Outside.Message = q.back(outcome.Outside.Message)
+	outcome.Outside.Message = q.lab.Back(outcome.Outside.Message)
 	for i := range outcome.Results {
 		q.seesHome = q.seesHome || q.target.Files.ComparesHomes(outcome.Results[i].Message)
-		outcome.Results[i].Message = q.back(outcome.Results[i].Message)
+		outcome.Results[i].Message = q.lab.Back(outcome.Results[i].Message)
 	}
 	t := trial{Outcome: outcome, own: q.ownResult(c, outcome), started: true}
 	switch {
 	case t.own.Status == runner.Passed:
 		t.sight = passed
-	case t.own.Status == runner.Failed && q.want.Kind != "" && (sameFailure(q.want, t.own.Failure) || t.own.Besides.Kind != "" && sameFailure(q.want, t.own.Besides)):
+	case t.own.Status == runner.Failed && q.want.Kind != "" && (experiment.SameFailure(q.want, t.own.Failure) || t.own.Besides.Kind != "" && experiment.SameFailure(q.want, t.own.Besides)):
 		t.sight = failed
 	case t.own.Status == runner.Failed:
 		t.sight = failedOtherwise
@@ -274,25 +282,19 @@ func (q *inquiry) limit(c runner.Conditions) time.Duration {
 }
 
 func (q *inquiry) resetOutside(target runner.Target) bool {
-	if q.request.Reset == "" {
-		return true
-	}
-	result, err := proc.Run(q.ctx, proc.Command{Args: proc.Shell(q.request.Reset), Dir: target.Root, Env: target.Env, Keep: 4096, Spare: true, Gently: true})
-	if err == nil && result.Status != 0 {
-		err = fmt.Errorf("exit status %d: %s", result.Status, result.Output)
-	}
-	if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
-		q.err = fmt.Errorf("the reset command failed: %w", err)
+	err := experiment.Reset(q.ctx, q.request.Reset, target)
+	if err != nil && q.ctx.Err() == nil {
+		q.err = err
 	}
 	return err == nil
 }
 
 // count runs an arm so many times, or until the search's time is up.
-func (q *inquiry) count(a arm, runs int) tally {
-	var total tally
+func (q *inquiry) count(a arm, runs int) experiment.Tally {
+	var total experiment.Tally
 	for range runs {
 		if t := q.try(a); t.sight != unseen {
-			total.add(t.sight == failed)
+			total.Add(t.sight == failed)
 		}
 		if !q.more() {
 			break

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -23,13 +24,13 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 	target.Patch = patch.Files
 	patched, err := q.open(q.ctx, q.runner, target)
 	if err != nil {
-		return fmt.Errorf("it does not build: %s", firstLine(err.Error()))
+		return fmt.Errorf("it does not build: %s", experiment.FirstLine(err.Error()))
 	}
 	defer patched.Close()
 
 	forced := moveSites(found.Failing, func(file string) ([]byte, []byte) { return originals[file], patch.Files[file] })
 	// The rarer the failure, the less twenty passes say.
-	runs := max(verifyRuns, 2*runsToSee(found.rate))
+	runs := max(verifyRuns, 2*experiment.RunsToSee(found.rate))
 	for run := range runs {
 		c := forced
 		if run > 0 && found.Cause == report.CauseIteration {
@@ -44,7 +45,7 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 		case t.sight != passed && found.Cause == report.CauseIteration && q.runOn(patched, found.Passing).own.Status == runner.Failed:
 			return errors.New("the test then fails under the order that passed too, so it expects one that is not the sorted one; sort there, and change what it expects")
 		case t.sight != passed:
-			return fmt.Errorf("the test still fails: %s", report.Code(firstLine(t.own.Message)))
+			return fmt.Errorf("the test still fails: %s", report.Code(experiment.FirstLine(t.own.Message)))
 		}
 	}
 	fix.Evidence = []report.TraceArm{{Condition: "patched, under the condition that failed", Runs: runs}}

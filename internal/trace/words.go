@@ -33,11 +33,6 @@ func verb(names []string, one, many string) string {
 	return many
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
-}
-
 // described matches state that has no name in the code, such as "the working directory".
 var described = regexp.MustCompile(`^(?:the |a |\S+'s )`)
 

@@ -26,7 +26,7 @@ func (q *inquiry) zone() *finding {
 	}
 	// A test may have a fault for each zone. If it fails here, this zone is the one that really failed it.
 	var good, bad, alike string
-	if q.solo.always() {
+	if q.solo.Always() {
 		bad = q.ownZone()
 	}
 	for _, zone := range zones {
@@ -40,7 +40,7 @@ func (q *inquiry) zone() *finding {
 		case t.sight != failed || bad != "":
 		case strings.Contains(q.want.Message, t.own.Message) && q.fails(a):
 			bad = zone
-		case alike == "" && !q.solo.always() && q.fails(a):
+		case alike == "" && !q.solo.Always() && q.fails(a):
 			alike = zone
 		}
 	}
@@ -48,7 +48,7 @@ func (q *inquiry) zone() *finding {
 	if treated.Zone == "" {
 		treated.label = "in this machine's time zone"
 	}
-	if good == "" || treated.Zone == "" && !q.solo.always() {
+	if good == "" || treated.Zone == "" && !q.solo.Always() {
 		return nil
 	}
 	p, ok := q.prove(treated, in(good, ""), 1)

@@ -1,10 +1,10 @@
-package trace
+package experiment
 
 import "slices"
 
-// bisect finds the one item that has an effect in log2(n) questions. It takes for granted that a half without the
+// Bisect finds the one item that has an effect in log2(n) questions. It takes for granted that a half without the
 // effect leaves it in the other, so its answer must be checked. The later half is asked first: the last writer wins.
-func bisect[T any](items []T, has func([]T) bool) []T {
+func Bisect[T any](items []T, has func([]T) bool) []T {
 	for len(items) > 1 {
 		half := len(items) / 2
 		if has(items[half:]) {
@@ -16,10 +16,10 @@ func bisect[T any](items []T, has func([]T) bool) []T {
 	return items
 }
 
-// minimize returns a subsequence of items that has the effect and loses it without any one item. It only ever moves
+// Minimize returns a subsequence of items that has the effect and loses it without any one item. It only ever moves
 // to a set that was seen to have the effect, so it bears with culprits that act together, with items that undo
 // others, and with an effect that is sometimes missed.
-func minimize[T any](items []T, has func([]T) bool, stopped func() bool) []T {
+func Minimize[T any](items []T, has func([]T) bool, stopped func() bool) []T {
 	for parts := 2; len(items) > 1 && !stopped(); {
 		parts = min(parts, len(items))
 		smaller := false
@@ -39,17 +39,4 @@ func minimize[T any](items []T, has func([]T) bool, stopped func() bool) []T {
 		}
 	}
 	return items
-}
-
-func without[T comparable](items []T, unwanted ...T) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(unwanted, item) })
-}
-
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
 }
