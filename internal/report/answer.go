@@ -63,7 +63,7 @@ type Proposal struct {
 	Claim    *Promise         `json:"claim"`
 	Scenario ProposedScenario `json:"scenario"`
 	Test     *ProposedTest    `json:"test"`
-	Patch    *ProposedPatch   `json:"patch,omitempty"`
+	Patch    *ProposedPatch   `json:"patch"`
 }
 
 // ProposedScenario is the experiment that would settle a proposal.

@@ -54,9 +54,6 @@ func schemaOf(t reflect.Type, of string) string {
 		var names, properties []string
 		for field := range t.Fields() {
 			name := field.Tag.Get("json")
-			if strings.HasSuffix(name, ",omitempty") {
-				continue // It is read, but not asked for.
-			}
 			names, properties = append(names, name), append(properties, fmt.Sprintf("%q:%s", name, schemaOf(field.Type, field.Tag.Get("of"))))
 		}
 		return `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + quoted(names) + `,"additionalProperties":false}`
