@@ -95,7 +95,7 @@ type Outcome struct {
 	Changes []Change
 	Writes  []Write
 	Sites   []Site
-	// Steps lists the statements that the tests ran, in order. Held counts the pauses that Holds began.
+	// Steps lists the statements that the tests ran, in order. Held is above 0 if any of Holds was reached.
 	Steps []Step
 	Held  int
 	// Probed lists the kinds for which Sites is complete, so that having none rules a cause out.

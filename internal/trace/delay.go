@@ -2,6 +2,8 @@ package trace
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -115,27 +117,15 @@ func (q *inquiry) blameWait(delay runner.Pause, waits []runner.Site) *finding {
 		if !q.passes(q.delayed("with a wait lengthened", delay, stretch)) {
 			continue
 		}
-		cause, noun := report.CauseAsyncWait, "sleep"
-		if wait.Kind == runner.SiteDeadline {
-			cause, noun = report.CauseTimeout, "deadline"
-		}
 		if q.failsAnyway(stretch) {
 			return nil
 		}
 		label := fmt.Sprintf("with background work delayed by %s", delay.For)
-		p, ok := q.prove(q.delayed(label, delay, nil), q.delayed("with that delay and the "+noun+" lengthened", delay, stretch), 1)
+		p, ok := q.prove(q.delayed(label, delay, nil), q.delayed("with that delay and the "+waitNoun(wait)+" lengthened", delay, stretch), 1)
 		if !ok {
 			return nil
 		}
-		length := wait.Duration.Round(time.Microsecond)
-		summary, root := "it sleeps and hopes that background work has ended", fmt.Sprintf("sleeps for %s instead of waiting for the work", length)
-		if cause == report.CauseTimeout {
-			summary, root = "a slow machine misses its deadline", fmt.Sprintf("allows %s", length)
-		}
-		found := q.accept(cause, summary, p)
-		found.Sites = []runner.Site{wait, {Kind: runner.SiteWork, Place: delay.Site}}
-		q.rootAt(wait.Place, wait.Call, root)
-		q.relate(delay.Site, "the work that was delayed")
+		found := q.acceptWait(p, wait, delay.Site)
 		q.allow(0.05)
 		q.result.Evidence = append(q.result.Evidence, reportArm("with no delay", q.count(arm{"with no delay", q.after()}, experiment.FirstLook)))
 		q.note("The smallest delay seen to fail it is %s.", q.smallestDelay(delay))
@@ -145,6 +135,32 @@ func (q *inquiry) blameWait(delay runner.Pause, waits []runner.Site) *finding {
 		return found
 	}
 	return nil
+}
+
+func waitNoun(wait runner.Site) string {
+	if wait.Kind == runner.SiteSleep {
+		return "sleep"
+	}
+	return "deadline"
+}
+
+// acceptWait enters the proof that a wait is too short for the work at a place.
+func (q *inquiry) acceptWait(p proof, wait runner.Site, work report.Place) *finding {
+	length := wait.Duration.Round(time.Microsecond)
+	cause, summary, root := report.CauseTimeout, "a slow machine misses its deadline", fmt.Sprintf("allows %s", length)
+	switch wait.Kind {
+	case runner.SiteSleep:
+		cause, summary, root = report.CauseAsyncWait, "it sleeps and hopes that background work has ended", fmt.Sprintf("sleeps for %s instead of waiting for the work", length)
+	case runner.SiteElapsed:
+		root = "puts a bound on the time that has passed"
+	}
+	found := q.accept(cause, summary, p)
+	found.Sites = []runner.Site{wait, {Kind: runner.SiteWork, Place: work}}
+	q.rootAt(wait.Place, wait.Call, root)
+	if _, err := os.Stat(filepath.Join(q.target.Root, work.File)); err == nil {
+		q.relate(work, "the work that was delayed")
+	}
+	return found
 }
 
 // failsAnyway guards against blaming a wait for a test that fails unaided however long the wait is.

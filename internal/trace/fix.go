@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
@@ -58,6 +59,10 @@ func moveSites(c runner.Conditions, versions func(file string) (old, updated []b
 		delay := *c.Delay
 		delay.Site.Line = experiment.MovedLine(experiment.Hunks(versions(delay.Site.File)), delay.Site.Line)
 		c.Delay = &delay
+	}
+	c.Holds = slices.Clone(c.Holds)
+	for i, hold := range c.Holds {
+		c.Holds[i].Place.Line = movedLine(hunksBetween(versions(hold.Place.File)), hold.Place.Line)
 	}
 	return c
 }

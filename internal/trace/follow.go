@@ -139,6 +139,9 @@ func (q *inquiry) onlyForce() {
 		q.result.Summary = "it was not seen to run under that condition, which is no pass"
 	case passed:
 		q.result.Verdict, q.result.Summary = report.VerdictNotReproduced, "it passes under the forced condition"
+		if c, _ := readForce(q.request.Force); len(c.Holds) > 0 && t.Held == 0 {
+			q.result.Summary = "it passes, but that thread never came to that line, so nothing was paused; if the line has moved, give its new number"
+		}
 	default:
 		q.result.Symptom, q.result.Provoked = experiment.Symptom(t.own.Failure), true
 		q.result.Verdict, q.result.Summary = report.VerdictBroken, "it fails under the forced condition"

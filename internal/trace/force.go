@@ -3,6 +3,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,8 @@ var forcings = []forcing{
 		func(c runner.Conditions) []string { return when(c.Zone != "", c.Zone) },
 		func(c *runner.Conditions, value string) error { c.Zone = value; return nil }},
 	{"delay", writeDelay, readDelay},
+	{"pause", writeHolds, readHold},
+	pinForcing("select", func(c *runner.Conditions) **runner.Pin { return &c.Select }),
 	{"port",
 		func(c runner.Conditions) []string { return when(c.BusyPort != 0, strconv.Itoa(c.BusyPort)) },
 		func(c *runner.Conditions, value string) error {
@@ -112,6 +115,34 @@ func readDelay(c *runner.Conditions, value string) error {
 		return errors.New("write it as 50ms@FILE:LINE")
 	}
 	c.Delay = &runner.Pause{For: duration, Site: report.Place{File: place[:colon], Line: line}}
+	return nil
+}
+
+func writeHolds(c runner.Conditions) []string {
+	var values []string
+	for _, hold := range c.Holds {
+		value := fmt.Sprintf("%s@%s:%d", hold.For, hold.Place.File, hold.Place.Line)
+		if hold.Thread != runner.TestThread {
+			value += ",in=" + hold.Thread
+		}
+		if hold.Arrival > 0 {
+			value += ",arrival=" + strconv.Itoa(hold.Arrival)
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+var spelledHold = regexp.MustCompile(`^(.+?:\d+)(?:,in=([^,]+))?(?:,arrival=([1-9]\d{0,8}))?$`)
+
+func readHold(c *runner.Conditions, value string) error {
+	var read runner.Conditions
+	parts := spelledHold.FindStringSubmatch(value)
+	if parts == nil || readDelay(&read, parts[1]) != nil {
+		return errors.New("write it as 50ms@FILE:LINE, and then ,in=THREAD unless it is the test's own, and ,arrival=N unless it is each")
+	}
+	arrival, _ := strconv.Atoi(parts[3])
+	c.Holds = append(c.Holds, runner.Hold{Place: read.Delay.Site, Thread: parts[2], Arrival: arrival, For: read.Delay.For})
 	return nil
 }
 

@@ -46,6 +46,8 @@ type inquiry struct {
 	// unseen lists the conditions under which a run did not count, and lines what each repro line did.
 	unseen []unseenArm
 	lines  map[string]sight
+	// missed proves that a pause makes the test miss a deadline, once nothing better has been found.
+	missed func() *finding
 
 	spent, allowed time.Duration
 	// round counts the passes over the causes: each later one searches longer.
@@ -59,7 +61,7 @@ type inquiry struct {
 // step looks for one kind of cause.
 type step struct {
 	ability runner.Ability
-	// what names the condition for "not tried: ...".
+	// what names the condition for "not tried: ...". It is empty for one that only some languages have.
 	what   string
 	search func(*inquiry) *finding
 }
@@ -67,16 +69,20 @@ type step struct {
 // A deadline that is missed under a delay shows the least, so it is tried only once the rest have had two rounds.
 var steps = []step{
 	{runner.CanOrder, "the order of tests", (*inquiry).order},
+	{runner.CanDelay, "delays", (*inquiry).sleep},
+	{runner.CanHold, "the order of threads", (*inquiry).interleave},
 	{runner.CanIterate, "the order of maps and sets", (*inquiry).iteration},
 	{runner.CanSeed, "random seeds", (*inquiry).seed},
+	{runner.CanSelect, "", (*inquiry).selects},
 	{runner.CanClock, "the clock", (*inquiry).clock},
 	{runner.CanZone, "the time zone", (*inquiry).zone},
-	{runner.CanDelay, "delays", (*inquiry).sleep},
 	{runner.CanParallel, "tests in parallel", (*inquiry).interference},
 	{runner.CanRace, "a race detector", (*inquiry).race},
+	{runner.CanHold, "the order of threads", (*inquiry).provoke},
 	{runner.CanPort, "ports in use", (*inquiry).port},
 	{runner.CanNetwork, "the network", (*inquiry).network},
 	{runner.CanDelay, "delays", (*inquiry).deadline},
+	{runner.CanHold, "the order of threads", (*inquiry).stall},
 }
 
 const rounds = 2
@@ -140,7 +146,7 @@ func (q *inquiry) searchCauses() *finding {
 func (q *inquiry) outOfTime(left []step) {
 	var names []string
 	for _, s := range left {
-		if q.can(s.ability) {
+		if q.can(s.ability) && s.what != "" {
 			names = append(names, s.what)
 		}
 	}
@@ -150,7 +156,7 @@ func (q *inquiry) outOfTime(left []step) {
 }
 
 func (q *inquiry) take(s step) *finding {
-	if !slices.Contains(q.runner.Abilities, s.ability) {
+	if !slices.Contains(q.runner.Abilities, s.ability) && s.what != "" {
 		q.untried(fmt.Sprintf("%s, which dtplan cannot control under %s", s.what, q.runner.Name))
 	}
 	if !q.can(s.ability) {
@@ -204,7 +210,7 @@ func (q *inquiry) baseline() bool {
 // retarget starts afresh on another test, under the same signature.
 func (q *inquiry) retarget(test string) bool {
 	q.test, q.symptom.Test, q.tests, q.result.Tried, q.unseen = test, test, nil, nil, nil
-	q.solo, q.soloStreak, q.failing, q.everPassed = experiment.Tally{}, 0, nil, false
+	q.solo, q.soloStreak, q.failing, q.everPassed, q.missed = tally{}, 0, nil, false, nil
 	return q.baseline()
 }
 

@@ -113,7 +113,7 @@ func (q *inquiry) book(a arm, t trial) {
 	switch t.sight {
 	case passed:
 		q.everPassed = true
-		if len(a.Tests) == 1 {
+		if len(a.Tests) == 1 && len(a.Holds) == 0 {
 			q.slowest = max(q.slowest, t.Elapsed)
 		}
 	case failed:
@@ -176,13 +176,13 @@ func (q *inquiry) listUnseen() {
 
 // plain reports whether the conditions are no more than a choice and an order of tests.
 func plain(c runner.Conditions) bool {
-	return natural(c) && c.Iteration == nil && c.Random == nil && !c.Race && !c.Watch && len(c.Probe) == 0
+	return natural(c) && c.Iteration == nil && c.Random == nil && c.Select == nil && !c.Race && !c.Watch && !c.Steps && len(c.Probe) == 0
 }
 
 // natural reports whether CI could have met these conditions unaided, so that a failure under them shows a flake.
 func natural(c runner.Conditions) bool {
 	return c.Delay == nil && c.Stretch == nil && c.Clock.IsZero() && c.Zone == "" && c.BusyPort == 0 && !c.Offline &&
-		c.Jitter == 0 && len(c.Reset) == 0 && !c.Follow
+		c.Jitter == 0 && len(c.Holds) == 0 && len(c.Reset) == 0 && !c.Follow
 }
 
 // runOn makes one run of any suite: the head's, the base's or a patched one.

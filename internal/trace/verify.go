@@ -30,14 +30,16 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 
 	forced := moveSites(found.Failing, func(file string) ([]byte, []byte) { return originals[file], patch.Files[file] })
 	// The rarer the failure, the less twenty passes say.
-	runs := max(verifyRuns, 2*experiment.RunsToSee(found.rate))
+	runs := max(verifyRuns, 2*runsToSee(found.rate))
+	held := 0
 	for run := range runs {
 		c := forced
 		if run > 0 && found.Cause == report.CauseIteration {
 			// A patch must hold for every order, not only the one that failed.
 			c.Iteration = &runner.Pin{Value: int64(run - 1)}
 		}
-		switch t := q.runOn(patched, c); {
+		t := q.runOn(patched, c)
+		switch held += t.Held; {
 		case q.err != nil:
 			return q.err
 		case t.sight == unseen:
@@ -47,6 +49,9 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 		case t.sight != passed:
 			return fmt.Errorf("the test still fails: %s", report.Code(experiment.FirstLine(t.own.Message)))
 		}
+	}
+	if len(forced.Holds) > 0 && held == 0 {
+		return errors.New("the pause that failed the test is no longer reached, so its passes show nothing")
 	}
 	fix.Evidence = []report.TraceArm{{Condition: "patched, under the condition that failed", Runs: runs}}
 

@@ -24,8 +24,9 @@ import (
 
 // variant is a way to build the test binary. Each is built when a run first needs it, since they cost more in turn.
 type variant struct {
-	// instrumented puts hooks into the repository's code, and patched into the runtime.
-	instrumented, patched, race bool
+	// instrumented puts hooks into the repository's code, and patched into the runtime. foreign adds dependencies to
+	// the instrumented code.
+	instrumented, foreign, patched, race bool
 }
 
 type binary struct {
@@ -118,6 +119,11 @@ func (s *suite) overlay(v variant) (overlay, error) {
 	}
 	if v.patched {
 		if err := files.hookRuntime(src, s.goEnv.GOVERSION); err != nil {
+			return nil, err
+		}
+	}
+	if v.foreign {
+		if err := s.reachForeign(files); err != nil {
 			return nil, err
 		}
 	}

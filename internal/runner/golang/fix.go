@@ -37,6 +37,7 @@ var fixes = map[string]func(*fixer) (blocker string){
 	report.CauseAsyncWait:     (*fixer).awaitCondition,
 	report.CauseRace:          (*fixer).configureBeforeStart,
 	report.CauseParallel:      (*fixer).runSerially,
+	report.CauseInterleaving:  (*fixer).awaitRead,
 	report.CausePort:          (*fixer).bindAnyPort,
 	report.CauseTimeout:       because("how long the work may take is for its owner to say; lengthen the deadline, or use a fake clock"),
 	report.CauseLeak:          because(stopGoroutine),

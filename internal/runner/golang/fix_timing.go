@@ -21,21 +21,24 @@ func (f *fixer) awaitCondition() string {
 		return byHand
 	}
 	f.assertEventually(at)
-	unmet := f.unmetAfter(at)
+	unmet := f.unmetBy(at.source, at.following())
 	if !canBePolled(unmet) {
 		return byHand
 	}
 	d := newDraft()
-	time, deadline := d.use(at.source, "time"), at.freshName(at.inner.Body, "deadline")
-	loop := fmt.Sprintf("for %[1]s := %[2]s.Now().Add(5 * %[2]s.Second); %[3]s && %[2]s.Now().Before(%[1]s); {\n%[2]s.Sleep(%[2]s.Millisecond)\n}", deadline, time, unmet)
 	// The comment beside a sleep speaks of the sleep.
 	end := at.offset(at.End())
 	if strings.HasPrefix(strings.TrimSpace(string(at.text[end:at.lineEnd(at.End())])), "//") {
 		end = at.lineEnd(at.End())
 	}
-	d.splices[at.source] = []splice{{at.offset(at.Pos()), end, loop}}
+	d.splices[at.source] = []splice{{at.offset(at.Pos()), end, d.pollLoop(at, unmet)}}
 	f.offer(d, "wait until the asserted condition holds, for up to five seconds, instead of sleeping")
 	return byHand
+}
+
+func (d *draft) pollLoop(at located, unmet string) string {
+	time, deadline := d.use(at.source, "time"), at.freshName(at.inner.Body, "deadline")
+	return fmt.Sprintf("for %[1]s := %[2]s.Now().Add(5 * %[2]s.Second); %[3]s && %[2]s.Now().Before(%[1]s); {\n%[2]s.Sleep(%[2]s.Millisecond)\n}", deadline, time, unmet)
 }
 
 // canBePolled reports whether code makes a call. A bare variable cannot be read in a loop without a data race.
@@ -50,12 +53,9 @@ func (f *fixer) assertEventually(sleep located) {
 	if len(sleep.following()) == 0 {
 		return
 	}
-	next, ok := sleep.following()[0].(*ast.ExprStmt)
-	if !ok {
-		return
-	}
-	call, ok := next.X.(*ast.CallExpr)
-	if !ok || !strings.HasPrefix(sleep.qualified(call.Fun), testify) || len(call.Args) < 2 {
+	next := sleep.following()[0]
+	call := sleep.assertion(next)
+	if call == nil {
 		return
 	}
 	rest := string(sleep.text[sleep.offset(call.Args[1].Pos()):sleep.offset(call.Rparen)])
@@ -70,8 +70,8 @@ func (f *fixer) assertEventually(sleep located) {
 	f.offer(d, "repeat the assertion until it holds, for up to five seconds, instead of sleeping")
 }
 
-// unmetAfter spells the condition under which the first check after a statement fails, with its variables written out.
-func (f *fixer) unmetAfter(at located) string {
+// unmetBy spells the condition under which the first check among statements fails, with its variables written out.
+func (f *fixer) unmetBy(at *source, statements []ast.Stmt) string {
 	values := map[string]string{}
 	define := func(statement ast.Stmt) bool {
 		assign, ok := statement.(*ast.AssignStmt)
@@ -83,7 +83,7 @@ func (f *fixer) unmetAfter(at located) string {
 		}
 		return true
 	}
-	for _, statement := range at.following() {
+	for _, statement := range statements {
 		switch statement := statement.(type) {
 		case *ast.IfStmt:
 			if statement.Init != nil && !define(statement.Init) || !complains(statement.Body) {
@@ -92,7 +92,7 @@ func (f *fixer) unmetAfter(at located) string {
 			or, isOr := statement.Cond.(*ast.BinaryExpr)
 			return at.inlined(statement.Cond, values, isOr && or.Op == token.LOR)
 		case *ast.ExprStmt:
-			return f.unmetAssertion(at.source, statement.X, values)
+			return f.unmetAssertion(at, statement.X, values)
 		}
 		if !define(statement) {
 			return ""

@@ -20,7 +20,7 @@ var Runner = runner.Runner{
 	Abilities: []runner.Ability{
 		runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanIterate, runner.CanSeed,
 		runner.CanClock, runner.CanZone, runner.CanParallel, runner.CanJitter, runner.CanRace, runner.CanDelay, runner.CanPort,
-		runner.CanNetwork, runner.CanHalt, runner.CanExempt,
+		runner.CanNetwork, runner.CanHalt, runner.CanExempt, runner.CanHold, runner.CanForeign, runner.CanSelect,
 	},
 	Programs:   []string{"go", "ginkgo"},
 	ReadLog:    readTests,

@@ -39,6 +39,22 @@ func (s *source) instrumented(packageNames map[string]string) []byte {
 	return fmt.Appendf(applySplices(s.text, in.splices), "\nvar _ = _dtplan.Step\nfunc init() { %s }\n", strings.Join(in.variables, "; "))
 }
 
+// stepped returns a file whose statements can be held, and which has no other hooks.
+func (s *source) stepped() []byte {
+	in := &instrumenter{source: s, splices: []splice{s.insert(s.file.Name.End(), `; import _dtplan "`+hookPath+`"`)}}
+	ast.PreorderStack(s.file, nil, func(node ast.Node, _ []ast.Node) bool {
+		for _, statement := range statementsOf(node) {
+			switch statement.(type) {
+			case *ast.CaseClause, *ast.CommClause, *ast.EmptyStmt:
+			default:
+				in.splices = append(in.splices, s.insert(statement.Pos(), "_dtplan.Step("+in.place(statement)+"); "))
+			}
+		}
+		return true
+	})
+	return append(applySplices(s.text, in.splices), "\nvar _ = _dtplan.Step\n"...)
+}
+
 func (in *instrumenter) register(name, expr string) {
 	if expr != "_" {
 		in.variables = append(in.variables, fmt.Sprintf("_dtplan.Var(%q, &%s)", name, expr))
@@ -78,6 +94,9 @@ func (in *instrumenter) visit(node ast.Node, parents []ast.Node) bool {
 		if in.isSuiteRun(node) {
 			in.splices = append(in.splices, in.insert(node.Args[1].Pos(), "_dtplan.Fields("),
 				in.insert(node.Args[1].End(), ").("+in.spell(node.Fun.(*ast.SelectorExpr).X)+".TestingSuite)"))
+		}
+		if in.qualified(node.Fun) == "time.Since" && len(node.Args) == 1 {
+			in.splices = append(in.splices, in.insert(node.Args[0].Pos(), "_dtplan.Began("+in.place(node)+", "), in.insert(node.Args[0].End(), ")"))
 		}
 		if kind, length := in.wait(node, parents); length != nil {
 			in.splices = append(in.splices, in.insert(length.Pos(), fmt.Sprintf("_dtplan.Wait(%q, %s, ", kind, in.place(node))), in.insert(length.End(), ")"))

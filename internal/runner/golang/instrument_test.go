@@ -56,8 +56,9 @@ func TestTellsSleepsFromDeadlines(t *testing.T) {
 		"time.Sleep(d)":   "sleep",
 		"<-time.After(d)": "sleep",
 		"for i := 0; i < 3; i++ { time.Sleep(d) }":            "sleep",
-		"for !ready() { time.Sleep(d) }":                      "deadline",
-		"for range 9 { if ready() { break }; time.Sleep(d) }": "deadline",
+		"for !ready() { time.Sleep(d) }":                      "poll",
+		"for range 9 { if ready() { break }; time.Sleep(d) }": "poll",
+		"end := time.Now().Add(d)":                            "deadline",
 		"select { case <-done: case <-time.After(d): }":       "deadline",
 		"time := clock{}; time.Sleep(d)":                      "",
 	} {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
 // wait returns the argument that says how long a sleep or deadline is.
@@ -17,10 +18,12 @@ func (in *instrumenter) wait(call *ast.CallExpr, parents []ast.Node) (runner.Sit
 			return "", nil
 		}
 		if inPollingLoop(parents) {
-			return runner.SiteDeadline, call.Args[0]
+			return hook.KindPoll, call.Args[0]
 		}
 		return runner.SiteSleep, call.Args[0]
 	case len(call.Args) == 1 && (name == "time.After" || name == "time.NewTimer"):
+		return runner.SiteDeadline, call.Args[0]
+	case len(call.Args) == 1 && in.isNowPlus(call):
 		return runner.SiteDeadline, call.Args[0]
 	case len(call.Args) == 2 && name == "context.WithTimeout":
 		return runner.SiteDeadline, call.Args[1]
@@ -28,6 +31,16 @@ func (in *instrumenter) wait(call *ast.CallExpr, parents []ast.Node) (runner.Sit
 		return runner.SiteDeadline, call.Args[2]
 	}
 	return "", nil
+}
+
+// isNowPlus matches time.Now().Add(d).
+func (s *source) isNowPlus(call *ast.CallExpr) bool {
+	method, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok || method.Sel.Name != "Add" {
+		return false
+	}
+	now, ok := method.X.(*ast.CallExpr)
+	return ok && s.qualified(now.Fun) == "time.Now"
 }
 
 // isBareReceive reports whether the parents are those of the call in the statement "<-call()", outside any select.

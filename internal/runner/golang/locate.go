@@ -22,7 +22,7 @@ type listed struct {
 	ImportPath, Name, Dir              string
 	GoFiles, TestGoFiles, XTestGoFiles []string
 	Imports, TestImports, XTestImports []string
-	Module                             *struct{ Path, Dir, GoVersion string }
+	Module                             *struct{ Path, Version, Dir, GoVersion string }
 }
 
 const listedFields = "-json=ImportPath,Name,Dir,GoFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,Module"

@@ -138,16 +138,22 @@ func (s *suite) complaints(recorded runner.Failure) runner.Failure {
 }
 
 func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
+	outcome.Steps = s.readSteps(events)
 	for _, event := range events {
 		stack := readPlaces(event.Stack)
 		switch event.Kind {
-		case hook.EventSelfTest, hook.EventBeginSpec, hook.EventSpec:
+		case hook.EventSelfTest, hook.EventBeginSpec, hook.EventSpec, hook.EventStep:
+		case hook.EventHeld:
+			outcome.Held++
 		case hook.EventChange:
 			outcome.Changes = append(outcome.Changes, runner.Change{Name: event.Name, Kind: event.StateKind, Write: s.write(event, stack)})
 		case hook.EventWrite:
 			outcome.Writes = append(outcome.Writes, s.write(event, stack))
 		default:
 			site := runner.Site{Kind: runner.SiteKind(event.Kind), Call: outermostTest(stack), Duration: event.Duration, Port: event.Port, Host: event.Name}
+			if event.Kind == hook.KindPoll {
+				site.Kind, site.Polls = runner.SiteDeadline, true
+			}
 			if len(stack) > 0 {
 				site.Place = stack[0]
 			}

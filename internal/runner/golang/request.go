@@ -49,7 +49,7 @@ func (s *suite) request(c runner.Conditions, groups [][]string) hook.Request {
 	request := hook.Request{
 		Watch: c.Watch, Follow: c.Follow, Reset: c.Reset, Keep: c.Keep, Probe: map[string]bool{},
 		Iteration: hookPin(c.Iteration), Random: hookPin(c.Random), Clock: c.Clock, Delay: hookPause(c.Delay), Stretch: hookPause(c.Stretch),
-		Jitter: c.Jitter, BusyPort: c.BusyPort, Offline: c.Offline,
+		Jitter: c.Jitter, BusyPort: c.BusyPort, Offline: c.Offline, Steps: c.Steps, Holds: hookHolds(c.Holds), Select: hookPin(c.Select),
 	}
 	if e := c.Exempt; e != nil {
 		request.Exempt = hook.Exemption{Places: spellPlaces(e.Sites), Clock: e.Clock, Zone: e.Zone}
@@ -60,6 +60,7 @@ func (s *suite) request(c runner.Conditions, groups [][]string) hook.Request {
 	for _, kind := range c.Probe {
 		request.Probe[string(kind)] = true
 	}
+	request.Probe[hook.KindPoll] = request.Probe[string(runner.SiteDeadline)]
 	for _, tests := range groups {
 		group := hook.Group{Pattern: runPattern(tests...)}
 		for _, test := range tests {

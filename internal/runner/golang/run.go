@@ -105,10 +105,11 @@ func (s *suite) variantFor(c runner.Conditions) variant {
 	watching := watches(c)
 	// The hook reads state without the program's locks, which the detector would report.
 	v := variant{race: c.Race || s.call.race && !c.NoRace && !watching}
-	v.instrumented = watching || c.Jitter != 0 || c.Delay != nil || c.Stretch != nil
-	v.patched = c.Iteration != nil || c.Random != nil || !c.Clock.IsZero() || c.Exempt != nil || c.BusyPort != 0 || c.Offline
+	v.instrumented = watching || c.Jitter != 0 || c.Delay != nil || c.Stretch != nil || c.Steps || len(c.Holds) > 0
+	v.foreign = c.Foreign && len(s.foreignPackages()) > 0 || slices.ContainsFunc(c.Holds, func(hold runner.Hold) bool { return s.isForeign(hold.Place.File) })
+	v.patched = c.Iteration != nil || c.Select != nil || c.Random != nil || !c.Clock.IsZero() || c.Exempt != nil || c.BusyPort != 0 || c.Offline
 	for _, kind := range c.Probe {
-		if kind == runner.SiteWork || kind == runner.SiteSleep || kind == runner.SiteDeadline {
+		if kind == runner.SiteWork || kind == runner.SiteSleep || kind == runner.SiteDeadline || kind == runner.SiteElapsed {
 			v.instrumented = true
 		} else {
 			v.patched = true
@@ -120,9 +121,11 @@ func (s *suite) variantFor(c runner.Conditions) variant {
 func (v variant) purpose() string {
 	switch {
 	case v.patched:
-		return "map order, seeds, the clock, ports and the network"
+		return "map order, selects, seeds, the clock, ports and the network"
+	case v.foreign:
+		return "pauses in dependencies"
 	case v.instrumented:
-		return "state and delays"
+		return "state, delays and pauses"
 	}
 	return "the race detector"
 }

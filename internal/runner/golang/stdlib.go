@@ -147,11 +147,12 @@ const runtimeGlue = `package hook
 import (
 	"internal/dtplanswitch"
 	"internal/runtime/maps"
+	"runtime"
 )
 
 func init() {
 	if started {
-		maps.DtplanOffset = MapOffset
+		maps.DtplanOffset, runtime.DtplanFirstCase = MapOffset, FirstCase
 		dtplanswitch.Draw, dtplanswitch.Seed = Draw, Seed
 		dtplanswitch.ClockShift, dtplanswitch.LocalZone = ClockShift, LocalZone
 		dtplanswitch.PortTaken, dtplanswitch.Unreachable = PortTaken, Unreachable
@@ -170,6 +171,34 @@ func dtplanOffset() uint64 {
 		return DtplanOffset(rand())
 	}
 	return rand()
+}
+`
+
+const selectGlue = `package runtime
+
+var DtplanFirstCase func(int) int
+
+func dtplanOrder(order []uint16) {
+	if DtplanFirstCase == nil || len(order) < 2 || len(order) > 64 {
+		return
+	}
+	first := DtplanFirstCase(len(order))
+	if first < 0 {
+		return
+	}
+	var sorted [64]uint16
+	for _, a := range order {
+		below := 0
+		for _, b := range order {
+			if b < a {
+				below++
+			}
+		}
+		sorted[below] = a
+	}
+	for i := range order {
+		order[i] = sorted[(first+i)%len(order)]
+	}
 }
 `
 
@@ -244,6 +273,7 @@ var runtimeEdits = []edit{
 	{"internal/runtime/maps/table.go", `it\.entryOffset = rand\(\)`, `it.entryOffset = dtplanOffset()`, 1},
 	{"internal/runtime/maps/table.go", `it\.dirOffset = rand\(\)`, `it.dirOffset = it.entryOffset >> 32`, 1},
 	{"internal/sync/hashtriemap.go", `ht\.seed = uintptr\(runtime_rand\(\)\)`, `ht.seed = 0`, 1},
+	{"runtime/select.go", `pollorder = pollorder\[:norder\]`, `$0; dtplanOrder(pollorder)`, 1},
 	importSwitch("math/rand/rand.go"),
 	{"math/rand/rand.go", `(return (?:int64\()?)runtime_rand\(\)`, `${1}dtplanswitch.Draw(runtime_rand())`, 2},
 	importSwitch("math/rand/rng.go"),
@@ -305,7 +335,7 @@ func (o overlay) hookTesting(src string) error {
 	return o.apply(src, testingEdits...)
 }
 
-// hookRuntime takes control of map order, random seeds, the clock and sockets. Everything is compiled again.
+// hookRuntime takes control of map order, selects, random seeds, the clock and sockets. Everything is compiled again.
 func (o overlay) hookRuntime(src, release string) error {
 	hashKeyFile, known := hashKeyFiles[version.Lang(release)]
 	if !known {
@@ -314,6 +344,7 @@ func (o overlay) hookRuntime(src, release string) error {
 	o[filepath.Join(src, hookPath, "glue_runtime.go")] = []byte(runtimeGlue)
 	o[filepath.Join(src, "internal/dtplanswitch/switch.go")] = []byte(switchSource)
 	o[filepath.Join(src, "internal/runtime/maps/dtplan.go")] = []byte(mapsGlue)
+	o[filepath.Join(src, "runtime/dtplan.go")] = []byte(selectGlue)
 	o[filepath.Join(src, "time/dtplan.go")] = []byte(timeGlue)
 	o[filepath.Join(src, "net/dtplan.go")] = []byte(netGlue)
 	edits := append(slices.Clone(runtimeEdits), edit{hashKeyFile, `bootstrapRand\(\)`, `(uint64(i+1) * 0x9e3779b97f4a7c15)`, 2})

@@ -23,11 +23,12 @@ type suite struct {
 	pkg    listed
 	// tool is the call with which binaries are built. Its GOROOT may be a link to the user's.
 	tool  invocation
-	goEnv struct{ GOROOT, GOVERSION, GOMODCACHE, GOFLAGS string }
-	// own lists the repository's packages that go into the binary, and names all packages' names by import path.
-	own      []listed
-	names    map[string]string
-	importer *sourceImporter
+	goEnv struct{ GOROOT, GOVERSION, GOMODCACHE, GOFLAGS, GOMOD, GOWORK string }
+	// own lists the repository's packages that go into the binary, and foreign those of other modules. names holds all
+	// packages' names by import path.
+	own, foreign []listed
+	names        map[string]string
+	importer     *sourceImporter
 	// unhooked says why this toolchain's testing package could not be hooked.
 	unhooked error
 	binaries map[variant]binary
@@ -74,7 +75,7 @@ func openPackage(ctx context.Context, target runner.Target, specs bool) (*suite,
 }
 
 func (s *suite) findToolchain(ctx context.Context) error {
-	output, err := s.call.goCommand(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOFLAGS")
+	output, err := s.call.goCommand(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOFLAGS", "GOMOD", "GOWORK")
 	if err == nil {
 		err = json.Unmarshal(output, &s.goEnv)
 	}
@@ -99,6 +100,8 @@ func (s *suite) findPackages(ctx context.Context) error {
 		foreign := isInside(p.Dir, s.goEnv.GOMODCACHE) || p.Module == nil && p.Dir != s.pkg.Dir || slices.Contains(strings.Split(s.relative(p.Dir), "/"), "vendor")
 		if isInside(p.Dir, s.target.Root) && !foreign && !strings.HasSuffix(importPath, ".test") {
 			s.own = append(s.own, p)
+		} else if p.Module != nil && p.Module.Version != "" {
+			s.foreign = append(s.foreign, p)
 		}
 	}
 	return err

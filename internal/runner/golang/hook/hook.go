@@ -39,7 +39,10 @@ func Start() bool {
 	if err != nil {
 		panic("dtplan: " + err.Error())
 	}
-	stepping = request.Follow || request.Jitter != 0 || request.Delay != nil || request.Probe["work"] || halts()
+	armHolds()
+	shaking = request.Jitter != 0 && len(holds) == 0
+	tracking = request.Follow || shaking || request.Delay != nil || request.Probe["work"] || halts()
+	stepping = tracking || request.Steps || len(holds) > 0
 	return true
 }
 

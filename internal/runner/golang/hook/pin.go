@@ -49,6 +49,25 @@ func MapOffset(natural uint64) uint64 {
 	return mix(uint64(value))
 }
 
+// mostChoices keeps a loop that always has a case ready from starving the others.
+const mostChoices = 16
+
+// FirstCase returns the case that a select looks at first, or -1 to leave that to chance.
+func FirstCase(cases int) int {
+	if request.Select == nil && !request.Probe["select"] {
+		return -1
+	}
+	s := stack()
+	if len(s.places) == 0 || hit("select "+s.places[0]) > mostChoices {
+		return -1
+	}
+	if request.Select == nil {
+		note(Event{Kind: "select", Stack: s.places})
+		return -1
+	}
+	return int(request.Select.at("select") % int64(cases))
+}
+
 // Draw returns the next value of the generators that seed themselves.
 func Draw(natural uint64) uint64 {
 	if request.Random == nil {

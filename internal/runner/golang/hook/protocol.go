@@ -34,9 +34,12 @@ type Request struct {
 
 	Probe             map[string]bool
 	Iteration, Random *Pin
+	Select            *Pin
 	Clock             time.Time
 	Exempt            Exemption
 	Delay, Stretch    *Pause
+	Steps             bool
+	Holds             []Hold
 	Jitter            int64
 	BusyPort          int
 	Offline           bool
@@ -70,11 +73,24 @@ type Pause struct {
 	For   time.Duration
 }
 
+// Hold pauses a thread before a place, on one arrival or, with 0, on each.
+type Hold struct {
+	Place, Thread string
+	Arrival       int
+	For           time.Duration
+}
+
+// KindPoll is the kind of site for the sleep of a polling loop.
+const KindPoll = "poll"
+
 // The kinds of event, besides the kinds of site.
 const (
 	EventChange   = "change"
 	EventWrite    = "write"
 	EventSelfTest = "self-test"
+	EventHeld     = "held"
+	// The Name of a step is its thread's, and its Duration the real clock's reading.
+	EventStep = "step"
 	// The Name of one is a spec's text, and of the other its report, as JSON.
 	EventBeginSpec = "begin-spec"
 	EventSpec      = "spec"

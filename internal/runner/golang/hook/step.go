@@ -9,10 +9,11 @@ import (
 // The functions of this file are called from the user's own code, once it is instrumented.
 
 var (
-	stepping bool
-	hits     sync.Map
-	jitters  uint64
-	delays   int32
+	// stepping says that statements are of any interest, and tracking that they must be counted.
+	stepping, tracking, shaking bool
+	hits                        sync.Map
+	jitters                     uint64
+	delays                      int32
 )
 
 // mostDelays keeps a delay in a busy loop from adding up without end.
@@ -40,6 +41,12 @@ func After(place string) {
 }
 
 func step(place string, first bool) {
+	if request.Steps {
+		listStep(place)
+	}
+	if holdAt(place); !tracking {
+		return
+	}
 	n := hit(place)
 	if halts() {
 		exitIfHalted()
@@ -47,7 +54,7 @@ func step(place string, first bool) {
 	if request.Follow {
 		follower.pass(n, "", place)
 	}
-	if request.Jitter != 0 && n <= 3 {
+	if shaking && n <= 3 {
 		if dice := mix(uint64(request.Jitter)<<32 + atomic.AddUint64(&jitters, 1)); dice%4 == 0 {
 			time.Sleep(time.Duration(dice>>8%2000) * time.Microsecond)
 		}
@@ -79,7 +86,7 @@ const alwaysSampled = 64
 // Wait wraps the length of a sleep or a deadline.
 func Wait(kind, place string, length time.Duration) time.Duration {
 	stretch := request.Stretch != nil && request.Stretch.Place == place
-	if !stretch && !request.Probe[kind] {
+	if !stretch && !request.Probe[kind] || length < 0 || kind == "deadline" && inBubble() {
 		return length
 	}
 	s := stack()
@@ -91,6 +98,14 @@ func Wait(kind, place string, length time.Duration) time.Duration {
 		length += request.Stretch.For
 	}
 	return length
+}
+
+// Began wraps the moment from which the time that has passed is measured.
+func Began(place string, moment time.Time) time.Time {
+	if !request.Probe["elapsed"] && request.Stretch == nil || inBubble() {
+		return moment
+	}
+	return moment.Add(Wait("elapsed", place, 0))
 }
 
 // mostWrites bounds what is reported of state that changes all the time.

@@ -1,0 +1,183 @@
+package golang
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+// awaitRead makes a test that reads too early wait for what it asserts, in the way that its package already waits.
+func (f *fixer) awaitRead() string {
+	if len(f.Sites) > 0 && f.Sites[0].Kind == runner.SiteSelect {
+		return "if one case must win, try it first in a `select` of its own, with a `default`; otherwise the test must accept either"
+	}
+	if len(f.Sites) == 0 || f.Sites[0].Kind != runner.SiteRead {
+		return "order the two steps with a channel or a lock, or let the test accept both orders"
+	}
+	const byHand = "wait for the asserted state before reading it, or have the work signal only once it is done"
+	at, ok := f.statementAt(f.Sites[0].Place)
+	if !ok {
+		return byHand
+	}
+	if at.callOf(at.fn, "testing/synctest.Test", "testing/synctest.Run") != nil {
+		d := newDraft()
+		d.addBefore(at, d.use(at.source, "testing/synctest")+".Wait()")
+		f.offer(d, "call `synctest.Wait` before reading")
+		return byHand
+	}
+	check := f.upToCheck(at)
+	if len(check) == 0 || !onlyReads(at.source, check) {
+		return byHand
+	}
+	f.repeatAssertions(at, check)
+	if unmet := f.unmetBy(at.source, check); canBePolled(unmet) {
+		f.callWaitHelper(at, unmet)
+		d := newDraft()
+		d.addBefore(at, d.pollLoop(at, unmet))
+		f.offer(d, "wait until the asserted condition holds, for up to five seconds")
+	}
+	return byHand
+}
+
+func (d *draft) addBefore(at located, lines string) {
+	d.splices[at.source] = append(d.splices[at.source], at.insert(at.Pos(), lines+"\n"))
+}
+
+// upToCheck returns the statements from a read to the check that failed, if one block holds them.
+func (f *fixer) upToCheck(at located) []ast.Stmt {
+	rest := at.block[slices.Index(at.block, at.Stmt):]
+	for i, statement := range rest {
+		for _, place := range f.Failure.Places {
+			if f.locateFile(place.File) == at.name && at.line(statement.Pos()) <= place.Line && place.Line <= at.line(statement.End()) {
+				return rest[:i+1]
+			}
+		}
+	}
+	return nil
+}
+
+var acts = regexp.MustCompile(`^(?i:must)?(?i:acquire|add|apply|call|close|commit|connect|create|delete|dequeue|dial|do|enqueue|exec|execute|flush|inc|insert|` +
+	`join|lock|new|next|open|pop|post|publish|push|put|receive|recv|remove|request|run|save|send|set|start|stop|submit|take|try|update|write)(?:[A-Z]|$)`)
+
+// onlyReads reports whether statements seem to change nothing. To repeat any others would be to retry.
+func onlyReads(file *source, statements []ast.Stmt) bool {
+	for _, statement := range statements {
+		for node := range ast.Preorder(statement) {
+			switch node := node.(type) {
+			case *ast.UnaryExpr:
+				if node.Op == token.ARROW {
+					return false
+				}
+			case *ast.CallExpr:
+				if acts.MatchString(lastName(node.Fun)) {
+					return false
+				}
+			}
+		}
+	}
+	// A call that is only checked for its error is made for its effect.
+	last := file.assertion(statements[len(statements)-1])
+	return last == nil || !strings.Contains(lastName(last.Fun), "Error")
+}
+
+// assertion returns a statement's call of testify, if it is one.
+func (s *source) assertion(statement ast.Stmt) *ast.CallExpr {
+	if plain, ok := statement.(*ast.ExprStmt); ok {
+		if call, ok := plain.X.(*ast.CallExpr); ok && strings.HasPrefix(s.qualified(call.Fun), testify) && len(call.Args) >= 2 {
+			return call
+		}
+	}
+	return nil
+}
+
+// repeatAssertions lets testify repeat the read and its check. They stay as well, if later lines use what they define.
+func (f *fixer) repeatAssertions(at located, check []ast.Stmt) {
+	last := at.assertion(check[len(check)-1])
+	if last == nil {
+		return
+	}
+	d := newDraft()
+	collect, assert := at.freshName(at.inner.Body, "c"), d.use(at.source, testify+"assert")
+	var body, defined []string
+	reads := false
+	for _, statement := range check {
+		assign, isAssign := statement.(*ast.AssignStmt)
+		switch call := at.assertion(statement); {
+		case call != nil:
+			rest := string(at.text[at.offset(call.Args[1].Pos()):at.offset(call.Rparen)])
+			body, reads = append(body, fmt.Sprintf("%s.%s(%s, %s)", assert, lastName(call.Fun), collect, rest)), reads || canBePolled(rest)
+			if call != last {
+				body[len(body)-1] = "if !" + body[len(body)-1] + " {\nreturn\n}"
+			}
+		case isAssign && (assign.Tok == token.DEFINE || assign.Tok == token.ASSIGN):
+			body, reads = append(body, at.spell(assign)), reads || canBePolled(at.spell(assign))
+			defined = append(defined, declaredBy(assign)...)
+		default:
+			return
+		}
+	}
+	if !reads {
+		return
+	}
+	wait := fmt.Sprintf("%s.EventuallyWithT(%s, func(%s *%s.CollectT) {\n%s\n}, 5*%[6]s.Second, %[6]s.Millisecond)",
+		at.spell(last.Fun.(*ast.SelectorExpr).X), at.spell(last.Args[0]), collect, assert, strings.Join(body, "\n"), d.use(at.source, "time"))
+	needed := slices.ContainsFunc(at.following()[len(check)-1:], func(later ast.Stmt) bool {
+		return slices.ContainsFunc(defined, func(name string) bool { return name != "_" && at.mentions(later, name) })
+	})
+	if needed {
+		d.addBefore(at, wait)
+	} else {
+		d.splices[at.source] = []splice{{at.offset(at.Pos()), at.offset(last.End()), wait}}
+	}
+	f.offer(d, "wait until the assertion holds, for up to five seconds")
+}
+
+var (
+	waitHelper = regexp.MustCompile(`(?i)wait|poll|eventually|until`)
+	interval   = regexp.MustCompile(`(?i)interval|tick|period|sleep|step|every|poll|^p$`)
+)
+
+// callWaitHelper uses a function of the package's tests that takes no more than t, a condition and durations.
+func (f *fixer) callWaitHelper(at located, unmet string) {
+	for _, helper := range functionsOf(f.packageOf(at.source)) {
+		if !helper.isTest() || helper.Recv != nil || helper.Type.Results != nil || !waitHelper.MatchString(helper.Name.Name) {
+			continue
+		}
+		d := newDraft()
+		var args []string
+		conditions := 0
+		for _, field := range helper.Type.Params.List {
+			for _, name := range field.Names {
+				arg := ""
+				switch typ := helper.spell(field.Type); {
+				case name.Name == helper.handle(helper.Type):
+					arg = at.handle(at.inner.Type)
+				case typ == "func() bool":
+					arg, conditions = "func() bool { return "+negated(unmet)+" }", conditions+1
+				case typ == "time.Duration" && interval.MatchString(name.Name):
+					arg = d.use(at.source, "time") + ".Millisecond"
+				case typ == "time.Duration":
+					arg = "5*" + d.use(at.source, "time") + ".Second"
+				}
+				args = append(args, arg)
+			}
+		}
+		if conditions == 1 && !slices.Contains(args, "") {
+			d.addBefore(at, helper.Name.Name+"("+strings.Join(args, ", ")+")")
+			f.offer(d, "wait with `%s` until the asserted condition holds", helper.Name.Name)
+			return
+		}
+	}
+}
+
+func negated(condition string) string {
+	if !strings.ContainsAny(condition, `&|"`) && strings.Count(condition, " != ") == 1 {
+		return strings.Replace(condition, " != ", " == ", 1)
+	}
+	return "!(" + condition + ")"
+}

@@ -1,0 +1,8 @@
+//go:build race
+
+package hook
+
+import "runtime"
+
+func hideFromDetector() { runtime.RaceDisable() }
+func showToDetector()   { runtime.RaceEnable() }
