@@ -157,7 +157,7 @@ func (q *inquiry) acceptWait(p proof, wait runner.Site, work report.Place) *find
 	found := q.accept(cause, summary, p)
 	found.Sites = []runner.Site{wait, {Kind: runner.SiteWork, Place: work}}
 	q.rootAt(wait.Place, wait.Call, root)
-	if _, err := os.Stat(filepath.Join(q.target.Root, work.File)); err == nil {
+	if _, err := os.Stat(filepath.Join(q.target.Root, work.File)); err == nil && work != wait.Place {
 		q.relate(work, "the work that was delayed")
 	}
 	return found

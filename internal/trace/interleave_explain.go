@@ -58,7 +58,7 @@ func (v *interleaver) explain(found *finding, hold runner.Hold, ahead point) {
 func (v *interleaver) runs(place report.Place) string {
 	text, _ := os.ReadFile(filepath.Join(v.target.Root, place.File))
 	if lines := strings.Split(string(text), "\n"); place.Line <= len(lines) {
-		if line := strings.Trim(lines[place.Line-1], " \t\r{"); line != "" && len(line) <= 80 {
+		if line := strings.TrimPrefix(strings.Trim(lines[place.Line-1], " \t\r{"), "if "); line != "" && len(line) <= 80 {
 			return "runs " + report.Code(line)
 		}
 	}

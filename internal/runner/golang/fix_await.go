@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func (f *fixer) upToCheck(at located) []ast.Stmt {
 	rest := at.block[slices.Index(at.block, at.Stmt):]
 	for i, statement := range rest {
 		for _, place := range f.Failure.Places {
-			if f.locateFile(place.File) == at.name && at.line(statement.Pos()) <= place.Line && place.Line <= at.line(statement.End()) {
+			if path.Base(place.File) == path.Base(at.name) && at.line(statement.Pos()) <= place.Line && place.Line <= at.line(statement.End()) {
 				return rest[:i+1]
 			}
 		}

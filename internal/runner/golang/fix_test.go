@@ -14,14 +14,21 @@ import (
 )
 
 // patched returns a test file as the first patch for a cause leaves it, or else the blocker. The line marked "// here"
-// is the guilty one.
+// is the guilty one, and complains unless another is marked "// fails".
 func patched(t *testing.T, cause, text string) string {
 	t.Helper()
 	before, _, _ := strings.Cut(text, "// here")
 	site := runner.Site{Place: report.Place{File: "p_test.go", Line: 1 + strings.Count(before, "\n")}}
-	f := &fixer{suite: &suite{importer: newSourceImporter(nil)}, Diagnosis: runner.Diagnosis{Test: "TestA", Sites: []runner.Site{site}},
+	failure := runner.Failure{Places: []report.Place{site.Place}}
+	if cause == report.CauseInterleaving {
+		site.Kind = runner.SiteRead
+	}
+	if before, _, marked := strings.Cut(text, "// fails"); marked {
+		failure.Places[0].Line = 1 + strings.Count(before, "\n")
+	}
+	f := &fixer{suite: &suite{importer: newSourceImporter(nil)}, Diagnosis: runner.Diagnosis{Test: "TestA", Failure: failure, Sites: []runner.Site{site}},
 		set: token.NewFileSet(), checked: map[string]*types.Info{}}
-	file, err := parseSource(f.set, site.Place.File, []byte(strings.Replace(text, " // here", "", 1)), nil)
+	file, err := parseSource(f.set, site.Place.File, []byte(strings.NewReplacer(" // here", "", " // fails", "").Replace(text)), nil)
 	require.NoError(t, err)
 	f.sources = []*source{file}
 	if blocker := fixes[cause](f); len(f.patches) == 0 {
@@ -37,6 +44,7 @@ import (
 	"math/rand"
 	"net/http/httptest"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -50,6 +58,18 @@ func TestA(t *testing.T) {
 			"{\n\trequire.EventuallyWithT(t, func(c2 *assert.CollectT) {\n\t\tassert.Len(c2, c.Done(), 2)\n\t}, 5*time.Second, time.Millisecond)\n}"},
 		"a sleep before a bare variable is read": {report.CauseAsyncWait,
 			"\ttime.Sleep(time.Second) // here\n\trequire.True(t, done)\n", "wait on a channel"},
+		"an early testify assertion": {report.CauseInterleaving,
+			"\tn, err := s.Count() // here\n\trequire.NoError(t, err)\n\trequire.Equal(t, 2, n) // fails\n",
+			"\t\tn, err := s.Count()\n\t\tif !assert.NoError(c, err) {\n\t\t\treturn\n\t\t}\n\t\tassert.Equal(c, 2, n)\n\t}, 5*time.Second, time.Millisecond)\n}"},
+		"an early read that later lines use": {report.CauseInterleaving,
+			"\tall := s.All() // here\n\trequire.Len(t, all, 2) // fails\n\tprint(all)\n", "time.Millisecond)\n\tall := s.All()\n\trequire.Len(t, all, 2)\n"},
+		"an early read in a package with a way to wait": {report.CauseInterleaving,
+			"\tif s.Len() != 2 { // here\n\t\tt.Fatal()\n\t}\n}\n\nfunc waitUntil(t testing.TB, f func() bool, every, limit time.Duration) {\n",
+			"\twaitUntil(t, func() bool { return s.Len() == 2 }, time.Millisecond, 5*time.Second)\n\tif s.Len() != 2 {"},
+		"an early read in a bubble": {report.CauseInterleaving,
+			"\tsynctest.Test(t, func(t *testing.T) {\n\t\trequire.True(t, done) // here\n\t})\n", "\t\tsynctest.Wait()\n\t\trequire.True(t, done)"},
+		"an early call that would be retried":         {report.CauseInterleaving, "\trequire.True(t, q.TryPush(1)) // here\n", "wait for the asserted state"},
+		"an early call that is checked for its error": {report.CauseInterleaving, "\trequire.NoError(t, s.Ping()) // here\n", "wait for the asserted state"},
 		"a map that is written out": {report.CauseIteration,
 			"\tfor k, v := range m { // here\n\t\tprint(k, v)\n\t}\n", "\tsort.Strings(keys)\n\tfor _, k := range keys {\n\t\tv := m[k]\n"},
 		"a map that is walked by reflection": {report.CauseIteration,
