@@ -62,7 +62,7 @@ func moveSites(c runner.Conditions, versions func(file string) (old, updated []b
 	}
 	c.Holds = slices.Clone(c.Holds)
 	for i, hold := range c.Holds {
-		c.Holds[i].Place.Line = movedLine(hunksBetween(versions(hold.Place.File)), hold.Place.Line)
+		c.Holds[i].Place.Line = experiment.MovedLine(experiment.Hunks(versions(hold.Place.File)), hold.Place.Line)
 	}
 	return c
 }

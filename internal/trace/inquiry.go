@@ -210,7 +210,7 @@ func (q *inquiry) baseline() bool {
 // retarget starts afresh on another test, under the same signature.
 func (q *inquiry) retarget(test string) bool {
 	q.test, q.symptom.Test, q.tests, q.result.Tried, q.unseen = test, test, nil, nil, nil
-	q.solo, q.soloStreak, q.failing, q.everPassed, q.missed = tally{}, 0, nil, false, nil
+	q.solo, q.soloStreak, q.failing, q.everPassed, q.missed = experiment.Tally{}, 0, nil, false, nil
 	return q.baseline()
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -34,7 +35,7 @@ type interleaver struct {
 	waits []runner.Site
 	took  time.Duration
 	// unheld counts the runs in which nothing was paused.
-	unheld tally
+	unheld experiment.Tally
 	// outlasted counts the pauses that failed the test only by using up its time.
 	outlasted int
 }
@@ -125,10 +126,10 @@ func (q *inquiry) survey(foreign bool) *interleaver {
 		switch t := q.try(watching); t.sight {
 		case passed:
 			v.passing, v.waits, v.took = scheduleOf(t.Steps), t.Sites, t.Elapsed
-			v.unheld.add(false)
+			v.unheld.Add(false)
 		case failed:
 			v.failing = scheduleOf(t.Steps)
-			v.unheld.add(true)
+			v.unheld.Add(true)
 		}
 	}
 	return v
@@ -155,7 +156,7 @@ func lasting(hold runner.Hold, length time.Duration) runner.Hold {
 
 // streak returns how many failures in a row are unlikely to be the test's own.
 func (v *interleaver) streak() int {
-	rate := float64(v.unheld.failed) / float64(v.unheld.runs+1)
+	rate := float64(v.unheld.Failed) / float64(v.unheld.Runs+1)
 	return min(max(2, int(math.Ceil(math.Log(0.02)/math.Log(rate)))), 10)
 }
 
@@ -199,12 +200,12 @@ func (v *interleaver) sweep(sets [][]suspect, length time.Duration) *finding {
 
 func (v *interleaver) pursue(group []suspect, length time.Duration) *finding {
 	// A test that often fails by itself needs longer streaks, and so its rate.
-	for control := v.holdingAll("with no pause", group, 0); v.unheld.runs < 5 || v.unheld.failed > 0 && v.unheld.runs < 16; {
+	for control := v.holdingAll("with no pause", group, 0); v.unheld.Runs < 5 || v.unheld.Failed > 0 && v.unheld.Runs < 16; {
 		t := v.try(control)
 		if t.sight == unseen {
 			return nil
 		}
-		v.unheld.add(t.sight == failed)
+		v.unheld.Add(t.sight == failed)
 	}
 	if !v.forces(v.holdingAll("with threads paused", group, length)) {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -48,16 +49,16 @@ func (v *interleaver) judge(found runner.Hold) *finding {
 	control := v.holding("with no pause", lasting(least, 0))
 	p, ok := v.prove(v.holding(pauseLabel(least), least), control, 0.8)
 	if !ok {
-		v.unheld = tally{v.unheld.failed + p.controlTally.failed, v.unheld.runs + p.controlTally.runs}
+		v.unheld = experiment.Tally{Failed: v.unheld.Failed + p.controlTally.Failed, Runs: v.unheld.Runs + p.controlTally.Runs}
 		return nil
 	}
 	result := v.accept(report.CauseInterleaving, "", p)
 	v.allow(0.1)
 	if sure != least {
 		longer := v.holding(fmt.Sprintf("with that pause at %s", sure.For), sure)
-		if counted := v.count(longer, firstLook); counted.rate() >= result.rate {
+		if counted := v.count(longer, experiment.FirstLook); counted.Rate() >= result.rate {
 			v.result.Evidence = append(v.result.Evidence, reportArm(longer.label, counted))
-			result.Failing, result.rate = longer.Conditions, counted.rate()
+			result.Failing, result.rate = longer.Conditions, counted.Rate()
 		}
 	}
 	v.explain(result, sure, ahead)

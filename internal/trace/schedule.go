@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
@@ -62,7 +63,7 @@ func (s schedule) check(failure runner.Failure) int {
 	for _, place := range failure.Places {
 		best := -1
 		for i, p := range s {
-			if sameFile(p.Place.File, place.File) && p.Place.Line <= place.Line && (best < 0 || p.Place.Line >= s[best].Place.Line) {
+			if experiment.SameFile(p.Place.File, place.File) && p.Place.Line <= place.Line && (best < 0 || p.Place.Line >= s[best].Place.Line) {
 				best = i
 			}
 		}

@@ -30,7 +30,7 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 
 	forced := moveSites(found.Failing, func(file string) ([]byte, []byte) { return originals[file], patch.Files[file] })
 	// The rarer the failure, the less twenty passes say.
-	runs := max(verifyRuns, 2*runsToSee(found.rate))
+	runs := max(verifyRuns, 2*experiment.RunsToSee(found.rate))
 	held := 0
 	for run := range runs {
 		c := forced
