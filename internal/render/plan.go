@@ -114,8 +114,12 @@ func (v planView) lesser() []report.Hypothesis {
 
 func (v planView) headline() string {
 	if v.Scope == report.ScopeProject {
-		return fmt.Sprintf("%s, %s and %s in this project",
-			planCount(len(v.Risks()), "risk"), planCount(v.statedClaims(), "stated claim"), planCount(len(v.Gaps), "gap"))
+		found := fmt.Sprintf("%s and %s in this project", planCount(v.statedClaims(), "stated claim"), planCount(len(v.Gaps), "gap"))
+		if len(v.Risks()) == 0 {
+			// To have found no risk is not to know of none.
+			return found
+		}
+		return planCount(len(v.Risks()), "risk") + ", " + found
 	}
 	switch {
 	case v.defectsHeadline() != "":
