@@ -6,20 +6,22 @@ branding:
 
 inputs:
   mode:
-    description: auto (the event and the other inputs decide), plan, trace or report.
+    description: auto (the event and the other inputs decide), plan, confirm, trace or report.
     default: auto
   github-token:
     description: The token for reading the pull request and posting. With a read-only one, results go to the job summary.
     default: ${{ github.token }}
   run:
-    description: The test command. The step runs it, keeps its exit status and traces what fails. With "from", it only says how the tests were run.
+    description: The test command. The step runs it, keeps its exit status and traces what fails. With "from", or in mode confirm, it only says how the tests were run.
   from:
     description: Logs, "go test -json" output or JUnit XML of an earlier step, one path or pattern a line.
+  plan:
+    description: In mode confirm, the file of the plan whose tests are run, or "app" for the App's plan. Without it, the step plans by the rules first.
   shell:
     description: What runs "run", as in a step's own "shell". bash (with -e and pipefail), sh, or either with options, as in "bash -e {0}".
     default: bash
   budget:
-    description: The longest that a trace may take, as in 90s or 3m. With 0, failures are reported at once and traced on /trace.
+    description: The longest that a trace or mode confirm may take, as in 90s or 3m. With 0, failures are reported at once and traced on /trace.
     default: 3m
   working-directory:
     description: Where "run" runs and "from" is found, relative to the workspace.
@@ -38,6 +40,12 @@ outputs:
   plan-path:
     description: The plan, as a JSON file. Empty if none was made.
     value: ${{ steps.dtplan.outputs.plan-path }}
+  confirmable:
+    description: '"true" if the plan has a risk or a test for mode confirm to work on; otherwise "false".'
+    value: ${{ steps.dtplan.outputs.confirmable }}
+  confirm-path:
+    description: What mode confirm found, as a JSON file. Upload it for mode report or the App to post.
+    value: ${{ steps.dtplan.outputs.confirm-path }}
   trace-path:
     description: The trace, as a JSON file. Upload it for mode report or the App to post.
     value: ${{ steps.dtplan.outputs.trace-path }}
@@ -48,10 +56,10 @@ outputs:
     description: The address of the comment. Empty if there is none.
     value: ${{ steps.dtplan.outputs.comment-url }}
   quiet:
-    description: '"true" if the plan has no risk worth a comment, or no test failed; otherwise "false".'
+    description: '"true" if the plan has no risk worth a comment, no defect was reproduced, or no test failed; otherwise "false".'
     value: ${{ steps.dtplan.outputs.quiet }}
   verdict:
-    description: The gravest verdict of the trace (build-failed, broken, flaky, not-reproduced, not-run). Empty if nothing failed.
+    description: The gravest verdict of the trace (build-failed, broken, flaky, not-reproduced, not-run). Empty if nothing failed. In mode confirm, the first of reproduced, not-reproduced, invalid-test and not-run that a hypothesis got.
     value: ${{ steps.dtplan.outputs.verdict }}
 
 runs:
@@ -65,6 +73,7 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_RUN: ${{ inputs.run }}
         INPUT_FROM: ${{ inputs.from }}
+        INPUT_PLAN: ${{ inputs.plan }}
         INPUT_SHELL: ${{ inputs.shell }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

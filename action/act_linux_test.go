@@ -1,6 +1,7 @@
 package action
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/org/dtplan-action/internal/githubtest"
+	"github.com/org/dtplan-action/internal/setup"
 	"github.com/org/dtplan-action/internal/testtool"
 )
 
@@ -56,7 +58,7 @@ func (p *project) act(steps string) (log string, green bool) {
 	require.NoError(t, err)
 	write(t, workspace, files{".action/action.yml": read(t, "../action.yml")})
 	require.NoError(t, os.Symlink(scripts, filepath.Join(workspace, ".action/action")))
-	write(t, dir, files{"event.json": string(p.pull.Event("synchronize")), "ci.yml": `name: CI
+	write(t, dir, files{"ci.yml": `name: CI
 on: pull_request
 jobs:
   test:
@@ -67,15 +69,22 @@ jobs:
     steps:
       - run: cp -a "$CHECKOUT/." .
 ` + steps})
+	return p.actOn(dir, "pull_request", p.pull.Event("synchronize"), "-W", "ci.yml", "--env", "CHECKOUT="+workspace)
+}
+
+// actOn runs the workflows of a folder on an event.
+func (p *project) actOn(dir, event string, payload []byte, args ...string) (log string, green bool) {
+	t, state := p.t, p.t.TempDir()
+	write(t, state, files{"event.json": string(payload)})
 	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOENV").Output()
 	require.NoError(t, err)
 	goPaths := strings.Split(string(goEnv), "\n")
-	cmd := exec.Command("act", "pull_request", "-W", "ci.yml", "-e", "event.json", "-P", "ubuntu-latest=-self-hosted", "--no-cache-server",
+	cmd := exec.Command("act", event, "-e", filepath.Join(state, "event.json"), "-P", "ubuntu-latest=-self-hosted", "--no-cache-server",
 		"--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "--action-offline-mode",
 		"-s", "GITHUB_TOKEN="+p.Token(githubtest.ActionsBot, readWrite...),
-		"--env", "GITHUB_API_URL="+p.URL, "--env", "GITHUB_SERVER_URL=https://github.test", "--env", "GITHUB_REPOSITORY=acme/shop", "--env", "CHECKOUT="+workspace)
-	cmd.Dir = dir
-	cmd.Env = append(cleanEnv(), "ACT_DISABLE_VERSION_CHECK=1", "XDG_CACHE_HOME="+dir, "XDG_CONFIG_HOME="+dir, "XDG_STATE_HOME="+dir,
+		"--env", "GITHUB_API_URL="+p.URL, "--env", "GITHUB_SERVER_URL=https://github.test", "--env", "GITHUB_REPOSITORY=acme/shop")
+	cmd.Args, cmd.Dir = append(cmd.Args, args...), dir
+	cmd.Env = append(cleanEnv(), "ACT_DISABLE_VERSION_CHECK=1", "XDG_CACHE_HOME="+state, "XDG_CONFIG_HOME="+state, "XDG_STATE_HOME="+state,
 		"GOCACHE="+goPaths[0], "GOMODCACHE="+goPaths[1], "GOENV="+goPaths[2], "GOPROXY=off")
 	out, err := cmd.CombinedOutput()
 	return string(out), err == nil
@@ -125,4 +134,62 @@ func TestActionYMLUnderAct(t *testing.T) {
 		assert.Contains(t, p.only(), "`TestQuiet` is flaky: `TestVerbose`")
 		assert.Contains(t, p.only(), "Failed in `test (postgres)`.")
 	})
+}
+
+// standIns do the work of the other actions that "dtplan init" names. Artifacts are folders in $ARTIFACTS.
+var standIns = map[string]string{
+	"actions/checkout@v7":          `cp -a "$CHECKOUT/." .`,
+	"actions/setup-go@v6":          `env >"$ARTIFACTS/set-up.env"`,
+	"actions/upload-artifact@v7":   `mkdir "$ARTIFACTS/${{ inputs.name }}" && cp "${{ inputs.path }}" "$ARTIFACTS/${{ inputs.name }}"`,
+	"actions/download-artifact@v8": `cp -r "$ARTIFACTS/${{ inputs.name }}" "${{ inputs.path }}"`,
+}
+
+func TestTheWorkflowsOfInitPlanConfirmAndLeaveOneComment(t *testing.T) {
+	r := newRelease(t)
+	if !isolated(t) {
+		return
+	}
+	p, server, artifacts := newProject(t, pages, dropsAPage), pagesModel(t), t.TempDir()
+	dir := p.clone(p.pull.Base)
+	proposal, err := setup.Propose(os.DirFS(dir), setup.Options{Model: "anthropic/large", ModelURL: server.URL})
+	require.NoError(t, err)
+	for _, file := range proposal.Files {
+		// On a busy machine, the default budget would make this a timed test.
+		write(t, dir, files{file.Path: strings.Replace(file.Text, "mode: confirm\n", "mode: confirm\n          budget: 1h\n", 1)})
+	}
+
+	// The release's binary is this one, which saves each job a build.
+	self, err := os.Executable()
+	require.NoError(t, err)
+	r.pack(archiveName, fmt.Sprintf("%s=1 exec %q", stepVariable, self))
+	r.publish()
+	write(t, r.action, files{"action.yml": read(t, "../action.yml")})
+	args := []string{"-s", "DTPLAN_MODEL_KEY=" + modelKey, "--env", "CHECKOUT=" + p.checkout(), "--env", "ARTIFACTS=" + artifacts,
+		"--no-skip-checkout", "--local-repository", "org/dtplan-action@v1=" + r.action}
+	for name, script := range standIns {
+		action := t.TempDir()
+		write(t, action, files{"action.yml": "inputs: {name: {}, path: {}}\nruns:\n  using: composite\n  steps:\n    - shell: bash\n      run: " + script + "\n"})
+		args = append(args, "--local-repository", name+"="+action)
+	}
+
+	log, green := p.actOn(dir, "pull_request", p.pull.Event("opened"), append(args, "-W", ".github/workflows/dtplan.yml")...)
+	require.True(t, green, log)
+	assert.Contains(t, p.only(), "Proposed by a model, and not run.", log)
+	require.Len(t, server.Requests(), 1)
+	assert.Equal(t, modelKey, server.Requests()[0].Key)
+	assert.NotContains(t, read(t, filepath.Join(artifacts, "set-up.env")), modelKey)
+
+	run := p.pull.Run("success")
+	uploaded, _ := filepath.Glob(filepath.Join(artifacts, "*", "*"))
+	require.Len(t, uploaded, 3, "the answer, the plan and the result: %s", log)
+	for _, file := range uploaded {
+		assert.NotContains(t, read(t, file), modelKey)
+		run.Upload(filepath.Base(filepath.Dir(file)), files{filepath.Base(file): read(t, file)})
+	}
+	log, green = p.actOn(dir, "workflow_run", run.Event(), append(args, "-W", ".github/workflows/dtplan-report.yml")...)
+	require.True(t, green, log)
+	assert.Regexp(t, "(?s)1 defect reproduced.*`TestLastPage` fails 3 of 3.*func TestLastPage.*```diff", p.only(), log)
+	require.Len(t, p.pull.ReviewComments(), 1)
+	assert.Contains(t, p.pull.ReviewComments()[0].Body, "```suggestion\n\treturn (n + size - 1) / size\n```")
+	assert.Len(t, server.Requests(), 1)
 }

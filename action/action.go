@@ -32,6 +32,8 @@ const (
 	longestPost  = 3 * time.Minute
 	// longestAttempt bounds the wait for a job that /trace has started again.
 	longestAttempt = time.Hour
+	// longestAppWait bounds the wait for the App's plan, which a model may have to read first.
+	longestAppWait = 10 * time.Minute
 )
 
 // The limits of the process that parses one change, or one log.
@@ -141,6 +143,8 @@ func (s *step) work(ctx context.Context) error {
 	switch {
 	case s.mode == modeTrace:
 		return s.trace(ctx)
+	case s.mode == modeConfirm:
+		return s.confirm(ctx)
 	case s.event.Name == "issue_comment":
 		return s.command(ctx)
 	}
@@ -170,6 +174,8 @@ func (s *step) explain(err error) {
 	case inSettings:
 		s.annotate(annotation{level: "error", file: fault.File, line: fault.Line, title: "dtplan's settings",
 			message: fault.Error() + "\nSettings are read from the base branch, so mend them there."})
+	case s.mode == modeConfirm:
+		s.warn("The plan's tests were not run, which does not fail this step: " + err.Error())
 	case github.OtherReason(err) != "":
 		s.annotate(annotation{level: "notice", message: "No comment was posted. Any result is in the job summary. GitHub says: " + github.OtherReason(err)})
 	case github.IsForbidden(err) && s.event.PullRequest != nil && bot.Untrusted(*s.event.PullRequest):

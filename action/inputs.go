@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,13 +16,14 @@ import (
 )
 
 const (
-	modeAuto   = "auto"
-	modePlan   = "plan"
-	modeTrace  = "trace"
-	modeReport = "report"
+	modeAuto    = "auto"
+	modePlan    = "plan"
+	modeTrace   = "trace"
+	modeConfirm = "confirm"
+	modeReport  = "report"
 )
 
-var modes = []string{modeAuto, modePlan, modeTrace, modeReport}
+var modes = []string{modeAuto, modePlan, modeTrace, modeConfirm, modeReport}
 
 // inputs holds the step's "with:" block, checked.
 type inputs struct {
@@ -31,6 +31,8 @@ type inputs struct {
 	mode      string
 	token     string
 	run, from string
+	// planFrom is a file or planOfApp. Without it, mode confirm makes the rules' plan itself.
+	planFrom string
 	// shell is the program and options that take "-c" and the script.
 	shell []string
 	// budget is 0 to leave the trace until it is asked for.
@@ -41,17 +43,25 @@ type inputs struct {
 }
 
 func readInputs(w *workflow, event github.Event) (inputs, error) {
-	in := inputs{token: w.input("github-token"), run: w.input("run"), from: w.input("from"), budget: experiment.DefaultBudget}
+	in := inputs{token: w.input("github-token"), run: w.input("run"), from: w.input("from"), planFrom: w.input("plan"), budget: experiment.DefaultBudget}
 	var err error
 	if in.mode, err = chooseMode(strings.ToLower(cmp.Or(w.input("mode"), modeAuto)), in.run != "" || in.from != "", event); err != nil {
 		return in, err
 	}
-	if in.mode != modeTrace {
-		if in.model, err = readModel(w); err != nil {
-			return in, err
-		}
-	} else if w.input("model-key") != "" {
+	switch {
+	case in.mode == modeConfirm && in.from != "":
+		err = errors.New(`mode confirm reads no logs, so it takes no "from"; give the plan's file as "plan"`)
+	case in.mode == modeConfirm:
+		err = refuseKey(w)
+	case in.planFrom != "":
+		err = fmt.Errorf(`input plan: only mode confirm takes one, and this step's mode is %s; add "mode: confirm"`, in.mode)
+	case in.mode != modeTrace:
+		in.model, err = readModel(w)
+	case w.input("model-key") != "":
 		w.warn("A step with tests uses no model. Remove model-key from it: whatever a job holds, its tests can read.")
+	}
+	if err != nil {
+		return in, err
 	}
 	if in.shell, err = github.Shell(cmp.Or(w.input("shell"), "bash")); err != nil {
 		return in, fmt.Errorf("input shell: %w", err)
@@ -61,10 +71,11 @@ func readInputs(w *workflow, event github.Event) (inputs, error) {
 			return in, fmt.Errorf("input budget: %q is not a duration; write one like 90s or 3m", budget)
 		}
 	}
-	if in.directory = w.input("working-directory"); !filepath.IsAbs(in.directory) {
-		in.directory = filepath.Join(cmp.Or(w.getenv("GITHUB_WORKSPACE"), "."), in.directory)
+	if in.budget == 0 && in.mode == modeConfirm {
+		return in, errors.New("input budget: mode confirm can run nothing in no time; give one like 3m")
 	}
-	if info, err := os.Stat(in.directory); in.mode == modeTrace && (err != nil || !info.IsDir()) {
+	in.directory = w.inWorkspace(w.input("working-directory"))
+	if info, err := os.Stat(in.directory); (in.mode == modeTrace || in.mode == modeConfirm) && (err != nil || !info.IsDir()) {
 		return in, fmt.Errorf("input working-directory: %s is not a folder; give one relative to the workspace", in.directory)
 	}
 	return in, nil
@@ -76,9 +87,11 @@ func chooseMode(mode string, hasTests bool, event github.Event) (string, error) 
 		return "", fmt.Errorf("input mode: unknown mode %q; %s", mode, suggest.Hint(mode, modes))
 	case hasTests && (mode == modePlan || mode == modeReport):
 		return "", fmt.Errorf(`mode %s runs no tests, so it takes neither "run" nor "from"; remove the mode, or give the tests a step of their own`, mode)
-	case hasTests && privileged(event):
+	case (hasTests || mode == modeConfirm) && privileged(event):
 		return "", fmt.Errorf(`dtplan runs no tests on the event %s, which would give a pull request's code secrets and a write token; `+
 			`run them on pull_request, and post with mode report`, event.Name)
+	case mode == modeConfirm:
+		return modeConfirm, nil
 	case hasTests:
 		return modeTrace, nil
 	case mode == modeTrace && event.Name != "issue_comment":

@@ -21,9 +21,12 @@ import (
 	"github.com/org/dtplan-action/internal/sandbox"
 )
 
-// TestMain lets the test binary be the process that parses.
+// stepVariable makes the test binary a step of a workflow.
+const stepVariable = "DTPLAN_TEST_STEP"
+
+// TestMain lets the test binary be a step, or the process that parses.
 func TestMain(m *testing.M) {
-	if sandbox.IsChild(os.Getenv) {
+	if sandbox.IsChild(os.Getenv) || os.Getenv(stepVariable) != "" {
 		os.Exit(Main(context.Background(), os.Environ(), os.Stdout))
 	}
 	os.Exit(m.Run())
@@ -111,11 +114,15 @@ func (p *project) push(changes files) { p.pull.Push(p.commit(changes, p.pull.Hea
 func (p *project) checkout() string {
 	changes := maps.Clone(p.repo.Commits[p.pull.Head].Files)
 	maps.DeleteFunc(changes, func(path, text string) bool { return p.repo.Commits[p.pull.Base].Files[path] == text })
-	merge, dir := p.commit(changes, p.repo.Branches["main"], p.pull.Head), p.t.TempDir()
+	return p.clone(p.commit(changes, p.repo.Branches["main"], p.pull.Head))
+}
+
+func (p *project) clone(commit string) string {
+	dir := p.t.TempDir()
 	p.git(dir, "init", "--quiet", "--template=")
 	p.git(dir, "remote", "add", "origin", "file://"+p.origin)
-	p.git(dir, "fetch", "--quiet", "--depth=1", "origin", merge)
-	p.git(dir, "checkout", "--quiet", merge)
+	p.git(dir, "fetch", "--quiet", "--depth=1", "origin", commit)
+	p.git(dir, "checkout", "--quiet", commit)
 	return dir
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/org/dtplan-action/analysis"
@@ -24,10 +26,38 @@ func readModel(w *workflow) (*model.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inputs model and model-url: %w", err)
 	}
-	if client != nil {
-		err = os.Unsetenv(client.KeySource())
+	if client == nil {
+		return nil, nil
 	}
-	return client, err
+	if w.hasKey() || w.getenv(client.KeySource()) != "" {
+		w.noteKey()
+	}
+	return client, os.Unsetenv(client.KeySource())
+}
+
+func (w *workflow) hasKey() bool {
+	return w.input("model-key") != "" || w.getenv(model.KeyVariable) != ""
+}
+
+// keyNote is a file by which a step tells the later ones of its job that it had the key. The runner holds a job's secrets
+// until its end, and then empties the folder.
+const keyNote = "dtplan-had-key"
+
+func (w *workflow) noteKey() {
+	if temp := w.getenv("RUNNER_TEMP"); temp != "" {
+		if err := os.WriteFile(filepath.Join(temp, keyNote), nil, 0o644); err != nil {
+			w.warn(err.Error())
+		}
+	}
+}
+
+// refuseKey keeps the tests that a model wrote out of a job that has its key.
+func refuseKey(w *workflow) error {
+	if _, err := os.Stat(filepath.Join(w.getenv("RUNNER_TEMP"), keyNote)); err != nil && !w.hasKey() {
+		return nil
+	}
+	return errors.New(`mode confirm runs a pull request's code, which could read the model's key in this job; ` +
+		`confirm in a job of its own that has no secret, as "dtplan init" writes it`)
 }
 
 func (s *step) reader() reader.Reader {

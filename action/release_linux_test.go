@@ -161,6 +161,7 @@ func TestWithNoDtplanAtAllOnlyTheTestsDecide(t *testing.T) {
 	}{
 		{nil, 0},
 		{[]string{"INPUT_RUN=exit 9", "INPUT_FROM=test.log"}, 0},
+		{[]string{"INPUT_RUN=exit 9", "INPUT_MODE=Confirm"}, 0},
 		{[]string{"INPUT_RUN=exit 9"}, 9},
 		{[]string{`INPUT_RUN=test -z "$INPUT_GITHUB_TOKEN"`, "INPUT_GITHUB_TOKEN=secret"}, 0},
 		{[]string{"INPUT_RUN=true", "GITHUB_EVENT_NAME=issue_comment"}, 2},

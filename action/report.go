@@ -24,6 +24,9 @@ func (s *step) report(ctx context.Context) error {
 	planErr := s.planAfresh(ctx, slices.DeleteFunc(slices.Clone(pulls), func(pr github.PullRequest) bool { return !bot.Untrusted(pr) }))
 	out, err := s.bot.ReportRun(ctx, pulls, *s.event.Run)
 	s.showOutcome(out)
+	if out.PlanURL != "" {
+		planErr = errors.Join(planErr, s.showPlan(out.Plan))
+	}
 	return errors.Join(planErr, err, s.showPublished(out))
 }
 

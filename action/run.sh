@@ -62,7 +62,7 @@ build() (
     GOFLAGS=-mod=readonly GOWORK=off GOTOOLCHAIN=auto "$go" build -buildvcs=false -ldflags=-w -o "$bin/$program" ./cmd/dtplan
 )
 
-wraps_tests() { [ -n "${INPUT_RUN:-}" ] && [ -z "${INPUT_FROM:-}" ]; }
+wraps_tests() { [ -n "${INPUT_RUN:-}" ] && [ -z "${INPUT_FROM:-}" ] && [[ "${INPUT_MODE:-}" != *[Cc][Oo][Nn][Ff][Ii][Rr][Mm]* ]]; }
 
 run_tests_alone() {
   case "${GITHUB_EVENT_NAME:-}" in pull_request_target | issue_comment | workflow_run)

@@ -14,6 +14,7 @@ import (
 
 func (s *step) showPlan(plan *report.Plan) error {
 	s.output("quiet", strconv.FormatBool(plan == nil || plan.Quiet))
+	s.output("confirmable", strconv.FormatBool(plan != nil && plan.Confirmable()))
 	if plan == nil {
 		return nil
 	}
@@ -109,8 +110,10 @@ func (s *step) showOutcome(out bot.Outcome) {
 	if out.Skipped != "" {
 		s.log(out.Skipped)
 	}
-	if out.CommentURL != "" {
-		s.output("comment-url", out.CommentURL)
-		s.log("Comment: " + out.CommentURL)
+	for _, url := range []string{out.PlanURL, out.CommentURL} {
+		if url != "" {
+			s.output("comment-url", url)
+			s.log("Comment: " + url)
+		}
 	}
 }

@@ -20,10 +20,10 @@ import (
 )
 
 // wraps reports whether the step runs the tests itself, and so answers for their status.
-func (in inputs) wraps() bool { return in.run != "" && in.from == "" }
+func (in inputs) wraps() bool { return in.mode == modeTrace && in.run != "" && in.from == "" }
 
 // ownVariables are those that action.yml sets, or that the runner sets for it. Any other INPUT_* belongs to the job.
-var ownVariables = regexp.MustCompile(`^(?i:INPUT_(?:MODE|MODEL|MODEL[-_]URL|MODEL[-_]KEY|GITHUB[-_]TOKEN|RUN|SHELL|FROM|BUDGET|LEG|WORKING[-_]DIRECTORY)|DTPLAN_JOB_STATUS|DTPLAN_MODEL_KEY|GITHUB_ACTION_PATH)=`)
+var ownVariables = regexp.MustCompile(`^(?i:INPUT_(?:MODE|MODEL|MODEL[-_]URL|MODEL[-_]KEY|GITHUB[-_]TOKEN|RUN|SHELL|FROM|PLAN|BUDGET|LEG|WORKING[-_]DIRECTORY)|DTPLAN_JOB_STATUS|DTPLAN_MODEL_KEY|GITHUB_ACTION_PATH)=`)
 
 // testEnv is the environment that a plain "run" step would have had.
 func (s *step) testEnv() []string {

@@ -53,6 +53,14 @@ func (w *workflow) input(name string) string {
 	return strings.TrimSpace(cmp.Or(w.getenv(variable), w.getenv(strings.ReplaceAll(variable, "-", "_"))))
 }
 
+// inWorkspace resolves a path that an input gives.
+func (w *workflow) inWorkspace(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(cmp.Or(w.getenv("GITHUB_WORKSPACE"), "."), path)
+}
+
 // The runner obeys "::" after any leading space, and "##[" anywhere in a line.
 var commandStart = regexp.MustCompile(`(?m)^[\s\p{Z}]*::|##\[`)
 

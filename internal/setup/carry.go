@@ -36,6 +36,7 @@ type carrier struct {
 	nodes         int
 	// outside means that something copied rests on another job, or on a caller.
 	outside bool
+	linux   bool
 }
 
 func (c *carrier) carry() (job *yaml.Node, obstacle string) {
@@ -106,17 +107,20 @@ func (c *carrier) finish(job *yaml.Node) (obstacle string) {
 	return ""
 }
 
-// hostedLeg returns the values of the first leg of the matrix that runs on one of GitHub's own Linux or macOS machines.
+// hostedLeg returns the values of the first leg of the matrix that runs on one of GitHub's own machines, Linux before macOS.
 func (c *carrier) hostedLeg() (leg *yaml.Node, obstacle string) {
 	matrix := c.copy(child(c.test.job, "strategy", "matrix"))
 	if matrix.Value != "" || slices.ContainsFunc(keys(matrix), func(key string) bool { return child(matrix, key).Kind != yaml.SequenceNode }) {
 		return nil, "its matrix is computed"
 	}
 	labels := strings.Join(words(child(c.test.job, "runs-on")), " ")
-	for _, leg := range legs(matrix) {
-		alone := mapping(word("strategy"), mapping(word("matrix"), mapping(word("include"), &yaml.Node{Content: []*yaml.Node{leg}})))
-		if c.always(alone, labels, hostedRunner.MatchString) {
-			return leg, ""
+	for _, system := range []string{"ubuntu", "macos"} {
+		for _, leg := range legs(matrix) {
+			alone := mapping(word("strategy"), mapping(word("matrix"), mapping(word("include"), &yaml.Node{Content: []*yaml.Node{leg}})))
+			if c.always(alone, labels, func(label string) bool { return hostedRunner.MatchString(label) && strings.HasPrefix(label, system) }) {
+				c.linux = system == "ubuntu"
+				return leg, ""
+			}
 		}
 	}
 	return nil, "it does not run on GitHub's own Linux or macOS runners, and a model's tests should run on no other unless you choose so"

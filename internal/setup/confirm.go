@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,60 +26,88 @@ var (
 		"jest": "npm", "vitest": "npm", "yarn": "npm", "pnpm": "npm"}
 )
 
-// confirmJobs returns the YAML of one job for each language and folder that is tested. Of several test jobs it takes the
-// one with the most services, under which the fewest tests skip.
-func (p *Proposal) confirmJobs(sources []*workflow, app bool) string {
-	type choice struct {
-		kind, id string
-		job      *yaml.Node
-		notes    []string
+// narrowed matches a command that picks some of the tests: by name, by file, by Go package, or by a target such as test-bench.
+var narrowed = regexp.MustCompile(`(?m) -(?:run|k)\b|_test\.go\b|test\w*\.py\b|\b(?:make|just|npm|yarn|pnpm) .*\btest[-_:]\w|\bgo test\b.* \.(?:/[\w/-]*)?(?: |$)`)
+
+// counterpart is a test step's job, turned into one that confirms.
+type counterpart struct {
+	// runner is empty where the command does not show it, as with make.
+	runner, dir, id string
+	// job is nil if it cannot be copied.
+	job  *yaml.Node
+	note string
+	// merit is compared item by item.
+	merit []int
+}
+
+func newCounterpart(w *workflow, test testStep, app bool) counterpart {
+	c := &carrier{workflow: w, test: test}
+	scripts, _ := w.expand(test.job, c.input("run"))
+	script := strings.Join(scripts, "\n")
+	runner := runnerName.FindString(script)
+	made := counterpart{runner: cmp.Or(languageOf[runner], runner), dir: path.Clean(c.input("working-directory")), id: test.jobID}
+	job, obstacle := c.confirmJob(app)
+	if obstacle != "" {
+		made.note = fmt.Sprintf("%s: job %s has no counterpart in %s, as %s.", w.path, test.jobID, confirmFile, obstacle)
+		return made
 	}
-	var chosen, refused []choice
+	if len(c.left) > 0 {
+		made.note = fmt.Sprintf("%s runs tests that a model may have written, so it gets no secret. Of job %s in %s it lacks %s. Tests that need those cannot be confirmed.",
+			confirmFile, test.jobID, w.path, strings.Join(c.left, ", "))
+	}
+	// With the most services, the fewest tests skip. A minute of macOS costs about ten of Linux.
+	made.job, made.merit = job, []int{point(!narrowed.MatchString(script)), len(keys(child(job, "services"))), point(c.linux)}
+	return made
+}
+
+func point(earned bool) int {
+	if earned {
+		return 1
+	}
+	return 0
+}
+
+// bestCounterparts returns one for each language and folder that is tested.
+func bestCounterparts(sources []*workflow, app bool) (best []counterpart) {
+	var all []counterpart
 	for _, w := range sources {
 		if !w.checksChanges() || len(w.startedBy("pull_request_target", "issue_comment", "workflow_run")) > 0 {
 			continue
 		}
 		for _, test := range w.tests {
-			if test.indirect != "" || child(test.step, "with", "from").Value != "" {
-				continue
-			}
-			c := &carrier{workflow: w, test: test}
-			scripts, _ := w.expand(test.job, c.input("run"))
-			runner := runnerName.FindString(strings.Join(scripts, "\n"))
-			next := choice{kind: cmp.Or(languageOf[runner], runner) + " in " + cmp.Or(c.input("working-directory"), "."), id: test.jobID}
-			var obstacle string
-			if next.job, obstacle = c.confirmJob(app); obstacle != "" {
-				next.notes = []string{fmt.Sprintf("%s: job %s has no counterpart in %s, as %s.", w.path, test.jobID, confirmFile, obstacle)}
-				refused = append(refused, next)
-				continue
-			}
-			if len(c.left) > 0 {
-				next.notes = []string{fmt.Sprintf("%s runs tests that a model may have written, so it gets no secret. Of job %s in %s it lacks %s. Tests that need those cannot be confirmed.",
-					confirmFile, test.jobID, w.path, strings.Join(c.left, ", "))}
-			}
-			if i := slices.IndexFunc(chosen, func(old choice) bool { return old.kind == next.kind }); i < 0 {
-				chosen = append(chosen, next)
-			} else if len(keys(child(next.job, "services"))) > len(keys(child(chosen[i].job, "services"))) {
-				chosen[i] = next
+			if test.indirect == "" && child(test.step, "with", "from").Value == "" {
+				all = append(all, newCounterpart(w, test, app))
 			}
 		}
 	}
+	for _, c := range all {
+		if i := slices.IndexFunc(all, func(other counterpart) bool { return other.dir == c.dir && other.runner != "" }); i >= 0 {
+			c.runner = cmp.Or(c.runner, all[i].runner)
+		}
+		if i := slices.IndexFunc(best, func(old counterpart) bool { return old.dir == c.dir && old.runner == c.runner }); i < 0 {
+			best = append(best, c)
+		} else if slices.Compare(c.merit, best[i].merit) > 0 {
+			best[i] = c
+		}
+	}
+	return best
+}
+
+// confirmJobs returns the jobs of confirmFile as YAML, or "" if there are none.
+func (p *Proposal) confirmJobs(sources []*workflow, app bool) string {
 	jobs := mapping()
-	for _, c := range chosen {
-		id := unusedID(c.id, func(id string) bool { return slices.Contains(keys(jobs), id) })
-		steps := child(c.job, "steps")
-		steps.Content = append(steps.Content, parsed(execute("confirm upload", id)))
-		set(jobs, id, c.job)
-	}
-	refused = slices.DeleteFunc(refused, func(r choice) bool {
-		return slices.ContainsFunc(chosen, func(c choice) bool { return c.kind == r.kind })
-	})
-	for _, c := range append(chosen, refused...) {
-		for _, note := range c.notes {
-			p.note("%s", note)
+	for _, c := range bestCounterparts(sources, app) {
+		if c.note != "" {
+			p.note("%s", c.note)
+		}
+		if c.job != nil {
+			id := unusedID(c.id, func(id string) bool { return slices.Contains(keys(jobs), id) })
+			steps := child(c.job, "steps")
+			steps.Content = append(steps.Content, parsed(execute("confirm upload", id)))
+			set(jobs, id, c.job)
 		}
 	}
-	if len(chosen) == 0 {
+	if len(jobs.Content) == 0 {
 		return ""
 	}
 	var text strings.Builder

@@ -69,6 +69,23 @@ func TestAJobThatCannotStandAloneIsNotCopied(t *testing.T) {
 	}
 }
 
+func TestTheJobThatStandsForMostTestsIsCopied(t *testing.T) {
+	const linux, service = "runs-on: ubuntu-latest, ", "services: {db: {image: redis}}, "
+	for worse, better := range map[string]string{
+		linux + service + "steps: [{run: go test ./examples}]":           linux + "steps: [{run: go test ./...}]",
+		linux + service + "steps: [{run: go test -run Chaos ./...}]":     linux + "steps: [{run: make test}]",
+		linux + service + "steps: [{run: pytest tests/test_ctl.py}]":     linux + "steps: [{run: pytest tests, working-directory: ./}]",
+		linux + service + "steps: [{run: 'yarn test:smoke'}]":            linux + "steps: [{run: yarn test}]",
+		linux + "steps: [{run: make test}]":                              linux + service + "steps: [{run: cargo test}]",
+		"runs-on: macos-latest, steps: [{run: go test ./...}]":           "runs-on: '${{ matrix.os }}', strategy: {matrix: {os: [macos-14, ubuntu-24.04]}}, steps: [{run: go test}]",
+		"runs-on: self-hosted, " + service + "steps: [{run: make test}]": linux + "steps: [{run: go test ./store}]",
+	} {
+		p := propose(t, files{ci: "on: pull_request\njobs:\n  worse: {" + worse + "}\n  better: {" + better + "}\n"})
+		assert.Contains(t, textOf(p, confirmFile), "better:", worse)
+		assert.NotRegexp(t, "worse:|macos|no counterpart", textOf(p, confirmFile)+strings.Join(p.Notes, ""), worse)
+	}
+}
+
 func TestAnEarlierPlanWorkflowIsToldWhatItLacks(t *testing.T) {
 	assert.Contains(t, strings.Join(propose(t, files{"go.mod": "", planFile: "on: pull_request\n"}).Notes, "\n"), "so no plan is confirmed")
 }
