@@ -121,7 +121,7 @@ func (e *engine) work(ctx context.Context) (err error) {
 	if !slices.ContainsFunc(e.trials, func(t *trial) bool { return t.matters }) {
 		return nil
 	}
-	if e.lab, err = experiment.NewLab(); err != nil {
+	if e.lab, err = experiment.NewLab(e.Root); err != nil {
 		return err
 	}
 	defer func() {

@@ -19,9 +19,9 @@ type Lab struct {
 	copies []*scratch.Copy
 }
 
-// NewLab makes the folder.
-func NewLab() (*Lab, error) {
-	dir, err := os.MkdirTemp("", "dtplan-")
+// NewLab makes the folder for the checkout at root.
+func NewLab(root string) (*Lab, error) {
+	dir, err := scratch.Folder(root)
 	return &Lab{Dir: dir}, err
 }
 

@@ -79,7 +79,7 @@ func (t *tracer) run(ctx context.Context) (err error) {
 	if err := t.prepare(); err != nil {
 		return InputError{err}
 	}
-	if t.lab, err = experiment.NewLab(); err != nil {
+	if t.lab, err = experiment.NewLab(t.root); err != nil {
 		return err
 	}
 	defer t.cleanUp()

@@ -1,8 +1,10 @@
 package scratch
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -72,17 +74,38 @@ func (c *Copy) Env(env []string) []string {
 		}
 		moved = append(moved, name+"="+value)
 	}
-	// Build caches know a dependency by its path, so a link to these is not enough.
-	for name, dir := range map[string]string{"GOPATH": "go", "CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup"} {
-		if proc.Getenv(env, name) == "" && c.home != "" && exists(c.home, dir) && !setByGo(c.home, name) {
-			moved = append(moved, name+"="+filepath.Join(c.home, dir))
-		}
-	}
+	moved = append(moved, c.caches(env)...)
 	if proc.Getenv(env, "USERPROFILE") != "" {
 		moved = append(moved, "USERPROFILE="+home, "TMP="+temp, "TEMP="+temp)
 	}
 	// Python would write its caches into the user's packages.
 	return append(moved, "PYTHONDONTWRITEBYTECODE=1", "HOME="+home, "TMPDIR="+temp, "CARGO_TARGET_DIR="+filepath.Join(c.Cache, "target"), Variable+"="+c.Dir)
+}
+
+// caches sets the variables for those folders of toolchains that would otherwise follow the home. Build caches know a
+// dependency by its path, so a link is not enough. One that the user does not have yet goes where Restore spares it.
+func (c *Copy) caches(env []string) (set []string) {
+	builds := cmp.Or(proc.Getenv(env, "LOCALAPPDATA"), proc.Getenv(env, "XDG_CACHE_HOME"), filepath.Join(c.home, ".cache"))
+	config := cmp.Or(proc.Getenv(env, "APPDATA"), proc.Getenv(env, "XDG_CONFIG_HOME"), filepath.Join(c.home, ".config"))
+	if runtime.GOOS == "darwin" {
+		builds, config = filepath.Join(c.home, "Library", "Caches"), filepath.Join(c.home, "Library", "Application Support")
+	}
+	// A variable in the environment would override what "go env -w" has set.
+	goEnv := cmp.Or(proc.Getenv(env, "GOENV"), filepath.Join(config, "go", "env"))
+	settings, err := os.ReadFile(goEnv)
+	if err == nil {
+		set = append(set, "GOENV="+goEnv)
+	}
+	for name, dir := range map[string]string{"GOCACHE": filepath.Join(builds, "go-build"), "GOPATH": filepath.Join(c.home, "go"),
+		"CARGO_HOME": filepath.Join(c.home, ".cargo"), "RUSTUP_HOME": filepath.Join(c.home, ".rustup")} {
+		if !filepath.IsAbs(dir) || !exists(dir) {
+			dir = filepath.Join(c.Cache, filepath.Base(dir))
+		}
+		if proc.Getenv(env, name) == "" && !strings.Contains("\n"+string(settings), "\n"+name+"=") {
+			set = append(set, name+"="+dir)
+		}
+	}
+	return set
 }
 
 // holds reports whether the scratch home has its own version of a path in the user's.
@@ -102,10 +125,4 @@ func (c *Copy) holds(path string) bool {
 	}
 	// A program finds its libraries by where it really is.
 	return at.mode.IsDir() && at.children["bin"] == nil && filepath.Base(name) != "bin" || !at.mode.IsDir() && at.mode&0o111 == 0
-}
-
-// setByGo reports whether "go env -w" has set a variable, which one in the environment would override.
-func setByGo(home, name string) bool {
-	settings, _ := os.ReadFile(filepath.Join(home, ".config", "go", "env"))
-	return strings.Contains("\n"+string(settings), "\n"+name+"=")
 }

@@ -15,10 +15,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -65,6 +67,21 @@ const (
 	runDir   = "run"
 )
 
+// Folder makes a new folder in which to put the copies of a checkout. Its path is the same each time, unless that is
+// taken, since build caches know a package by its path.
+func Folder(root string) (string, error) {
+	return firstFree(os.TempDir(), fmt.Sprintf("dtplan-%08x-", crc32.ChecksumIEEE([]byte(root))))
+}
+
+func firstFree(parent, prefix string) (string, error) {
+	for n := 0; ; n++ {
+		dir := filepath.Join(parent, prefix+strconv.Itoa(n))
+		if err := os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
 // New makes a copy in a new folder under parent.
 func New(ctx context.Context, parent string, source Source) (*Copy, error) {
 	c := &Copy{source: source, home: realHome(source.Env), rescue: new(rescue)}
@@ -86,7 +103,7 @@ func (c *Copy) Fork(ctx context.Context, parent string) (*Copy, error) {
 }
 
 func (c *Copy) create(ctx context.Context, parent, root string) (err error) {
-	if c.Dir, err = os.MkdirTemp(parent, "c"); err != nil {
+	if c.Dir, err = firstFree(parent, "c"); err != nil {
 		return err
 	}
 	if c.Dir, err = filepath.EvalSymlinks(c.Dir); err != nil {

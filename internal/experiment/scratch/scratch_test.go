@@ -149,3 +149,33 @@ func TestPaths(t *testing.T) {
 	require.Equal(t, w.root+"/.go", proc.Getenv(env, "GOCACHE"))
 	require.Equal(t, w.dir+"/home/go", proc.Getenv(env, "GOPATH"))
 }
+
+func TestACacheThatTheUserLacksOutlastsARun(t *testing.T) {
+	w := newWorld(t, `touch a`)
+	before, c := w.files(), w.copy()
+	w.in(c, `for dir in $(go env GOCACHE GOMODCACHE); do mkdir -p "$dir"; echo built >"$dir/entry"; done`)
+	require.NoError(t, c.Restore())
+	require.Equal(t, "built built", w.in(c, `cat "$(go env GOCACHE)/entry" "$(go env GOMODCACHE)/entry"`))
+	require.Equal(t, before, w.files())
+}
+
+func TestACheckoutIsCopiedToThePathThatBuildCachesKnow(t *testing.T) {
+	w := newWorld(t, `touch a`)
+	t.Setenv("TMPDIR", t.TempDir())
+	open := func() (string, *scratch.Copy) {
+		dir, err := scratch.Folder(w.root)
+		require.NoError(t, err)
+		c, err := scratch.New(t.Context(), dir, scratch.Source{Root: w.root, Env: w.env})
+		require.NoError(t, err)
+		return dir, c
+	}
+	dir, first := open()
+	_, beside := open()
+	defer beside.Close()
+	require.NotEqual(t, first.Root, beside.Root)
+	first.Close()
+	scratch.RemoveAll(dir)
+	_, next := open()
+	defer next.Close()
+	require.Equal(t, first.Root, next.Root)
+}
