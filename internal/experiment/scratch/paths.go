@@ -78,8 +78,8 @@ func (c *Copy) Env(env []string) []string {
 	if proc.Getenv(env, "USERPROFILE") != "" {
 		moved = append(moved, "USERPROFILE="+home, "TMP="+temp, "TEMP="+temp)
 	}
-	// Python would write its caches into the user's packages.
-	return append(moved, "PYTHONDONTWRITEBYTECODE=1", "HOME="+home, "TMPDIR="+temp, "CARGO_TARGET_DIR="+filepath.Join(c.Cache, "target"), Variable+"="+c.Dir)
+	// Python would write its caches into the user's packages, and Go would leave a process that writes into the home.
+	return append(moved, "PYTHONDONTWRITEBYTECODE=1", "GO_TELEMETRY_CHILD=2", "HOME="+home, "TMPDIR="+temp, "CARGO_TARGET_DIR="+filepath.Join(c.Cache, "target"), Variable+"="+c.Dir)
 }
 
 // caches sets the variables for those folders of toolchains that would otherwise follow the home. Build caches know a

@@ -103,7 +103,7 @@ func newWorld(t *testing.T) *world {
 	// The toolchains stay where they are.
 	w.Env = append(w.Env, strings.Fields(string(w.Shell(t, `echo "GOCACHE=$(go env GOCACHE) RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}"`)))...)
 	w.Env = append(w.Env, "HOME="+w.home, "PATH="+testtool.Installed(t, "pytest/bin")+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
-		"GOTELEMETRY=off", "FAR="+w.far, "MODULES="+testtool.Installed(t, "jest/node_modules"))
+		"FAR="+w.far, "MODULES="+testtool.Installed(t, "jest/node_modules"))
 	require.Empty(t, string(w.Shell(t, `for file in tracked dev.db ~/.netrc ~/.history "$FAR/a" "$FAR/c" "$FAR/moved"; do echo "$file" >"$file"; done
 		head -c 5000000 /dev/urandom >large.db; ln -s "$MODULES" node_modules; ln -s ~/.netrc linked; git init -q -b main; git add .; echo new >untracked`)))
 	return w
