@@ -160,6 +160,18 @@ func TestRootIsTheWriteThatBringsTheFailureOn(t *testing.T) {
 	}
 }
 
+func TestLaterWritesThatAddComplaintsAreNotTheRoot(t *testing.T) {
+	s := writing([]bool{false, true, true}, true)
+	s.symptoms[0].Places = at(7, 9)
+	listWrites := s.amend
+	s.amend = func(c runner.Conditions, o *runner.Outcome) {
+		if listWrites(c, o); last(o).Status == runner.Failed && c.Keep != 2 {
+			last(o).Places = at(7, 9)
+		}
+	}
+	assert.Equal(t, &at(2)[0], s.trace(t, t.TempDir()).Root)
+}
+
 func TestNoRootWithoutAnExperiment(t *testing.T) {
 	result := writing([]bool{false, true}, false).trace(t, t.TempDir())
 	assert.Equal(t, []string{"mode"}, result.State)

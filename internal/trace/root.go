@@ -128,6 +128,9 @@ func (q *inquiry) guiltyWrite(guilty []runner.Change, after arm, effect sight, r
 		// The proof of the state took back this line's writes and no others.
 		return writes[0], true
 	}
+	// The writes after the guilty one may add complaints of their own, so only the first is asked for here.
+	defer func(whole []report.Place) { q.want.Places = whole }(q.want.Places)
+	q.want.Places = q.want.Places[:min(len(q.want.Places), 1)]
 	line := lastOnset(len(ends)-1, func(i int) bool {
 		return q.shows(rewound(following.label, ends[i]), effect, experiment.RunsToSee(rate))
 	})
