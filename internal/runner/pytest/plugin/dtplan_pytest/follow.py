@@ -10,11 +10,11 @@ from . import project
 from .cells import Cell
 
 # Work is counted in objects compared. A count, unlike a time, gives the same list of writes in every run.
-_STEP_WORK = 5
+_STEP_WORK = 25
 # After this much, only tests and the functions that name the state are stepped through; after the second, nothing is.
-_WORK_FOR_ALL, _WORK_LIMIT = 300000, 1000000
-# Keeps a hot loop, such as a tokenizer's, from using up the work.
-_STEPS_PER_FUNCTION = 2000
+_WORK_FOR_ALL, _WORK_LIMIT = 150000, 1000000
+# Keeps a hot loop, such as a tokenizer's or one that fills a large table, from using up the work.
+_WORK_PER_FUNCTION = 30000
 
 
 class Write(NamedTuple):
@@ -33,7 +33,7 @@ class Follower:
         self._words = {name.rpartition(".")[2] for name in names}
         self.writes: List[Write] = []
         self._latest: Dict[str, Cell] = {}
-        self._steps: Dict[CodeType, int] = {}
+        self._work_in: Dict[CodeType, int] = {}
         self._work = 0
         self._lock = threading.RLock()
         # The line that each thread is running.
@@ -75,17 +75,19 @@ class Follower:
         path = project.relative(code.co_filename)
         if path is None or self._work >= _WORK_LIMIT:
             return False
-        if project.is_test_code(path) or not self._words.isdisjoint(code.co_names):
+        if project.is_test_code(path):
             return True
-        return self._work < _WORK_FOR_ALL and self._steps.get(code, 0) < _STEPS_PER_FUNCTION
+        likely = self._work < _WORK_FOR_ALL or not self._words.isdisjoint(code.co_names)
+        return likely and self._work_in.get(code, 0) < _WORK_PER_FUNCTION
 
     def _step(self, frame: FrameType, event: str, _: Any) -> Any:
         wanted = self._wanted(frame.f_code)
         if event != "call" or wanted:
-            self._steps[frame.f_code] = self._steps.get(frame.f_code, 0) + 1
             with self._lock:
-                if self._work < _WORK_LIMIT:
+                before = self._work
+                if before < _WORK_LIMIT:
                     self._compare()
+                self._work_in[frame.f_code] = self._work_in.get(frame.f_code, 0) + self._work - before
             self._thread.running = (frame, frame.f_lineno) if wanted and event != "return" else _caller(frame)
         # Returning None would not be enough: Python then keeps the frame's trace function.
         frame.f_trace = self._step if wanted else None
