@@ -19,7 +19,7 @@ import (
 // withPytest loads no third-party plugin unless an archive names it.
 func withPytest(t *testing.T, p *runnertest.Project) *runnertest.Project {
 	p.Env = append(p.Env, "PATH="+testtool.Installed(t, "pytest/bin")+":"+os.Getenv("PATH"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
-		"PYTHONDONTWRITEBYTECODE=1", "TZ=UTC", "CI=", "COLUMNS=200")
+		"PYTHONDONTWRITEBYTECODE=1", "TZ=UTC", "CI=", "COLUMNS=200", "OUTSIDE="+t.TempDir())
 	return p
 }
 
