@@ -239,7 +239,7 @@ func TestSleepIsBlamedThoughTheMachineStalls(t *testing.T) {
 func TestFindsInterferenceThatSeldomBites(t *testing.T) {
 	t.Parallel()
 	dir, late := t.TempDir(), 0
-	for seed := range simulations {
+	for seed := range *simulations {
 		random := rand.New(rand.NewPCG(uint64(seed), 5))
 		s := simulate(1, func(_ []string, c runner.Conditions) bool { return c.Together && random.Float64() < 0.25 })
 		s.abilities = append(s.abilities, runner.CanParallel)
@@ -250,7 +250,7 @@ func TestFindsInterferenceThatSeldomBites(t *testing.T) {
 			late++
 		}
 	}
-	assert.LessOrEqual(t, late, simulations/100, "proofs that were given up too soon")
+	assert.LessOrEqual(t, late, *simulations/100, "proofs that were given up too soon")
 }
 
 func TestRandomFailureIsNotLaidOnAnyCondition(t *testing.T) {

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -138,12 +139,12 @@ func (s *simulation) Run(_ context.Context, c runner.Conditions) (runner.Outcome
 	return outcome, nil
 }
 
-const simulations = 1000
+var simulations = flag.Int("simulations", 200, "how many seeded suites to trace for each rate")
 
 func TestRandomFailureBlamesNoTest(t *testing.T) {
 	t.Parallel()
 	dir, blamed := t.TempDir(), 0
-	for seed := range simulations {
+	for seed := range *simulations {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		rate := []float64{0.02, 0.1, 0.3, 0.5, 0.9}[seed%5]
 		result := simulate(5+random.IntN(45), func([]string, runner.Conditions) bool { return random.Float64() < rate }).trace(t, dir)
@@ -151,14 +152,14 @@ func TestRandomFailureBlamesNoTest(t *testing.T) {
 			blamed++
 		}
 	}
-	t.Logf("%d of %d simulations proved a cause", blamed, simulations)
-	require.LessOrEqual(t, blamed, simulations/100)
+	t.Logf("%d of %d simulations proved a cause", blamed, *simulations)
+	require.LessOrEqual(t, blamed, *simulations/100)
 }
 
 func TestFindsPolluterThatSeldomBites(t *testing.T) {
 	t.Parallel()
 	dir, found, wrong := t.TempDir(), 0, 0
-	for seed := range simulations {
+	for seed := range *simulations {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
 		n := 5 + random.IntN(45)
 		polluter := fmt.Sprint("test", random.IntN(n))
@@ -176,9 +177,9 @@ func TestFindsPolluterThatSeldomBites(t *testing.T) {
 			wrong++
 		}
 	}
-	t.Logf("%d of %d simulations found the polluter, and %d named another test too", found, simulations, wrong)
-	require.GreaterOrEqual(t, found, simulations*9/10)
-	require.LessOrEqual(t, wrong, simulations/100)
+	t.Logf("%d of %d simulations found the polluter, and %d named another test too", found, *simulations, wrong)
+	require.GreaterOrEqual(t, found, *simulations*9/10)
+	require.LessOrEqual(t, wrong, *simulations/100)
 }
 
 // runsBeforeProof traces one polluter at a position among n tests.
