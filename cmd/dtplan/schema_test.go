@@ -59,6 +59,7 @@ func TestPrintedDocumentsFitTheirSchemas(t *testing.T) {
 		"plan --diff examples/hub/avoid-copy.diff",
 		"plan --project -C examples/hub",
 		"explain relock",
+		"confirm --diff examples/hub/avoid-copy.diff --budget 1ns",
 		"chaos blast --traffic-share 0.5 --user-pop 100 --duration-min 30",
 		"chaos design --target shop --hypothesis p99<500ms --attack latency --magnitude 200ms --abort-if p99>1s",
 	} {
