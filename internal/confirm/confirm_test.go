@@ -146,12 +146,14 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-// only returns the Python project with just one of its hypotheses.
-func only(t *testing.T, key string) (*runnertest.Project, confirm.Request) {
+// only returns the Python project with just some of its hypotheses, and no base.
+func only(t *testing.T, keys ...string) (*runnertest.Project, confirm.Request) {
 	p, request := project(t, "pytest")
 	withPytest(t, p)
-	at := slices.IndexFunc(request.Plan.Hypotheses, func(h report.Hypothesis) bool { return h.Key == key })
-	request.Plan.Hypotheses, request.Plan.Scenarios, request.Base = request.Plan.Hypotheses[at:at+1], request.Plan.Scenarios[at:at+1], nil
+	plan := request.Plan
+	plan.Hypotheses = slices.DeleteFunc(plan.Hypotheses, func(h report.Hypothesis) bool { return !slices.Contains(keys, h.Key) })
+	plan.Scenarios = slices.DeleteFunc(plan.Scenarios, func(s report.Scenario) bool { return !slices.Contains(keys, s.Hypotheses[0]) })
+	request.Base = nil
 	return p, request
 }
 
@@ -233,4 +235,28 @@ func TestWithNoTimeNothingIsJudged(t *testing.T) {
 	result := confirmed(t, p, request)
 	assert.Equal(t, report.TraceOutOfBudget, result.Status)
 	assert.Equal(t, "twice: not-run no time was left\n", summary(result))
+}
+
+func TestATestIsNotBlamedForTheProjectsBuild(t *testing.T) {
+	t.Parallel()
+	p, request := only(t, "twice")
+	require.NoError(t, os.WriteFile(filepath.Join(p.Dir, "conftest.py"), []byte("import not_installed\n"), 0o644))
+	request.Ask = func(context.Context, string, json.RawMessage) (string, error) {
+		t.Error("the model was asked to repair a sound test")
+		return "", nil
+	}
+	assert.Equal(t, "twice: not-run the project does not build here\n", summary(confirmed(t, p, request)))
+}
+
+func TestFixAppliesTwoPatchesToOneFile(t *testing.T) {
+	t.Parallel()
+	p, request := only(t, "twice", "constant")
+	request.Plan.Hypotheses[1].Evidence[0].Line = 6
+	second := &request.Plan.Scenarios[1]
+	second.Skeleton = strings.Replace(second.Skeleton, "assert LIMIT", "assert Pool().busy < LIMIT", 1)
+	second.Patch = &report.ProposedPatch{Edits: []report.Replacement{{File: "pool.py", Old: "LIMIT = 0", New: "LIMIT = 2"}}}
+	request.Fix = true
+	before := filesIn(t, p.Dir)["pool.py"]
+	require.Len(t, confirmed(t, p, request).Defects(), 2)
+	assert.Equal(t, strings.NewReplacer("LIMIT = 0", "LIMIT = 2", request.Plan.Scenarios[0].Patch.Edits[0].Old, "").Replace(before), filesIn(t, p.Dir)["pool.py"])
 }

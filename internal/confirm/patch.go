@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/internal/experiment"
@@ -46,14 +47,14 @@ func (e *engine) tryPatch(ctx context.Context, t *trial, patch report.ProposedPa
 	}
 	e.say("trying a patch for " + t.label())
 	refuse("no time was left to try the model's patch", "")
-	others := e.where(func(other *trial) bool { return other != t && other.reproduced() && other.SameAs == "" })
+	others := e.where(func(other *trial) bool {
+		return other != t && other.reproduced() && other.SameAs == "" &&
+			slices.ContainsFunc(other.cited, func(cited report.Place) bool { return files[cited.File] != nil })
+	})
 	var mended []*trial
-	judged := false
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
 	e.each(ctx, files, append([]*trial{t}, others...), func(tried *trial, l loaded, err error) {
-		if tried != t && judged && t.patched == nil {
-			return
-		}
-		judged = judged || tried == t
 		var seen sight
 		if err == nil {
 			seen, err = e.passesWithControl(ctx, tried, l)
@@ -73,6 +74,9 @@ func (e *engine) tryPatch(ctx context.Context, t *trial, patch report.ProposedPa
 			refuse("the model's patch could not be tried: "+experiment.FirstLine(err.Error()), "")
 		default:
 			refuse("with the model's patch, the test or its control still does not pass", seen.failure.Message)
+		}
+		if tried == t && t.patched == nil {
+			giveUp()
 		}
 	})
 	if t.patched == nil {

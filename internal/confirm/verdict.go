@@ -33,7 +33,7 @@ func (e *engine) judgeAll(ctx context.Context, trials []*trial) {
 			err = e.judge(ctx, t, l)
 		}
 		if err != nil && ctx.Err() == nil {
-			e.judgeError(t, err)
+			e.judgeError(ctx, t, err)
 		}
 		if !t.pending && t.needsBase == "" {
 			e.say(t.label() + ": " + t.Verdict)
@@ -41,7 +41,7 @@ func (e *engine) judgeAll(ctx context.Context, trials []*trial) {
 	})
 }
 
-func (e *engine) judgeError(t *trial, err error) {
+func (e *engine) judgeError(ctx context.Context, t *trial, err error) {
 	broken, isBuild := errors.AsType[*runner.BuildError](err)
 	if !isBuild {
 		t.conclude(report.VerdictNotRun, experiment.FirstLine(err.Error()))
@@ -51,12 +51,27 @@ func (e *engine) judgeError(t *trial, err error) {
 	if broken.Place.File != "" {
 		t.Failure.Place = &broken.Place
 	}
-	if file := broken.Place.File; file != "" && file != t.Test.File && !syntax.IsTest(file) {
+	if file := broken.Place.File; file != t.Test.File && (file != "" && !syntax.IsTest(file) || e.failsWithout(ctx, t, broken)) {
 		t.conclude(report.VerdictNotRun, "the project does not build here")
-		return
+	} else if ctx.Err() == nil {
+		t.complaint = cmp.Or(broken.Output, broken.Message)
+		t.conclude(report.VerdictInvalidTest, "it does not build")
 	}
-	t.complaint = cmp.Or(broken.Output, broken.Message)
-	t.conclude(report.VerdictInvalidTest, "it does not build")
+}
+
+// failsWithout reports whether a build fails in the same way with nothing of the trial's test in it.
+func (e *engine) failsWithout(ctx context.Context, t *trial, broken *runner.BuildError) bool {
+	// Go takes no empty file, and the other runners need one to be aimed at.
+	blank, among := &trial{ConfirmResult: report.ConfirmResult{Test: &report.ConfirmTest{File: t.Test.File, Skeleton: "\n"}}}, []*trial{}
+	if syntax.LanguageOf(t.Test.File) != syntax.Go {
+		among = append(among, blank)
+	}
+	err := e.lay(nil, among)
+	if err == nil {
+		_, err = e.load(ctx, blank)
+	}
+	again, isBuild := errors.AsType[*runner.BuildError](err)
+	return isBuild && again.Message == broken.Message
 }
 
 func (e *engine) judge(ctx context.Context, t *trial, l loaded) error {
