@@ -24,6 +24,8 @@ type bench struct {
 	suites map[string]opened
 	// together holds the trials whose tests were last seen to build side by side, with probes.
 	together []*trial
+	// lacking lists the changed files that the checkout does not have as the head does.
+	lacking []string
 }
 
 // layout holds contents by path. A nil content stands for no file.
@@ -41,7 +43,7 @@ func (e *engine) checkOutHead() error {
 	files := layout{}
 	for _, file := range e.Paths {
 		if text, _ := e.read(file); !e.checkoutHas(file, text) {
-			files[file] = text
+			files[file], e.lacking = text, append(e.lacking, file)
 		}
 	}
 	return e.files.WriteAll(files)

@@ -66,12 +66,14 @@ type engine struct {
 	trials []*trial
 	lab    *experiment.Lab
 	probes *probe.Set
+	// head holds the files that have been read.
+	head layout
 	bench
 }
 
 // Run confirms what it can within the budget. When ctx ends it returns what is known.
 func Run(ctx context.Context, request Request) (*report.Confirm, error) {
-	e := &engine{Request: request, report: report.NewConfirm()}
+	e := &engine{Request: request, report: report.NewConfirm(), head: layout{}}
 	if err := e.settle(); err != nil {
 		return nil, err
 	}

@@ -260,3 +260,16 @@ func TestFixAppliesTwoPatchesToOneFile(t *testing.T) {
 	require.Len(t, confirmed(t, p, request).Defects(), 2)
 	assert.Equal(t, strings.NewReplacer("LIMIT = 0", "LIMIT = 2", request.Plan.Scenarios[0].Patch.Edits[0].Old, "").Replace(before), filesIn(t, p.Dir)["pool.py"])
 }
+
+func TestFixKeepsAnEditThatWasMadeMeanwhile(t *testing.T) {
+	t.Parallel()
+	p, request := only(t, "twice")
+	edited := filesIn(t, p.Dir)["pool.py"] + "# Mine.\n"
+	request.Fix, request.Progress = true, func(line string) {
+		if strings.HasPrefix(line, "running the existing tests") {
+			require.NoError(t, os.WriteFile(filepath.Join(p.Dir, "pool.py"), []byte(edited), 0o644))
+		}
+	}
+	assert.Equal(t, "not applied, as pool.py has changed since the patch was made", confirmed(t, p, request).Results[0].Fix.Blocker)
+	assert.Equal(t, edited, filesIn(t, p.Dir)["pool.py"])
+}

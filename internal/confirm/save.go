@@ -14,11 +14,9 @@ import (
 
 // save writes the reproduced tests to the checkout and, if asked to, their patches. It overwrites nobody's work.
 func (e *engine) save() {
-	for _, file := range e.Paths {
-		if text, _ := e.read(file); !e.checkoutHas(file, text) {
-			e.note(fmt.Sprintf("Nothing was saved, as the checkout lacks the change to %s. Apply the diff first.", report.Code(file)))
-			return
-		}
+	if len(e.lacking) > 0 {
+		e.note(fmt.Sprintf("Nothing was saved, as the checkout lacks the change to %s. Apply the diff first.", report.Code(e.lacking[0])))
+		return
 	}
 	applied := layout{}
 	for _, t := range e.where((*trial).reproduced) {

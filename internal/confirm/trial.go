@@ -123,17 +123,22 @@ func (e *engine) takeTest(t *trial, s report.Scenario) {
 	}
 }
 
-// read returns a file of the head. Where the checkout has the same text, it has the checkout's own line ends.
+// read returns a file of the head as it was when first read, since the checkout may be edited meanwhile. Where the
+// checkout has the same text, it has the checkout's own line ends.
 func (e *engine) read(file string) ([]byte, error) {
+	if text, known := e.head[file]; known {
+		return text, nil
+	}
 	text, err := fs.ReadFile(e.Head, file)
 	if err != nil {
 		return nil, err
 	}
 	if saved, err := os.ReadFile(filepath.Join(e.Root, file)); err == nil && bytes.Equal(textfile.Decode(saved), textfile.Decode(text)) {
-		return saved, nil
+		text = saved
 	}
 	// A nil text would stand for no file.
-	return append([]byte{}, text...), nil
+	e.head[file] = append([]byte{}, text...)
+	return e.head[file], nil
 }
 
 func (e *engine) placeProbes(ctx context.Context) (err error) {
