@@ -91,7 +91,7 @@ func (b *builder) addAdequacy() {
 	note(&a.Uncertain, inferred, "No document was found that states %s; check that it is meant to hold.")
 	note(&a.NotCovered, untried, "No scenario is written for %s.")
 	if len(b.plan.Hypotheses) > 0 {
-		a.Uncertain = append(a.Uncertain, "Nothing was run. Tests are matched by the names that they call, so one that comes in over the network, or from a distant folder, can be missed.")
+		a.Uncertain = append(a.Uncertain, "Planning runs nothing. Tests are matched by the names that they call, so one that comes in over the network, or from a distant folder, can be missed.")
 	}
 	if b.Omitted > 0 {
 		a.NotCovered = append(a.NotCovered, fmt.Sprintf("Lesser findings that this plan has no room for: %d.", b.Omitted))
