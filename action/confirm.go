@@ -132,7 +132,7 @@ func (s *step) showConfirm(result *report.Confirm, settings config.Config) error
 	if len(result.Results) > 0 {
 		s.output("verdict", result.Results[0].Verdict)
 	}
-	s.log(render.ConfirmText(result, render.Style{}))
+	s.log(render.ConfirmHeadline(result) + ". The job summary has the tests and the reasons.")
 	s.summarize(render.ConfirmMarkdown(result, s.bot.Links(result.Base, result.Head)), "## "+render.ConfirmHeadline(result))
 	if settings.Comment == config.Always {
 		s.annotateDefects(defects)

@@ -91,6 +91,7 @@ func TestConfirmingTestsTheMergeCommit(t *testing.T) {
 	assert.Empty(t, posted.commands())
 	assert.Equal(t, p.said()[0].URL(), posted.outputs["comment-url"])
 	assert.Regexp(t, "(?s)1 defect reproduced.*No existing test runs .*`TestLastPage` fails 3 of 3 here .* and passes without this change", p.only())
+	assert.NotRegexp(t, `(?m)At stake|:\.$|:\*\* $`, p.only(), "what the model left out is not filled with empty words")
 	assert.Len(t, server.Requests(), 1)
 	assert.Empty(t, p.pull.ReviewComments(), "the patched line has another number in the head")
 }

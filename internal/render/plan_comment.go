@@ -163,7 +163,7 @@ func (v planView) finding(h report.Hypothesis, earlier []report.Hypothesis) stri
 			return other.Text == claim.Text || other.Inferred && claim.Inferred
 		})
 		switch {
-		case claim.Inferred && same >= 0:
+		case claim.Inferred && (same >= 0 || strings.Contains(strings.ToLower(claim.Text), strings.ToLower(strings.TrimSuffix(h.Title, ".")))):
 			// The title already gives the consequence, and one stock promise in a comment is enough.
 		case same >= 0:
 			second = append(second, "At stake: the same promise as in "+escape(earlier[same].ID)+".")

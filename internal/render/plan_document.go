@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,6 +60,7 @@ func mapAll[T any](items []T, show func(T) string) []string {
 }
 
 func planList(lines []string) string {
+	lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })
 	if len(lines) == 0 {
 		return ""
 	}

@@ -14,7 +14,13 @@ var skeletonLanguages = map[string]string{
 	".js": "js", ".mjs": "js", ".cjs": "js", ".jsx": "jsx", ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx",
 }
 
-func labelled(label, markdown string) string { return "**" + label + ":** " + markdown }
+// labelled is empty for what a scenario does not have.
+func labelled(label, markdown string) string {
+	if markdown == "" {
+		return ""
+	}
+	return "**" + label + ":** " + markdown
+}
 
 func (v planView) scenario(s report.Scenario, level string, withSkeleton bool) string {
 	aim := "Tries to refute " + planIDs(s.Claims)
@@ -22,7 +28,7 @@ func (v planView) scenario(s report.Scenario, level string, withSkeleton bool) s
 		aim = fmt.Sprintf("Tries to prove %s, and so to refute %s", planIDs(s.Hypotheses), planIDs(s.Claims))
 	}
 	// A model's summary is only the three parts that follow.
-	if s.Workload == "" || !strings.HasPrefix(s.Summary, s.Workload) {
+	if s.Summary != "" && (s.Workload == "" || !strings.HasPrefix(s.Summary, s.Workload)) {
 		aim += ": " + prose(planLower(strings.TrimSuffix(s.Summary, ".")))
 	}
 	text := fmt.Sprintf("%s %s · %s\n\n%s\n\n", level, escape(s.ID), prose(s.Name), planSentence(aim))
