@@ -15,7 +15,7 @@ const mostNodes = 20_000
 
 var (
 	// hostedRunner is thrown away after its job, and has no credentials of its own.
-	hostedRunner = regexp.MustCompile(`^(?:ubuntu|macos)-(?:latest|\d+(?:\.\d+)?)(?:-arm)?$`)
+	hostedRunner = regexp.MustCompile(`^(?:ubuntu|macos)-(?:latest|\d+(?:\.\d+)?)(?:-arm|-\d+-cores)?$`)
 	jobToken     = regexp.MustCompile(`(?i)\bsecrets\.GITHUB_TOKEN\b`)
 	anySecret    = regexp.MustCompile(`(?s)\$\{\{(?:[^}]|\}[^}])*\bsecrets\b`)
 	// signsIn matches actions that trade the job's identity for a secret.

@@ -78,7 +78,7 @@ func TestTheJobThatStandsForMostTestsIsCopied(t *testing.T) {
 		linux + service + "steps: [{run: 'yarn test:smoke'}]":            linux + "steps: [{run: yarn test}]",
 		linux + "steps: [{run: make test}]":                              linux + service + "steps: [{run: cargo test}]",
 		"runs-on: macos-latest, steps: [{run: go test ./...}]":           "runs-on: '${{ matrix.os }}', strategy: {matrix: {os: [macos-14, ubuntu-24.04]}}, steps: [{run: go test}]",
-		"runs-on: self-hosted, " + service + "steps: [{run: make test}]": linux + "steps: [{run: go test ./store}]",
+		"runs-on: self-hosted, " + service + "steps: [{run: make test}]": "runs-on: ubuntu-latest-4-cores, steps: [{run: go test ./store}]",
 	} {
 		p := propose(t, files{ci: "on: pull_request\njobs:\n  worse: {" + worse + "}\n  better: {" + better + "}\n"})
 		assert.Contains(t, textOf(p, confirmFile), "better:", worse)
