@@ -348,7 +348,6 @@
   provoke: Drop the reply after the work is done, let the caller retry, and count the effects.
   surface: idempotency
   when: the same request comes again
-  comments: true
   family: lost-reply
   variant: outline
   trigger: input

@@ -15,7 +15,7 @@
     - "The second read lock ({shared.at}) blocks as soon as a writer waits in between."
   trial: "drive {holder} down this path while another thread asks for {lock}; both must return"
   forms:
-    some-paths: {level: medium}
+    some-paths: {level: low}
 - name: lock-leak
   surface: concurrency
   level: high
@@ -86,7 +86,7 @@
     wait: {level: medium, title: "{holder} deadlocks if the work that it waits for needs {lock}"}
 - name: call-under-lock
   surface: concurrency
-  level: medium
+  level: low
   summary: A remote call, a sleep or a callback that other code supplies runs while a lock is held.
   pitfall: deadlock
   family: concurrent-callers
@@ -102,7 +102,7 @@
       trial: "set {call} to a function that calls {rival.func}; both must return"
 - name: unguarded-field
   surface: concurrency
-  level: medium
+  level: low
   summary: A field is used without the lock that guards it in the rest of the package.
   family: concurrent-callers
   variant: races
@@ -116,7 +116,7 @@
 - name: check-then-act
   surface: concurrency
   level: medium
-  summary: An unlock or an await lies between reading a field and the write that depends on it.
+  summary: An unlock lies between reading a field and the write that depends on it, or an await does for a module's variable.
   pitfall: lost-update
   family: concurrent-callers
   variant: counts

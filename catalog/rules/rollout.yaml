@@ -59,21 +59,6 @@
       level: medium
       title: "Changing the type of {name} can stall every query on {table}"
       detail: ["{step.at} takes an exclusive lock, and holds it while it rewrites the table unless the two types are stored alike."]
-- name: migration-edited
-  surface: schema
-  level: medium
-  summary: The statements of an existing migration change, so databases that ran it differ from new ones.
-  family: mixed-formats
-  variant: outline
-  promise: An upgraded database has the same schema as a new one.
-  title: "Databases that already ran {file} will not get this edit"
-  detail:
-    - "The statement at {step.at} is new or changed, in a migration that the base already has."
-    - A migration runs once, so new and upgraded databases end up with different schemas.
-  trial: migrate one database with the base and then the head, and another with the head alone; their schemas must be equal
-  forms:
-    # The latest migration is often still unreleased.
-    latest: {level: low}
 - name: proto-number-changed
   surface: schema
   level: high

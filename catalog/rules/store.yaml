@@ -69,13 +69,6 @@
       variant: claims
       title: "Without its unique constraint, {unit} lets two racing inserts both succeed"
       trial: insert one key from eight connections at once; there must be one row
-    order:
-      level: medium
-      surface: ordering
-      family: duplicate-delivery
-      variant: outline
-      title: "Without its ORDER BY, {unit} takes rows in whatever order the database finds them"
-      trial: "insert rows, update the oldest, and run {unit}; it must still take them in order"
     bound:
       level: medium
       surface: fairness
@@ -169,7 +162,7 @@
 - name: safeguard-removed
   surface: persistence
   level: medium
-  summary: A sync, transaction, lock, limiter, deadline, sort, invalidation or part of a key is gone, and has not moved elsewhere.
+  summary: A sync, transaction, lock, limiter, deadline, invalidation or part of a key is gone, and has not moved elsewhere.
   family: crash-recovery
   detail: ["It has lost {lost} (was {lost.at}), which has not moved to another function in this change."]
   forms:
@@ -202,13 +195,8 @@
       promise: No caller waits for ever.
       title: "{func} can now wait without a time limit"
       trial: "let the other side hang; {func} must fail in time"
-    sort:
-      surface: ordering
-      family: duplicate-delivery
-      variant: outline
-      title: "{func} is now in order only if its input already is"
-      trial: "give {func} its input shuffled, as older data may be; the result must be in order"
     key:
+      level: low
       surface: caching
       pitfall: reused-id
       family: stale-cache
@@ -217,32 +205,6 @@
       title: "Two calls of {func} that differ only in {part} now share one key"
       detail: ["The key is now {here} ({here.at}). It was {lost}."]
       trial: "call {func} twice with only {part} different; neither call may see or replace the other's value"
-- name: check-bypassed
-  surface: consensus
-  level: medium
-  summary: A step that changes state has lost its check of a bound, a position, a lease, a term, a tenant or a duplicate.
-  family: leader-change
-  detail: ["It {step.does}, and no longer tests {lost} first (was {lost.at}). No other condition has taken its place."]
-  forms:
-    leader: {title: "{func} can now act for a node that no longer leads"}
-    lease: {surface: leases, family: lease-expiry, title: "{func} can now act for a holder whose lease has run out"}
-    tenant: {surface: tenancy, family: two-tenants, title: "{func} can now reach another tenant's data"}
-    duplicate: {surface: idempotency, family: duplicate-delivery, title: "A request that reaches {func} twice now takes effect twice"}
-    position:
-      surface: replication
-      pitfall: reordering
-      family: duplicate-delivery
-      variant: outline
-      title: "In {func}, a late message can now undo a newer one"
-      trial: "deliver an old message to {func} after a newer one; nothing may go back"
-    bound:
-      surface: fairness
-      pitfall: limit-overrun
-      family: concurrent-callers
-      variant: bounded
-      promise: The limit is never passed.
-      title: "{func} no longer keeps to its limit"
-      trial: "call {func} at the limit, and once more; the last call must be refused or wait"
 - name: return-before-sync
   surface: persistence
   level: medium

@@ -25,7 +25,7 @@ func randomness(t *test) []habit {
 		}
 		made := generatorMaker.MatchString(name) && (len(n.Kids) == 1 || readsClock(n)) ||
 			n.Is(syntax.New) && n.Text == "Random" && (len(n.Kids) == 0 || readsClock(n))
-		if made || !t.seeded && globalGenerator.MatchString(name) {
+		if made || globalGenerator.MatchString(name) && !t.seeded() {
 			return []habit{{"unseeded-random", name, n.Line, t.title() + " draws random values with no fixed seed, so a failure cannot be replayed."}}
 		}
 	}
@@ -52,14 +52,11 @@ var (
 )
 
 func network(t *test) []habit {
-	if t.mocked {
-		return nil
-	}
 	for call := range t.Body.All() {
 		if !call.Is(syntax.Call) || !networkCall.MatchString(t.callee(call)) {
 			continue
 		}
-		if host := publicHost(call); host != "" {
+		if host := publicHost(call); host != "" && !t.mocked() {
 			text := fmt.Sprintf("%s calls `%s` over the network, so it fails whenever that does.", t.title(), host)
 			return []habit{{"live-network", host, call.Line, text}}
 		}

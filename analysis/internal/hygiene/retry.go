@@ -38,13 +38,16 @@ func retryPlugin(before, after *source.Tree, file string) []report.Hygiene {
 	} else if !buildFile.MatchString(file) && !syntax.IsTest(file) {
 		return nil
 	}
-	// A side that cannot be read holds no plugin.
-	oldText, _ := before.Text(file)
-	newText, _ := after.Text(file)
 	if syntax.IsTest(file) {
+		if language := syntax.LanguageOf(file); language != syntax.JavaScript && language != syntax.TypeScript {
+			return nil
+		}
 		// Elsewhere in a test, these words are likelier to be data.
 		pattern = jestRetry
 	}
+	// A side that cannot be read holds no plugin.
+	oldText, _ := before.Text(file)
+	newText, _ := after.Text(file)
 	match, line := firstMatch(pattern, string(newText))
 	if old, _ := firstMatch(pattern, string(oldText)); match == "" || old != "" {
 		return nil

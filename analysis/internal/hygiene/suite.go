@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/org/dtplan-action/internal/syntax"
 )
@@ -19,32 +20,48 @@ type suite struct {
 	helpers map[string]bool
 	classes map[string]*syntax.Type
 	// mocked marks a file that may intercept its network calls, and seeded one that seeds the global generator.
-	mocked, seeded bool
+	// They read all of the file, so they are asked last.
+	mocked, seeded func() bool
 }
 
 func suiteOf(file *syntax.File) *suite {
 	s := &suite{helpers: map[string]bool{}, classes: map[string]*syntax.Type{}}
-	for _, imported := range file.Imports {
-		s.mocked = s.mocked || mockLibrary.MatchString(imported)
-	}
+	s.mocked = sync.OnceValue(func() bool { return mocks(file) })
+	s.seeded = sync.OnceValue(func() bool { return anywhere(file, seeds) })
 	for _, class := range file.Types {
 		s.classes[class.Name] = class
 	}
-	names := map[string]bool{}
 	for _, function := range file.Funcs {
 		// In Rust, the code under test shares the file.
 		if !function.Test && function.File.Test {
 			s.helpers[function.Name] = true
 		}
+	}
+	return s
+}
+
+func mocks(file *syntax.File) bool {
+	for _, imported := range file.Imports {
+		if mockLibrary.MatchString(imported) {
+			return true
+		}
+	}
+	return anywhere(file, func(n *syntax.Node) bool { return n.Is(syntax.Name) && mockLibrary.MatchString(n.Text) })
+}
+
+func seeds(n *syntax.Node) bool {
+	return n.Is(syntax.Call) && strings.EqualFold(n.Last(), "seed") && len(n.Kids) > 1 && !readsClock(n)
+}
+
+func anywhere(file *syntax.File, holds func(*syntax.Node) bool) bool {
+	for _, function := range file.Funcs {
 		for n := range function.Body.All() {
-			s.seeded = s.seeded || n.Is(syntax.Call) && strings.EqualFold(n.Last(), "seed") && len(n.Kids) > 1 && !readsClock(n)
-			if n.Is(syntax.Name) && !names[n.Text] {
-				names[n.Text] = true
-				s.mocked = s.mocked || mockLibrary.MatchString(n.Text)
+			if holds(n) {
+				return true
 			}
 		}
 	}
-	return s
+	return false
 }
 
 // callee spells what a call calls under its full import path, as in "math/rand.Intn".

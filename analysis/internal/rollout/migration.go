@@ -5,7 +5,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/finding"
@@ -18,8 +17,6 @@ var (
 	migrationFolder = regexp.MustCompile(`(?i)migrat|alembic|(^|/)(deltas?|changelogs?|upgrades?|evolutions)/`)
 	numberedFile    = regexp.MustCompile(`(?i)(^|/)v?\d[^/]*(/(up|migration))?\.sql$`)
 	undoFile        = regexp.MustCompile(`(?i:[/._-](down|undo|rollback|revert)([._-]\w+)?\.\w+$|/down/)|/U\d[^/]*__`)
-	// notRunOnce matches files that are applied again when they change, or that describe the whole schema.
-	notRunOnce = regexp.MustCompile(`/R__|(?i:(^|/)(schema|structure|current|latest)[^/]*\.sql$)`)
 	// A database inside the process has no second version running against it.
 	embeddedDatabase = regexp.MustCompile(`(?i)sqlite`)
 )
@@ -73,54 +70,7 @@ func (c *change) migration(file string) (old, now []step) {
 	}
 	oldText, _ := c.text(c.before, file)
 	newText, _ := c.text(c.after, file)
-	before, after := sqlscan.Statements(oldText, 1), sqlscan.Statements(newText, 1)
-	if len(before) > 0 && numberedFile.MatchString(file) && !notRunOnce.MatchString(file) {
-		c.editedMigration(file, before, after)
-	}
-	return sqlSteps(before), sqlSteps(after)
-}
-
-func (c *change) editedMigration(file string, before, after []sqlscan.Clause) {
-	ran := map[string]bool{}
-	for _, statement := range before {
-		ran[statement.Canonical()] = true
-	}
-	for _, statement := range after {
-		changesSchema := statement.Starts("create") || statement.Starts("alter") || statement.Starts("drop")
-		if !changesSchema || ran[statement.Canonical()] {
-			continue
-		}
-		form := ""
-		if c.isLatest(file) {
-			form = "latest"
-		}
-		c.add("migration-edited", form, path.Base(file), facts{"file": path.Base(file)}, site("step", inHead(file, statement[0].Line)))
-		return
-	}
-}
-
-// isLatest reports whether the base has no later migration. The latest one is often still unreleased.
-func (c *change) isLatest(file string) bool {
-	own := file
-	if version(path.Base(own)) == nil {
-		own = path.Dir(own) // Each migration has a folder.
-	}
-	entries, _ := fs.ReadDir(c.before.FS, path.Dir(own)) // What cannot be listed is not known to be later.
-	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return slices.Compare(version(entry.Name()), version(path.Base(own))) > 0
-	})
-}
-
-var versionPrefix = regexp.MustCompile(`^[vV]?\d+([._-]\d+)*`)
-
-// version is the numbers that a migration's name starts with.
-func version(name string) []uint64 {
-	var numbers []uint64
-	for _, digits := range strings.FieldsFunc(versionPrefix.FindString(name), func(r rune) bool { return r < '0' || r > '9' }) {
-		number, _ := strconv.ParseUint(digits, 10, 64) // Too large a number is read as the largest.
-		numbers = append(numbers, number)
-	}
-	return numbers
+	return sqlSteps(sqlscan.Statements(oldText, 1)), sqlSteps(sqlscan.Statements(newText, 1))
 }
 
 // lasting leaves out the steps that the previous version cannot notice: those on what the change itself creates, and

@@ -20,7 +20,6 @@ var rules = []Rule{
 	{Name: "store-safeguard-removed", Compare: store.Weakened},
 	{Name: "store-safeguard-missing", Compare: store.Missing},
 	{Name: "safeguard-removed", Compare: store.SafeguardRemoved},
-	{Name: "check-bypassed", Compare: store.CheckBypassed},
 	{Name: "return-before-sync", Inspect: store.CleanBeforeSync, Compare: store.SyncSkipped},
 	{Name: "write-outside-transaction", Inspect: store.WriteOutsideTransaction},
 	{Name: "failure-looks-empty", Inspect: store.FailureLooksEmpty},
@@ -34,6 +33,5 @@ var rules = []Rule{
 
 	{Name: "endless-wait", Inspect: lifecycle.EndlessWait},
 	{Name: "resource-leak", Inspect: lifecycle.ResourceLeak},
-	{Name: "frozen-state", Inspect: lifecycle.FrozenState},
 	{Name: "container-mismatch", Inspect: lifecycle.ContainerMismatch},
 }

@@ -58,16 +58,3 @@ func TestWhatTheDiffShowsAsWellCausesNoComment(t *testing.T) {
 		assert.Empty(t, commentsOn(t, c[0], c[1]), name)
 	}
 }
-
-func TestALimitThatIsSurelyGoneCausesOne(t *testing.T) {
-	for _, after := range []string{`n.out <- from`, `if true { n.out <- from }`} {
-		assert.NotEmpty(t, commentsOn(t, `if n.votes < n.limit { n.out <- from }`, after), after)
-	}
-}
-
-func TestQuotedCodeIsSpelledInItsOwnLanguage(t *testing.T) {
-	const queue = "class Queue:\n    def add(self, job):\n%s        self.jobs.append(job)\n"
-	const limit = "        if self.size(True) >= self.limit:\n            raise Full()\n"
-	found := check(t, changetest.Of("queue.py", fmt.Sprintf(queue, limit), fmt.Sprintf(queue, ""))).Findings
-	assert.Contains(t, told(t, found), "`self.size(True) >= self.limit`")
-}

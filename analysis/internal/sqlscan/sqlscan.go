@@ -175,15 +175,3 @@ func (c Clause) Split() []Clause {
 	}
 	return slices.DeleteFunc(append(parts, c[start:]), func(part Clause) bool { return len(part) == 0 })
 }
-
-// Canonical is the same for statements that differ in layout, letter case, quoting or IF EXISTS.
-func (c Clause) Canonical() string {
-	var words []string
-	for len(c) > 0 {
-		if c.Take("if", "exists") || c.Take("if", "not", "exists") || c.Take("concurrently") || c.Take("or", "replace") {
-			continue
-		}
-		words, c = append(words, strings.ToLower(c[0].Text)), c[1:]
-	}
-	return strings.Join(words, " ")
-}

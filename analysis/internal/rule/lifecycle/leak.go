@@ -38,8 +38,6 @@ func ResourceLeak(in *effect.Summary) []*hazard.Hazard {
 			h := hazard.New(taken.Name+" "+code.Branch(exit), taken.Spelling()).At("exit", exit).At("taken", taken).With("name", name.Text)
 			if other := in.First(func(e *effect.Effect) bool { return e.OnError() && e.IsCall() && disposes(e, resource) }); other != nil {
 				h.As("unlike-others").At("other", other)
-			} else if slices.Contains([]string{"main", "init", "New"}, in.Func.Name) {
-				h.As("start-up")
 			}
 			found = append(found, h)
 		}

@@ -1,4 +1,4 @@
-// Package lifecycle holds the rules about waits that never end, resources that are never given back, and state that sticks.
+// Package lifecycle holds the rules about waits that never end, resources that are never given back, and containers that are walked wrongly.
 package lifecycle
 
 import (
@@ -27,8 +27,6 @@ func EndlessWait(in *effect.Summary) []*hazard.Hazard {
 		}
 		if other := carefulSibling(e); other != nil {
 			found = append(found, h.At("other", other))
-		} else if frame := e.Frame(); e.Is(effect.Send) && frame != nil && frame.Kind >= effect.Handed && code.Capacity(e) == "0" {
-			found = append(found, h.As("callback"))
 		}
 	}
 	return found

@@ -74,7 +74,9 @@ func gapBetween(read, write *effect.Effect) *effect.Effect {
 			return false
 		}
 		if e.Is(effect.Await) {
-			return in.Func.Exported && !code.Written(in, syntax.Rust) && len(write.Held) == 0 && read.Loop() == nil
+			// Nothing shows that an object has two callers at once, but a module's variable is everybody's.
+			shared := write.Subject.Is(syntax.Name)
+			return shared && in.Func.Exported && !code.Written(in, syntax.Rust) && len(write.Held) == 0 && read.Loop() == nil
 		}
 		_, before := read.Holding(e.LockName())
 		_, after := write.Holding(e.LockName())

@@ -1,6 +1,8 @@
 package lock
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -9,8 +11,14 @@ import (
 	"github.com/org/dtplan-action/internal/syntax"
 )
 
+var lockType = regexp.MustCompile(`(Mutex|Locker|Lock)$`)
+
 // Leak finds a way out of a function, or of a round of a loop, that keeps a lock which the other ways give back.
 func Leak(in *effect.Summary) []*hazard.Hazard {
+	// A function that returns a lock leaves the unlock to its caller.
+	if slices.ContainsFunc(in.Func.Results, func(result syntax.Var) bool { return lockType.MatchString(result.Type) }) {
+		return nil
+	}
 	var found []*hazard.Hazard
 	for _, exit := range in.Of(effect.Return, effect.Jump) {
 		for _, hold := range surely(exit) {

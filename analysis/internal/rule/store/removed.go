@@ -2,7 +2,6 @@ package store
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/change"
 	"github.com/org/dtplan-action/analysis/internal/effect"
@@ -30,8 +29,6 @@ func safeguardOf(e *effect.Effect) string {
 		return "renewal"
 	case e.Is(effect.Lock, effect.ReadLock) && e.Target != "":
 		return "lock"
-	case e.Is(effect.Sort), e.Is(effect.Call) && e.Callee == nil && strings.HasPrefix(strings.ToLower(e.Name), "sort"):
-		return "sort"
 	case e.Is(effect.Limit), e.Is(effect.Send) && code.Named(limiterWords, e.Spelling()):
 		return "limit"
 	case e.Is(effect.Invalidate), e.Is(effect.Store) && e.Way == effect.Delete && code.Named(cacheWords, e.Name):
@@ -48,7 +45,7 @@ func safeguardOf(e *effect.Effect) string {
 	return ""
 }
 
-// SafeguardRemoved finds a step that bounds, orders, keys or saves something, and that is gone while its subject stays.
+// SafeguardRemoved finds a step that bounds, keys or saves something, and that is gone while its subject stays.
 func SafeguardRemoved(c *change.Change) []*hazard.Hazard {
 	found := narrowedKeys(c)
 	for _, lost := range code.Lost(c, safeguardOf) {

@@ -28,7 +28,6 @@ var clauses = []struct{ words, form, protects string }{
 	{"insert or replace", "conflict", "insert"},
 	{"insert ignore", "conflict", "insert"},
 	{"unique", "unique", "create"},
-	{"order by", "order", "select"},
 	{"limit", "bound", "select"},
 }
 
@@ -69,10 +68,10 @@ func (u *unit) readSQL(statements []sqlscan.Clause) {
 	u.safeguards = slices.DeleteFunc(u.safeguards, u.needless)
 }
 
-// needless reports whether a clause is no safeguard where it stands: a plain query may list any rows, in any order.
+// needless reports whether a clause is no safeguard where it stands: a plain query may list any rows.
 func (u *unit) needless(s safeguard) bool {
 	switch s.form {
-	case "state", "version", "owner", "order", "bound":
+	case "state", "version", "owner", "bound":
 		return !s.inCode && u.work["update"]+u.work["delete"]+u.work["lock"] == 0
 	}
 	return false

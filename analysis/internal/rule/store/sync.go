@@ -88,3 +88,15 @@ func newExit(sync *effect.Effect, added []*syntax.Node) (*effect.Effect, *syntax
 	}
 	return nil, nil
 }
+
+func atomsOn(e *effect.Effect) int {
+	n := 0
+	for _, check := range e.Checks {
+		for _, atom := range change.Atoms(check.Cond) {
+			if !atom.Is(syntax.Literal) {
+				n += len(change.Atoms(e.In.Resolve(atom)))
+			}
+		}
+	}
+	return n
+}

@@ -81,7 +81,7 @@ func Weakened(c *change.Change) []*hazard.Hazard {
 }
 
 // lesser holds the forms that mostly go with a graver one.
-var lesser = []string{"skip-locked", "expiry", "order", "bound"}
+var lesser = []string{"skip-locked", "expiry", "bound"}
 
 func rank(form string) int { return slices.Index(lesser, form) }
 
@@ -119,7 +119,7 @@ func (p pair) stillNeeds(s safeguard) bool {
 	if s.inCode {
 		return p.head.names[s.protects] > 0 || p.base.names[s.protects] == 0
 	}
-	return p.head.work[s.protects] >= p.base.work[s.protects]
+	return !p.head.needless(s) && p.head.work[s.protects] >= p.base.work[s.protects]
 }
 
 // keeps reports whether one of several like checks of a script is the one that stays.
