@@ -46,6 +46,8 @@ type inquiry struct {
 	// unseen lists the conditions under which a run did not count, and lines what each repro line did.
 	unseen []unseenArm
 	lines  map[string]sight
+	// threads is what this round's first look at the test's threads showed.
+	threads *interleaver
 	// missed proves that a pause makes the test miss a deadline, once nothing better has been found.
 	missed func() *finding
 
@@ -69,8 +71,9 @@ type step struct {
 // A deadline that is missed under a delay shows the least, so it is tried only once the rest have had two rounds.
 var steps = []step{
 	{runner.CanOrder, "the order of tests", (*inquiry).order},
-	{runner.CanDelay, "delays", (*inquiry).sleep},
 	{runner.CanHold, "the order of threads", (*inquiry).interleave},
+	{runner.CanDelay, "delays", (*inquiry).sleep},
+	{runner.CanHold, "the order of threads", (*inquiry).interleaveFurther},
 	{runner.CanIterate, "the order of maps and sets", (*inquiry).iteration},
 	{runner.CanSeed, "random seeds", (*inquiry).seed},
 	{runner.CanSelect, "", (*inquiry).selects},
@@ -122,6 +125,9 @@ func (q *inquiry) searchCauses() *finding {
 		plan = steps[:1]
 	case q.want.Kind == runner.KindRace:
 		plan = []step{{runner.CanRace, "a race detector", (*inquiry).race}}
+	case q.symptom.Took > q.budget/60:
+		// To replay a slow package takes longer than to pause one test, and seldom pays.
+		plan = slices.Concat(steps[1:2], steps[:1], steps[2:])
 	}
 	for q.round = range rounds {
 		for i, s := range plan {

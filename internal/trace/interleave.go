@@ -31,6 +31,7 @@ const (
 type interleaver struct {
 	*inquiry
 	passing, failing schedule
+	arrivals         map[runner.Hold]int
 	// waits are the sleeps and deadlines of the passing run, and took is its time.
 	waits []runner.Site
 	took  time.Duration
@@ -53,7 +54,7 @@ func (q *inquiry) interleave() *finding {
 	if q.hunting() {
 		return nil
 	}
-	return q.holdThreads()
+	return q.pauseShortly()
 }
 
 // provoke comes after the race detector, which says more about a failure that nobody has seen.
@@ -61,28 +62,36 @@ func (q *inquiry) provoke() *finding {
 	if !q.hunting() || q.round > 0 {
 		return nil
 	}
-	return q.holdThreads()
+	return q.pauseShortly()
 }
 
-func (q *inquiry) holdThreads() *finding {
+func (q *inquiry) pauseShortly() *finding {
 	v := q.survey(false)
-	if len(v.passing) == 0 {
+	if q.threads = v; !v.concurrent() {
 		return nil
 	}
-	own := groups(suspects(v.passing, v.failing, q.want))
-	if len(v.passing.of(runner.TestThread)) < len(v.passing) {
-		if found := v.sweep(own, shortPause); found != nil || q.hunting() {
-			return found
-		}
+	return v.sweep(groups(suspects(v.passing, v.failing, q.want)), shortPause)
+}
+
+// interleaveFurther tries what costs more: the threads of dependencies, and pauses long enough for timers to fire.
+func (q *inquiry) interleaveFurther() *finding {
+	v := q.threads
+	if q.hunting() || len(v.passing) == 0 {
+		return nil
+	}
+	if v.concurrent() {
+		own := groups(suspects(v.passing, v.failing, q.want))
 		if found := v.sweep(slices.Concat(own[:min(len(own), 6<<q.round)], v.passing.loops()), longPause); found != nil {
 			return found
 		}
 	}
-	if q.hunting() || !q.can(runner.CanForeign) || v.outlasted > 0 {
+	if !q.can(runner.CanForeign) || v.outlasted > 0 {
 		return nil
 	}
 	defer func() { q.refused = false }()
-	v = q.survey(true)
+	if v = q.survey(true); !v.concurrent() {
+		return nil
+	}
 	threads := suspects(v.passing, v.failing, q.want)
 	for i := range threads {
 		threads[i] = slices.DeleteFunc(threads[i], func(s suspect) bool { return !s.foreign })
@@ -96,11 +105,9 @@ func (q *inquiry) stall() *finding {
 	if q.hunting() || q.round < rounds-1 {
 		return nil
 	}
-	if q.missed == nil {
-		if v := q.survey(false); len(v.passing.of(runner.TestThread)) == len(v.passing) {
-			if found := v.sweep(groups(suspects(v.passing, nil, q.want)), longPause); found != nil {
-				return found
-			}
+	if v := q.threads; q.missed == nil && !v.concurrent() {
+		if found := v.sweep(groups(suspects(v.passing, nil, q.want)), longPause); found != nil {
+			return found
 		}
 	}
 	if q.missed == nil {
@@ -109,11 +116,16 @@ func (q *inquiry) stall() *finding {
 	return q.missed()
 }
 
+func (v *interleaver) concurrent() bool { return len(v.passing.of(runner.TestThread)) < len(v.passing) }
+
 // survey watches the test until it passes.
 func (q *inquiry) survey(foreign bool) *interleaver {
 	v := &interleaver{inquiry: q, unheld: q.solo}
+	if !q.everPassed {
+		return v
+	}
 	watching := arm{"watching its threads", q.after()}
-	watching.Steps, watching.Foreign = true, foreign
+	watching.Steps, watching.Foreign, watching.Limit = true, foreign, 5*time.Second+10*q.slowest
 	if q.can(runner.CanDelay) {
 		watching.Probe = []runner.SiteKind{runner.SiteSleep, runner.SiteDeadline, runner.SiteElapsed}
 	}
@@ -122,10 +134,11 @@ func (q *inquiry) survey(foreign bool) *interleaver {
 	} else {
 		q.progress("watching its threads")
 	}
-	for run := 0; run < 8 && v.passing == nil && (run == 0 || q.more() && q.everPassed); run++ {
+	for run := 0; run < 8 && v.passing == nil && (run == 0 || q.more()); run++ {
 		switch t := q.try(watching); t.sight {
 		case passed:
 			v.passing, v.waits, v.took = scheduleOf(t.Steps), t.Sites, t.Elapsed
+			v.arrivals = v.passing.arrivals()
 			v.unheld.Add(false)
 		case failed:
 			v.failing = scheduleOf(t.Steps)
@@ -137,8 +150,26 @@ func (q *inquiry) survey(foreign bool) *interleaver {
 
 func (v *interleaver) holding(label string, holds ...runner.Hold) arm {
 	a := arm{label, v.after()}
-	a.Holds = holds
+	if a.Holds = holds; !ranOutOfTime.MatchString(v.want.Message) {
+		// Pauses make some tests hang, which is no failure that is looked for.
+		a.Limit = time.Second + 4*v.took
+		for _, hold := range holds {
+			a.Limit += hold.For * time.Duration(v.pauses(hold))
+		}
+	}
 	return a
+}
+
+// pauses returns how often a hold may pause.
+func (v *interleaver) pauses(hold runner.Hold) int {
+	switch n := v.arrivals[lasting(hold, 0)]; {
+	case hold.Arrival > 0:
+		return 1
+	case n >= runner.MostSteps:
+		return runner.MostHolds
+	default:
+		return n + 1
+	}
 }
 
 func (v *interleaver) holdingAll(label string, group []suspect, length time.Duration) arm {
@@ -190,12 +221,22 @@ func (v *interleaver) sweep(sets [][]suspect, length time.Duration) *finding {
 			if v.hunting() {
 				v.want, v.shown = v.failure, v.failure
 			}
+		case t.own.Kind == runner.KindTimeout || t.Outside.Kind == runner.KindTimeout:
+			// A hang is dear, and more pauses of that thread would likely bring another.
+			slices.SortStableFunc(sets, func(a, b []suspect) int { return sameThread(a, group) - sameThread(b, group) })
 		case t.sight == failedOtherwise && len(group) > 1 && splits < 8:
 			// Some pause fails it in another way first, which may hide the one that is looked for.
 			sets, splits = slices.Insert(sets, min(len(sets), 2), group[len(group)/2:], group[:len(group)/2]), splits+1
 		}
 	}
 	return nil
+}
+
+func sameThread(a, b []suspect) int {
+	if a[0].Thread == b[0].Thread {
+		return 1
+	}
+	return 0
 }
 
 func (v *interleaver) pursue(group []suspect, length time.Duration) *finding {

@@ -68,7 +68,8 @@ func (v *interleaver) judge(found runner.Hold) *finding {
 // stretched returns an arm with a hold, and a wait made longer than the hold.
 func (v *interleaver) stretched(label string, hold runner.Hold, wait runner.Site) arm {
 	a := v.holding(label, hold)
-	a.Stretch = &runner.Pause{Site: wait.Place, For: hold.For*time.Duration(max(2, v.passing.arrivals()[lasting(hold, 0)])) + 100*time.Millisecond}
+	a.Stretch = &runner.Pause{Site: wait.Place, For: hold.For*time.Duration(1+v.pauses(hold)) + 100*time.Millisecond}
+	a.Limit = 0
 	return a
 }
 

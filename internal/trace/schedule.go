@@ -105,8 +105,8 @@ const (
 	firstGroup, groupGrowth = 8, 4
 )
 
-// suspects returns the holds of each thread, likeliest first. The last things that a thread did before the check are
-// the likeliest to come too late for it, and more so if they did come too late in a run that failed.
+// suspects returns the holds of each thread, likeliest first. The threads that worked last before the check are the
+// likeliest to come too late for it. The test's own comes second.
 func suspects(passing, failing schedule, failure runner.Failure) [][]suspect {
 	if len(passing) == 0 {
 		return nil
@@ -116,33 +116,46 @@ func suspects(passing, failing schedule, failure runner.Failure) [][]suspect {
 	if len(failing) > 0 {
 		inTime = failing.before(failing.check(failure))
 	}
-	var threads [][]suspect
-	lane, back, listed := map[string]int{}, map[string]int{}, map[runner.Hold]bool{}
+	var names []string
 	for _, p := range slices.Backward(passing[:check+1]) {
-		if _, known := lane[p.Thread]; !known {
-			lane[p.Thread], threads = len(threads), append(threads, nil)
+		if p.Thread != runner.TestThread && !slices.Contains(names, p.Thread) {
+			names = append(names, p.Thread)
 		}
-		back[p.Thread]++
-		s, line := suspect{point: p, pauses: 1, rank: back[p.Thread]}, p.everyArrival()
-		if listed[line] && (counts[line] <= fewArrivals || p.Arrival > 1) {
-			continue
-		}
-		listed[line] = true
-		if !p.syncs && p.Place.File != passing[check].Place.File {
-			s.rank *= plainStep
-		}
-		if inTime == nil || inTime[p.Hold] {
-			s.rank *= 2
-		}
-		if counts[line] <= fewArrivals {
-			s.Hold, s.pauses = line, counts[line]
-		}
-		threads[lane[p.Thread]] = append(threads[lane[p.Thread]], s)
 	}
-	for _, thread := range threads {
-		slices.SortStableFunc(thread, func(a, b suspect) int { return a.rank - b.rank })
+	var threads [][]suspect
+	for _, name := range slices.Insert(names, min(1, len(names)), runner.TestThread) {
+		threads = append(threads, passing[:check+1].of(name).ranked(counts, inTime, passing[check].Place.File))
 	}
 	return threads
+}
+
+// ranked returns one thread's suspects: first its last steps, and those round where it stood when a failing run made
+// the check. inTime holds the steps that came before the check in that run.
+func (s schedule) ranked(counts map[runner.Hold]int, inTime map[runner.Hold]bool, testFile string) []suspect {
+	stood := slices.IndexFunc(s, func(p point) bool { return inTime != nil && !inTime[p.Hold] })
+	var all []suspect
+	for i, p := range slices.Backward(s) {
+		each := suspect{point: p, pauses: 1, rank: len(s) - i}
+		if stood >= 0 {
+			each.rank = min(each.rank, 1+max(stood-i, i-stood))
+		}
+		if !p.syncs && p.Place.File != testFile {
+			each.rank *= plainStep
+		}
+		if n := counts[p.everyArrival()]; n <= fewArrivals {
+			each.Hold, each.pauses = p.everyArrival(), n
+		}
+		all = append(all, each)
+	}
+	slices.SortStableFunc(all, func(a, b suspect) int { return a.rank - b.rank })
+	// Of a line in a loop, the first arrival and the likeliest will do.
+	listed := map[runner.Hold]bool{}
+	return slices.DeleteFunc(all, func(each suspect) bool {
+		line := each.everyArrival()
+		again := listed[line] && each.Arrival != 1
+		listed[line] = true
+		return again
+	})
 }
 
 // groups cuts each thread's suspects into sets that are held together, likeliest set first. A set keeps to one thread,
@@ -181,7 +194,11 @@ func (s schedule) loops() [][]suspect {
 		}
 		p.Hold = p.everyArrival()
 		if i := byThread[p.Thread]; len(threads[i]) < firstGroup {
-			threads[i] = append(threads[i], suspect{point: p, pauses: counts[p.Hold]})
+			s := suspect{point: p, pauses: counts[p.Hold]}
+			if s.pauses == runner.MostSteps {
+				s.pauses = runner.MostHolds
+			}
+			threads[i] = append(threads[i], s)
 		}
 	}
 	return threads

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 )
 
@@ -31,7 +32,7 @@ func (f *fixer) awaitRead() string {
 		f.offer(d, "call `synctest.Wait` before reading")
 		return byHand
 	}
-	check := f.upToCheck(at)
+	at, check := f.upToCheck(at)
 	if len(check) == 0 || !onlyReads(at.source, check) {
 		return byHand
 	}
@@ -49,17 +50,27 @@ func (d *draft) addBefore(at located, lines string) {
 	d.splices[at.source] = append(d.splices[at.source], at.insert(at.Pos(), lines+"\n"))
 }
 
-// upToCheck returns the statements from a read to the check that failed, if one block holds them.
-func (f *fixer) upToCheck(at located) []ast.Stmt {
-	rest := at.block[slices.Index(at.block, at.Stmt):]
-	for i, statement := range rest {
-		for _, place := range f.Failure.Places {
-			if path.Base(place.File) == path.Base(at.name) && at.line(statement.Pos()) <= place.Line && place.Line <= at.line(statement.End()) {
-				return rest[:i+1]
+// upToCheck returns the statements from a read to the check that failed, in the nearest block that holds both.
+func (f *fixer) upToCheck(read located) (at located, check []ast.Stmt) {
+	fails := func(statement ast.Stmt) bool {
+		return slices.ContainsFunc(f.Failure.Places, func(place report.Place) bool {
+			return path.Base(place.File) == path.Base(read.name) && read.line(statement.Pos()) <= place.Line && place.Line <= read.line(statement.End())
+		})
+	}
+	ast.PreorderStack(read.fn.Body, nil, func(node ast.Node, parents []ast.Node) bool {
+		block := statementsOf(node)
+		first := slices.IndexFunc(block, func(s ast.Stmt) bool { return s.Pos() <= read.Pos() && read.End() <= s.End() })
+		if last := slices.IndexFunc(block, fails); 0 <= first && first <= last {
+			at, check = located{read.source, block[first], block, read.fn, &ast.FuncLit{Type: read.fn.Type, Body: read.fn.Body}}, block[first:last+1]
+			for _, parent := range parents {
+				if literal, ok := parent.(*ast.FuncLit); ok {
+					at.inner = literal
+				}
 			}
 		}
-	}
-	return nil
+		return true
+	})
+	return at, check
 }
 
 var acts = regexp.MustCompile(`^(?i:must)?(?i:acquire|add|apply|call|close|commit|connect|create|delete|dequeue|dial|do|enqueue|exec|execute|flush|inc|insert|` +
