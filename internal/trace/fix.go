@@ -21,12 +21,22 @@ func (q *inquiry) fix(found *finding) {
 		q.result.Fix = &report.TraceFix{Blocker: "the trace ended before a patch was tried"}
 		return
 	}
+	if q.twin != nil {
+		if q.result.Fix = (&report.TraceFix{Blocker: q.twin.result.Fix.Blocker}); q.twin.patch != nil {
+			q.tryPatches(found, []runner.Patch{*q.twin.patch})
+		}
+		return
+	}
 	patches, blocker := q.suite.Patches(q.ctx, found.Diagnosis)
 	q.result.Fix = &report.TraceFix{Blocker: blocker}
 	if len(patches) == 0 && blocker == "" {
 		q.result.Fix.Blocker = "dtplan has no patch for this"
 	}
-	for _, patch := range patches[:min(len(patches), patchesTried)] {
+	q.tryPatches(found, patches[:min(len(patches), patchesTried)])
+}
+
+func (q *inquiry) tryPatches(found *finding, patches []runner.Patch) {
+	for _, patch := range patches {
 		q.progress("verifying a patch: %s", patch.Summary)
 		originals := map[string][]byte{}
 		for name := range patch.Files {
@@ -48,7 +58,7 @@ func (q *inquiry) fix(found *finding) {
 			fix.Blocker = "the trace ended before the patch was verified; raise `--budget`"
 			return
 		}
-		q.verified = append(q.verified, verifiedPatch{fix, patch.Files, originals})
+		q.verified, q.patch = append(q.verified, verifiedPatch{fix, patch.Files, originals}), &patch
 		return
 	}
 }

@@ -93,7 +93,7 @@ func (t *tracer) follow(ctx context.Context, l lead, result *report.TraceResult,
 	}
 	switch {
 	case found != nil:
-		result.Verdict = report.VerdictFlaky
+		result.Verdict, q.found = report.VerdictFlaky, found
 		q.reproduce(found.Failing, found.rate)
 		q.askBase(found.Failing, found.rate)
 		q.joinEarlier()
@@ -158,7 +158,7 @@ func (q *inquiry) joinEarlier() {
 		e := earlier.result
 		sameRoot := r.Root != nil && e.Root != nil && *r.Root == *e.Root
 		samePolluters := r.Root == nil && e.Root == nil && len(r.Polluters) > 0 && slices.Equal(r.Polluters, e.Polluters)
-		if e.SameAs == "" && e.Cause == r.Cause && e.Package == r.Package && (sameRoot || samePolluters) {
+		if r.SameAs == "" && e.SameAs == "" && e.Cause == r.Cause && e.Package == r.Package && (sameRoot || samePolluters) {
 			r.SameAs, e.Also = e.Test, append(e.Also, r.Test)
 			return
 		}

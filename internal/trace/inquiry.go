@@ -46,6 +46,11 @@ type inquiry struct {
 	// unseen lists the conditions under which a run did not count, and lines what each repro line did.
 	unseen []unseenArm
 	lines  map[string]sight
+	// found is the proven cause, and twin the sibling from which it was taken.
+	found *finding
+	twin  *inquiry
+	// patch is the one that was verified.
+	patch *runner.Patch
 	// threads is what this round's first look at the test's threads showed.
 	threads *interleaver
 	// missed proves that a pause makes the test miss a deadline, once nothing better has been found.
@@ -118,6 +123,9 @@ func (q *inquiry) searchCauses() *finding {
 	}
 	if q.brokenByChange() || q.brokenLikeEarlier() {
 		return nil
+	}
+	if found := q.likeSibling(); found != nil {
+		return found
 	}
 	plan := steps
 	switch {

@@ -31,6 +31,10 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 	forced := moveSites(found.Failing, func(file string) ([]byte, []byte) { return originals[file], patch.Files[file] })
 	// The rarer the failure, the less twenty passes say.
 	runs := max(verifyRuns, 2*experiment.RunsToSee(found.rate))
+	if q.twin != nil && found.rate == 1 {
+		// The patch has passed them all on a sibling.
+		runs = experiment.FirstLook
+	}
 	held := 0
 	for run := range runs {
 		c := forced
@@ -54,6 +58,10 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 		return errors.New("the pause that failed the test is no longer reached, so its passes show nothing")
 	}
 	fix.Evidence = []report.TraceArm{{Condition: "patched, under the condition that failed", Runs: runs}}
+
+	if q.twin != nil {
+		return nil
+	}
 
 	// Other tests may pollute it too, and a patch that leaves CI's run red has not closed the chain.
 	if found.Cause == report.CausePolluter && q.failing != nil && len(q.failing.Tests) > len(forced.Tests) {
