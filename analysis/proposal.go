@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis/internal/answer"
 	"github.com/org/dtplan-action/analysis/internal/skeleton"
+	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -15,6 +16,11 @@ func CheckTest(test report.ProposedTest) error { return answer.CheckTest(test) }
 // It takes only exact replacements in the product's existing source.
 func Patched(patch report.ProposedPatch, read func(file string) ([]byte, error)) (map[string][]byte, error) {
 	return answer.Patched(patch, read)
+}
+
+// PatchedWithTests is Patched for a patch that may edit tests as well.
+func PatchedWithTests(patch report.ProposedPatch, read func(file string) ([]byte, error)) (map[string][]byte, error) {
+	return answer.PatchedIn(patch, read, source.Product, source.Example, source.Test)
 }
 
 // SchemaOf is AnswerSchema for a part of an answer, such as a test or a patch.

@@ -102,7 +102,7 @@ func (f *confirmer) confirm(ctx context.Context) (err error) {
 	f.Reset, f.CommandFor, f.Secrets = settings.Reset, settings.TestCommand, secrets()
 	f.Progress = func(line string) { fmt.Fprintln(f.stderr, "dtplan:", render.LogText(line)) }
 	if f.model != nil {
-		f.Ask = f.ask
+		f.Ask = asker(f.model)
 	}
 	result, err := confirm.Run(ctx, f.Request)
 	if err != nil {
@@ -125,10 +125,9 @@ func (f *confirmer) confirm(ctx context.Context) (err error) {
 	return nil
 }
 
-func (f *confirmer) ask(ctx context.Context, question string, schema json.RawMessage) (string, error) {
-	if err := f.model.Ready(); err != nil {
-		return "", err
+func asker(client *model.Client) func(context.Context, string, json.RawMessage) (string, error) {
+	return func(ctx context.Context, question string, schema json.RawMessage) (string, error) {
+		reply, err := client.Ask(ctx, model.Question{Text: question, Schema: schema})
+		return reply.Text, err
 	}
-	reply, err := f.model.Ask(ctx, model.Question{Text: question, Schema: schema})
-	return reply.Text, err
 }

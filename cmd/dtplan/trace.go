@@ -22,6 +22,7 @@ import (
 func traceCommand(c *console) *cobra.Command {
 	var request trace.Request
 	var from []string
+	var modelName string
 	cmd := &cobra.Command{
 		Use:   "trace [flags] [-- COMMAND...]",
 		Short: "Find out by experiment why a test failed",
@@ -45,11 +46,20 @@ Exit status: 0 nothing failed, 1 a test is flaky or broken or the command failed
 	flags.StringVar(&request.Base, "base", "", "also ask whether `REV` fails the same way")
 	flags.DurationVar(&request.Budget, "budget", experiment.DefaultBudget, "stop after this `time`, and report what is known")
 	flags.BoolVar(&request.Fix, "fix", false, "apply the patch, if it was verified")
+	flags.StringVar(&modelName, "model", "", "ask the model `PROVIDER/NAME` for a patch where dtplan has none")
 	flags.StringArrayVar(&request.Force, "force", nil, "run the test under a `condition` from a repro line, instead of tracing it")
 	output := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if request.Budget <= 0 {
 			return badInput(fmt.Errorf("--budget is %s; give a time such as 3m", request.Budget))
+		}
+		// Only the flag names a model: a trace wraps test jobs, whose environment may name one for other ends.
+		if modelName != "" {
+			client, err := c.openModel(modelName)
+			if err != nil {
+				return err
+			}
+			request.Ask = asker(client)
 		}
 		// Standard output is for the result, so the command's own output goes beside the progress.
 		request.Command, request.Stdout, request.Stderr = args, c.stderr, c.stderr

@@ -33,6 +33,9 @@ func (q *inquiry) fix(found *finding) {
 		q.result.Fix.Blocker = "dtplan has no patch for this"
 	}
 	q.tryPatches(found, patches[:min(len(patches), patchesTried)])
+	if q.request.Ask != nil {
+		q.propose(found)
+	}
 }
 
 func (q *inquiry) tryPatches(found *finding, patches []runner.Patch) {

@@ -4,6 +4,7 @@ package trace
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"time"
 
@@ -38,6 +39,8 @@ type Request struct {
 	Budget time.Duration
 	// Fix applies verified patches to the user's files.
 	Fix bool
+	// Ask, if set, has a model answer a question with JSON of that schema. It is asked for a patch where there is none.
+	Ask func(ctx context.Context, question string, schema json.RawMessage) (string, error)
 	// Force holds conditions, spelled as in a repro line, under which Test is run instead of being traced.
 	Force []string
 	// Reset is a shell line that resets outside state between runs.

@@ -3,6 +3,7 @@ package answer
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/analysis/internal/source"
@@ -15,6 +16,11 @@ const mostEdits, longestPatch = 12, 20_000
 // Patched returns the new contents of the files that a patch edits. It takes only exact replacements in source files
 // that are there already, and that are no tests. An error is a clause that repeats nothing of the patch.
 func Patched(patch report.ProposedPatch, read func(file string) ([]byte, error)) (map[string][]byte, error) {
+	return PatchedIn(patch, read, source.Product, source.Example)
+}
+
+// PatchedIn is Patched for files of the given kinds.
+func PatchedIn(patch report.ProposedPatch, read func(file string) ([]byte, error), kinds ...source.Kind) (map[string][]byte, error) {
 	if len(patch.Edits) == 0 {
 		return nil, errors.New("it changes nothing")
 	}
@@ -23,16 +29,16 @@ func Patched(patch report.ProposedPatch, read func(file string) ([]byte, error))
 		if size += len(edit.Old) + len(edit.New); i >= mostEdits || size > longestPatch {
 			return nil, errors.New("it is too long")
 		}
-		if err := replace(files, edit, read); err != nil {
+		if err := replace(files, edit, read, kinds); err != nil {
 			return nil, fmt.Errorf("its edit %d %w", i+1, err)
 		}
 	}
 	return files, nil
 }
 
-func replace(files map[string][]byte, edit report.Replacement, read func(string) ([]byte, error)) error {
+func replace(files map[string][]byte, edit report.Replacement, read func(string) ([]byte, error), kinds []source.Kind) error {
 	file := strings.TrimPrefix(edit.File, "./")
-	if kind := source.KindOf(file); !plainPath.MatchString(file) || syntax.LanguageOf(file) == "" || kind != source.Product && kind != source.Example {
+	if !plainPath.MatchString(file) || syntax.LanguageOf(file) == "" || !slices.Contains(kinds, source.KindOf(file)) {
 		return errors.New("is not in the product's source")
 	}
 	text, edited := files[file]

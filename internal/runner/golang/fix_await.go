@@ -122,10 +122,12 @@ func (f *fixer) repeatAssertions(at located, check []ast.Stmt) {
 		switch call := at.assertion(statement); {
 		case call != nil:
 			rest := string(at.text[at.offset(call.Args[1].Pos()):at.offset(call.Rparen)])
-			body, reads = append(body, fmt.Sprintf("%s.%s(%s, %s)", assert, lastName(call.Fun), collect, rest)), reads || canBePolled(rest)
+			line := fmt.Sprintf("%s.%s(%s, %s)", assert, lastName(call.Fun), collect, rest)
 			if call != last {
-				body[len(body)-1] = "if !" + body[len(body)-1] + " {\nreturn\n}"
+				// Only the check that came too early may fail on the way.
+				line = fmt.Sprintf("if !%s.%s(%s, %s) {\nreturn\n}", assert, lastName(call.Fun), at.spell(call.Args[0]), rest)
 			}
+			body, reads = append(body, line), reads || canBePolled(rest)
 		case isAssign && (assign.Tok == token.DEFINE || assign.Tok == token.ASSIGN):
 			body, reads = append(body, at.spell(assign)), reads || canBePolled(at.spell(assign))
 			defined = append(defined, declaredBy(assign)...)

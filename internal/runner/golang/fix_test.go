@@ -60,7 +60,7 @@ func TestA(t *testing.T) {
 			"\ttime.Sleep(time.Second) // here\n\trequire.True(t, done)\n", "wait on a channel"},
 		"an early testify assertion": {report.CauseInterleaving,
 			"\tn, err := s.Count() // here\n\trequire.NoError(t, err)\n\trequire.Equal(t, 2, n) // fails\n",
-			"\t\tn, err := s.Count()\n\t\tif !assert.NoError(c, err) {\n\t\t\treturn\n\t\t}\n\t\tassert.Equal(c, 2, n)\n\t}, 5*time.Second, time.Millisecond)\n}"},
+			"\t\tn, err := s.Count()\n\t\tif !assert.NoError(t, err) {\n\t\t\treturn\n\t\t}\n\t\tassert.Equal(c, 2, n)\n\t}, 5*time.Second, time.Millisecond)\n}"},
 		"an early read that later lines use": {report.CauseInterleaving,
 			"\tall := s.All() // here\n\trequire.Len(t, all, 2) // fails\n\tprint(all)\n", "time.Millisecond)\n\tall := s.All()\n\trequire.Len(t, all, 2)\n"},
 		"an early read in a package with a way to wait": {report.CauseInterleaving,
