@@ -53,7 +53,7 @@ func (r *Repo) unignored(ctx context.Context, options ...string) (fs.FS, error) 
 			known[name] = true
 		}
 	}
-	sparse, err := r.sparseFiles(ctx)
+	sparse, err := r.sparseFiles(ctx, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +61,8 @@ func (r *Repo) unignored(ctx context.Context, options ...string) (fs.FS, error) 
 }
 
 // sparseFiles returns the regular files of the index that git does not expect on disk.
-func (r *Repo) sparseFiles(ctx context.Context) (fs.FS, error) {
-	out, err := r.output(ctx, "ls-files", "-z", "-t", "--stage")
+func (r *Repo) sparseFiles(ctx context.Context, options ...string) (fs.FS, error) {
+	out, err := r.output(ctx, append(options, "ls-files", "-z", "-t", "--stage")...)
 	if err != nil {
 		return nil, err
 	}
