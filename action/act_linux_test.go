@@ -149,7 +149,7 @@ func TestTheWorkflowsOfInitPlanConfirmAndLeaveOneComment(t *testing.T) {
 	if !isolated(t) {
 		return
 	}
-	p, server, artifacts := newProject(t, pages, dropsAPage), pagesModel(t), t.TempDir()
+	p, server, artifacts := newProject(t, pages, dropsAPage), pagesModel(t, 0.9), t.TempDir()
 	dir := p.clone(p.pull.Base)
 	proposal, err := setup.Propose(os.DirFS(dir), setup.Options{Model: "anthropic/large", ModelURL: server.URL})
 	require.NoError(t, err)

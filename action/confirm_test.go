@@ -2,6 +2,7 @@ package action
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,9 +49,9 @@ var (
 	dropsAPage = files{"pages.go": strings.Replace(goodPages, "(n + size - 1)", "n", 1)}
 )
 
-func pagesModel(t *testing.T) *modeltest.Server {
+func pagesModel(t *testing.T, probability float64) *modeltest.Server {
 	answer, err := json.Marshal(githubtest.Object{"hypotheses": []githubtest.Object{{
-		"title": "The last page is dropped", "probability": 0.9, "evidence": []files{{"file": "pages.go", "quote": "return n / size"}},
+		"title": "The last page is dropped", "probability": probability, "evidence": []files{{"file": "pages.go", "quote": "return n / size"}},
 		"test":  report.ProposedTest{File: "last_page_test.go", Source: pagesTest, Name: "TestLastPage", Control: "TestFullPages"},
 		"patch": report.ProposedPatch{Edits: []report.Replacement{{File: "pages.go", Old: "n / size", New: "(n + size - 1) / size"}}},
 	}}})
@@ -64,7 +65,7 @@ func confirming(plan string) job {
 
 func TestConfirmingTestsTheMergeCommit(t *testing.T) {
 	t.Parallel()
-	p, server := newProject(t, pages, dropsAPage), pagesModel(t)
+	p, server := newProject(t, pages, dropsAPage), pagesModel(t, 0.9)
 	planned := p.run(job{with: withModel(server)})
 	assert.Equal(t, "true", planned.outputs["confirmable"])
 
@@ -94,6 +95,22 @@ func TestConfirmingTestsTheMergeCommit(t *testing.T) {
 	assert.NotRegexp(t, `(?m)At stake|:\.$|:\*\* $`, p.only(), "what the model left out is not filled with empty words")
 	assert.Len(t, server.Requests(), 1)
 	assert.Empty(t, p.pull.ReviewComments(), "the patched line has another number in the head")
+}
+
+func TestAQuietPlanGetsItsCommentOnceADefectIsReproduced(t *testing.T) {
+	t.Parallel()
+	p, server := newProject(t, pages, dropsAPage), pagesModel(t, 0.2)
+	planned := p.run(job{with: withModel(server)})
+	require.Empty(t, p.said())
+	assert.Equal(t, "true", planned.outputs["quiet"])
+	require.Equal(t, "true", planned.outputs["confirmable"])
+
+	run := p.pull.Run("success")
+	run.Upload(fmt.Sprint("answers-dtplan-", p.pull.Number), files{bot.AnswersFile: read(t, planned.outputs["answers-path"])})
+	run.Upload("dtplan-confirm-go-1", files{"confirm.json": read(t, p.run(confirming(planned.outputs["plan-path"])).outputs["confirm-path"])})
+	p.run(job{event: "workflow_run", payload: run.Event(), workspace: t.TempDir(), with: map[string]string{"model": "anthropic/large", "model-url": server.URL}})
+	assert.Regexp(t, "(?s)1 defect reproduced.*The last page is dropped.*func TestLastPage", p.only())
+	assert.Len(t, server.Requests(), 1)
 }
 
 func TestWithoutAPlanTheRulesFindingsGetTheirReach(t *testing.T) {
@@ -161,7 +178,7 @@ func TestAConfirmJobWaitsForTheAppUnlessItWillNotPlan(t *testing.T) {
 func TestAJobThatHasHadTheKeyConfirmsNothing(t *testing.T) {
 	t.Parallel()
 	p, sameJob := newProject(t, pages, dropsAPage), []string{"RUNNER_TEMP=" + t.TempDir()}
-	j := confirming(p.run(job{with: withModel(pagesModel(t)), env: sameJob}).outputs["plan-path"])
+	j := confirming(p.run(job{with: withModel(pagesModel(t, 0.9)), env: sameJob}).outputs["plan-path"])
 	for _, j.env = range [][]string{sameJob, {"DTPLAN_MODEL_KEY=" + modelKey}} {
 		done := p.run(j)
 		assert.Equal(t, exitBadInput, done.status)

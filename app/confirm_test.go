@@ -15,7 +15,7 @@ import (
 
 func TestAConfirmJobGetsTheModelsTestsAndItsResultJoinsTheComment(t *testing.T) {
 	w := smallWorld(t)
-	model := modeltest.Start(t, modeltest.Turn{Text: `{"hypotheses": [{"title": "Some hear nothing", "probability": 0.9,
+	model := modeltest.Start(t, modeltest.Turn{Text: `{"hypotheses": [{"title": "Some hear nothing", "probability": 0.2,
 		"evidence": [{"file": "hub/hub.go", "quote": "range h.subs["}],
 		"test": {"file": "hub/first_test.go", "source": "package hub\n\nfunc TestFirst() {}\n\nfunc TestSecond() {}\n", "name": "TestFirst", "control": "TestSecond"}}]}`})
 	s := w.start("DTPLAN_MODEL=openai/large", "DTPLAN_MODEL_URL="+model.URL, "DTPLAN_MODEL_KEY=stand-in-token-of-the-model", "DTPLAN_MODEL_INSTALLATIONS=1")
@@ -34,6 +34,7 @@ func TestAConfirmJobGetsTheModelsTestsAndItsResultJoinsTheComment(t *testing.T) 
 		plan, err := job.AwaitPlan(t.Context(), github.PullRequest{Number: pull.Number, HeadSHA: pull.Head}, 0)
 		require.NoError(t, err)
 		require.Equal(t, "TestFirst", plan.Scenarios[0].Test)
+		require.True(t, plan.Quiet && plan.Confirmable(), "an unlikely hypothesis is tested all the same")
 
 		result := report.NewConfirm()
 		result.Head, result.Results = plan.Head, []report.ConfirmResult{{Hypothesis: plan.Hypotheses[0].Key, Verdict: report.VerdictReproduced}}
