@@ -43,4 +43,7 @@ type Hold struct {
 	Arrival int
 	// For is 0 in a control, which must differ in nothing else.
 	For time.Duration
+	// Waits says that the pause stands for a wait which the test lacks. Only then may it make a coroutine yield where
+	// its code does not.
+	Waits bool
 }

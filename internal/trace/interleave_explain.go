@@ -73,6 +73,7 @@ func (v *interleaver) earlyRead(hold runner.Hold) (report.Place, bool) {
 	check := v.passing.check(v.want)
 	lines := v.passing[:check+1].of(runner.TestThread).where(func(p point) bool { return p.Place.File == v.passing[check].Place.File })
 	for _, p := range slices.Backward(lines[max(0, len(lines)-4):]) {
+		p.Waits = true
 		waiting := v.holding("with the test paused too", hold, lasting(p.Hold, 3*hold.For+50*time.Millisecond))
 		if v.more() && v.streakOf(waiting, passed, 3) {
 			return p.Place, true

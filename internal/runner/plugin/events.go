@@ -38,7 +38,13 @@ type Event struct {
 	Seconds float64 `json:"seconds,omitempty"`
 	Port    int     `json:"port,omitempty"`
 	Host    string  `json:"host,omitempty"`
+	Polls   bool    `json:"polls,omitempty"`
+
+	Thread string `json:"thread,omitempty"`
+	Syncs  bool   `json:"syncs,omitempty"`
 }
+
+func (e Event) duration() time.Duration { return time.Duration(e.Seconds * float64(time.Second)) }
 
 // Place returns the line that the event is about.
 func (e Event) Place() report.Place { return report.Place{File: e.File, Line: e.Line} }
@@ -106,7 +112,11 @@ func (r Run) Outcome() runner.Outcome {
 			}
 		case "site":
 			o.Sites = append(o.Sites, runner.Site{Kind: runner.SiteKind(e.Kind), Place: e.Place(), Call: e.call(), Fixed: e.Fixed,
-				Duration: time.Duration(e.Seconds * float64(time.Second)), Port: e.Port, Host: e.Host})
+				Polls: e.Polls, Duration: e.duration(), Port: e.Port, Host: e.Host})
+		case "step":
+			o.Steps = append(o.Steps, runner.Step{Place: e.Place(), Thread: e.Thread, At: e.duration(), Syncs: e.Syncs})
+		case "held":
+			o.Held++
 		case "done":
 			done = true
 		}

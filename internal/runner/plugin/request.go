@@ -38,6 +38,10 @@ type Request struct {
 	Stretch  *Pause            `json:"stretch,omitempty"`
 	BusyPort int               `json:"busy_port,omitempty"`
 	Offline  bool              `json:"offline,omitempty"`
+	// Steps asks for the steps of the last test. Marks says that it or Holds needs the project's code to be marked.
+	Steps bool   `json:"steps,omitempty"`
+	Holds []Hold `json:"holds,omitempty"`
+	Marks bool   `json:"marks,omitempty"`
 
 	// Own holds what only one plugin knows.
 	Own any `json:"own,omitempty"`
@@ -57,6 +61,14 @@ type Pause struct {
 	Seconds float64 `json:"seconds"`
 }
 
+// Hold is a runner.Hold.
+type Hold struct {
+	Pause
+	Thread  string `json:"thread"`
+	Arrival int    `json:"arrival"`
+	Waits   bool   `json:"waits"`
+}
+
 // NewRequest spells the conditions that are set from inside the process. It leaves Watch to a Watcher.
 func NewRequest(c runner.Conditions) Request {
 	r := Request{Tests: append([]string{}, c.Tests...), Reset: c.Reset, Probe: c.Probe, BusyPort: c.BusyPort, Offline: c.Offline,
@@ -67,7 +79,11 @@ func NewRequest(c runner.Conditions) Request {
 	if e := c.Exempt; e != nil {
 		r.Exempt = &Exemption{e.Sites, unixSeconds(e.Clock), e.Zone}
 	}
-	r.Hooks = len(r.Probe) > 0 || r.Random != nil || r.Clock != 0 || r.Exempt != nil || r.Delay != nil || r.Stretch != nil || r.BusyPort != 0 || r.Offline
+	for _, hold := range c.Holds {
+		r.Holds = append(r.Holds, Hold{Pause{hold.Place.File, hold.Place.Line, hold.For.Seconds()}, hold.Thread, hold.Arrival, hold.Waits})
+	}
+	r.Steps, r.Marks = c.Steps, c.Steps || len(c.Holds) > 0
+	r.Hooks = r.Marks || len(r.Probe) > 0 || r.Random != nil || r.Clock != 0 || r.Exempt != nil || r.Delay != nil || r.Stretch != nil || r.BusyPort != 0 || r.Offline
 	return r
 }
 

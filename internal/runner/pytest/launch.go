@@ -20,6 +20,7 @@ type launch struct {
 	Events   string `json:"events"`
 	Basetemp string `json:"basetemp"`
 	Hooks    bool   `json:"hooks"`
+	Marks    bool   `json:"marks"`
 	// Seed, if set, lets the project's plugin shuffle the list of tests.
 	Seed string `json:"seed,omitempty"`
 	// Only replaces the paths to collect, and Also adds to them.
@@ -127,7 +128,7 @@ func complaint(output string) string {
 	return lines[len(lines)-1]
 }
 
-func (l launch) key() string { return fmt.Sprint(l.Hooks, l.hashSeed, " ", l.zone, l.Only) }
+func (l launch) key() string { return fmt.Sprint(l.Hooks, l.Marks, l.hashSeed, " ", l.zone, l.Only) }
 
 func (s *suite) server(ctx context.Context, l launch) (*plugin.Server, error) {
 	return s.servers.Get(l.key(), func() (*plugin.Server, error) {

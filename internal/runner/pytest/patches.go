@@ -39,6 +39,8 @@ func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) (patches []runn
 	for _, site := range d.Sites {
 		if i := slices.IndexFunc(s.sites, func(e plugin.Event) bool { return e.Kind == string(site.Kind) && e.Place() == site.Place }); i >= 0 {
 			fix.Sites = append(fix.Sites, s.sites[i])
+		} else if site.Kind == runner.SiteRead {
+			fix.Sites = append(fix.Sites, plugin.Event{Kind: string(site.Kind), File: site.Place.File, Line: site.Place.Line})
 		}
 	}
 	if d.Cause != report.CauseBrittle && len(fix.State) > 0 {

@@ -25,7 +25,7 @@ const session = "."
 var Runner = runner.Runner{
 	Name: "pytest",
 	Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanIterate,
-		runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanExempt, runner.CanDelay, runner.CanPort, runner.CanNetwork},
+		runner.CanSeed, runner.CanClock, runner.CanZone, runner.CanExempt, runner.CanDelay, runner.CanHold, runner.CanPort, runner.CanNetwork},
 	Programs:  []string{"pytest", "py.test"},
 	ReadLog:   readLog,
 	ReadJUnit: readJUnit,

@@ -208,7 +208,7 @@ func (s *suite) execute(ctx context.Context, l launch, r plugin.Request, limit t
 	if err := r.Prepare(s.target.Scratch); err != nil {
 		return ran, err
 	}
-	l.Hooks = r.Hooks
+	l.Hooks, l.Marks = r.Hooks, r.Marks
 	if len(r.Tests) > 0 && s.narrow[r.Tests[len(r.Tests)-1]] {
 		for _, test := range r.Tests {
 			if !slices.Contains(l.Only, fileOf(test)) {

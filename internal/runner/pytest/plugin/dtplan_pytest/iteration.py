@@ -2,12 +2,9 @@
 
 import ast
 import builtins
-import importlib.machinery
 from typing import Any, Iterator
 
-from _pytest.assertion import rewrite
-
-from . import project, sites
+from . import marks, sites
 from .events import emit
 
 _HOOK = "_dtplan_walk"
@@ -54,24 +51,5 @@ class _Marker(ast.NodeTransformer):
 
 
 def install() -> None:
-    compile_plainly = builtins.compile
-    loader = importlib.machinery.SourceFileLoader
-    get_cached_code = loader.get_code
-
-    def compile_marked(source: Any, filename: Any, mode: str, flags: int = 0, *args: Any, **keywords: Any) -> Any:
-        path = project.relative(str(filename)) if mode == "exec" and not flags & ast.PyCF_ONLY_AST else None
-        if path:
-            tree = source if isinstance(source, ast.AST) else ast.parse(source, filename)
-            source = _Marker(tree, path).visit(tree)
-        return compile_plainly(source, filename, mode, flags, *args, **keywords)
-
-    def get_code(self: Any, name: str) -> Any:
-        if project.relative(self.path) is None:
-            return get_cached_code(self, name)
-        return compile_marked(self.get_data(self.path), self.path, "exec", dont_inherit=True)
-
-    # Bytecode on disk has no marks. None is written either: see plugin.py.
-    loader.get_code = get_code  # type: ignore[method-assign,assignment]
-    rewrite._read_pyc = lambda *args, **keywords: None
-    builtins.compile = compile_marked
+    marks.markers.append(lambda tree, path: _Marker(tree, path).visit(tree))
     setattr(builtins, _HOOK, _walk)

@@ -34,10 +34,13 @@ def _install_hooks() -> None:
     events.send_to(_launch["events"])
     relocate.install()
     if _launch.get("hooks"):
-        from . import chance, clock, iteration, network, timing
+        from . import chance, clock, holds, iteration, marks, network, timing
 
         for module in (chance, clock, iteration, network, timing):
             module.install()
+        if _launch.get("marks"):
+            holds.install()
+        marks.install()
         request = _launch.get("request", {})
         sites.request["probe"] = request.get("probe", ()) if request else ("random", "clock")
         if "random" in request:

@@ -40,7 +40,7 @@ def _lengthen(seconds: float) -> float:
     if place is None or threading.current_thread() is not threading.main_thread():
         return seconds
     if seconds > 0 and project.is_test_code(place[0]) and sites.request.get("probe"):
-        sites.reach("deadline" if _polls(place) else "sleep", place, seconds=seconds)
+        sites.reach("deadline" if _polls(place) else "sleep", place, seconds=seconds, polls=_polls(place))
     return seconds + sites.pause("stretch", place)
 
 
@@ -78,7 +78,8 @@ def _hook_tasks() -> None:
     sleep, create_task = asyncio.sleep, asyncio.BaseEventLoop.create_task
 
     async def late(work: Any, seconds: float) -> Any:
-        await sleep(seconds)
+        # A task starts in its turn however slow the machine is, so it is the whole loop that must stand still.
+        _sleep(seconds)
         return await work
 
     def create(loop: Any, work: Any, **keywords: Any) -> Any:

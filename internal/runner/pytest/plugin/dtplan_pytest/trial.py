@@ -52,6 +52,10 @@ class Trial:
                 watch.reset(request.get("reset", []))
             self._set_conditions(item, first=index == 0, last=last)
             self._run_one(item, items[index + 1 : index + 2])
+            if last and request.get("marks"):
+                from . import holds
+
+                holds.end()
             if watch and request.get("survey"):
                 watch.survey(request["survey"], item.dtplan_name)
 
@@ -69,6 +73,10 @@ class Trial:
             from . import clock
 
             clock.release(request["clock"])
+        if last and request.get("marks"):
+            from . import holds
+
+            holds.begin(request, getattr(item, "function", None))
 
     def _run_one(self, item: Any, following: List[Any]) -> None:
         # pytest tears down only what the next test does not share, and a test shares everything with itself.

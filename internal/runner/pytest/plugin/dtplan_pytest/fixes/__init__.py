@@ -17,6 +17,7 @@ _FIXERS: Dict[str, Callable[[Case], Iterator[Patch]]] = {
     "clock": conditions.pin_clock,
     "timezone": conditions.name_zone,
     "async-wait": conditions.wait,
+    "interleaving": conditions.wait_to_read,
     "port": conditions.any_port,
 }
 

@@ -11,6 +11,7 @@ from .case import Blocked, Case
 from .patch import File, Patch
 
 _WAIT_SECONDS = 10
+_WAITS = "wait until the asserted condition holds, for up to {} s".format(_WAIT_SECONDS)
 _COMPARISONS = {"assertEqual": "==", "assertIn": "in", "assertGreater": ">", "assertGreaterEqual": ">=", "assertIs": "is"}
 
 
@@ -91,26 +92,52 @@ def _condition(file: File, statement: ast.stmt) -> Optional[str]:
     return _text(file, call.args[0]) if name == "assertTrue" else None
 
 
+def _from_line(file: File, line: int) -> List[ast.stmt]:
+    """Returns the statement that starts at a line, and the rest of its block."""
+    blocks = (getattr(node, field, None) for node in ast.walk(file.tree) for field in ("body", "orelse", "finalbody"))
+    return next((b[i:] for b in blocks if isinstance(b, list) for i, node in enumerate(b) if node.lineno == line), [])
+
+
+def _poll(file: File, condition: str, body: List[str]) -> List[str]:
+    now = _member(file, "time", "monotonic") + "()"
+    unmet = "not " + (condition if re.fullmatch(r"[\w.]+(\(\))?", condition) else "({})".format(condition))
+    head = ["deadline = {} + {}".format(now, _WAIT_SECONDS), "while {} and {} < deadline:".format(unmet, now)]
+    return head + ["    " + line for line in body]
+
+
 def wait(case: Case) -> Iterator[Patch]:
     sleeps = [site for site in case.sites if site["kind"] == "sleep"]
     if not sleeps:
         raise Blocked("the sleep that the test waits with was not found")
-    site = sleeps[0]
-    patch = Patch("wait until the asserted condition holds, for up to {} s".format(_WAIT_SECONDS))
-    file = patch.file(site["file"])
-    bodies: List[List[ast.stmt]] = [
-        n.body for n in ast.walk(file.tree) if isinstance(getattr(n, "body", None), list) and hasattr(n, "body")
-    ]
-    pairs = [(a, b) for body in bodies for a, b in zip(body, body[1:]) if a.lineno == site["line"] and isinstance(a, ast.Expr)]
-    condition = _condition(file, pairs[0][1]) if pairs else None
+    patch = Patch(_WAITS)
+    file = patch.file(sleeps[0]["file"])
+    rest = _from_line(file, sleeps[0]["line"])
+    condition = _condition(file, rest[1]) if len(rest) > 1 and isinstance(rest[0], ast.Expr) else None
     if condition is None:
         raise Blocked("no assertion follows the sleep directly, so the condition to wait for is unknown")
-    sleep, now = pairs[0][0], _member(file, "time", "monotonic") + "()"
-    pause = file.text(sleep)[0].partition("(")[0] + "(0.01)"
-    unmet = "not " + (condition if re.fullmatch(r"[\w.]+(\(\))?", condition) else "({})".format(condition))
-    loop = ["deadline = {} + {}".format(now, _WAIT_SECONDS), "while {} and {} < deadline:".format(unmet, now), "    " + pause]
-    file.insert(sleep.lineno, loop, file.indent(sleep))
+    sleep = rest[0]
+    file.insert(sleep.lineno, _poll(file, condition, [file.text(sleep)[0].partition("(")[0] + "(0.01)"]), file.indent(sleep))
     file.remove(sleep)
+    yield patch
+
+
+def wait_to_read(case: Case) -> Iterator[Patch]:
+    """Waits before an assertion that comes too early. If the line above it does the reading, that is done again."""
+    read = next((site for site in case.sites if site["kind"] == "read"), None)
+    if read is None:
+        return
+    patch = Patch(_WAITS)
+    file = patch.file(read["file"])
+    rest = _from_line(file, read["line"])
+    again = file.text(rest.pop(0)) if len(rest) > 1 and isinstance(rest[0], ast.Assign) else []
+    condition = _condition(file, rest[0]) if rest else None
+    if condition is None:
+        raise Blocked("no assertion follows the read directly, so the condition to wait for is unknown")
+    line = rest[0].lineno
+    functions = [n for n in ast.walk(file.tree) if isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef))]
+    awaits = isinstance([n for n in functions if n.lineno <= line <= file.end(n)][-1], ast.AsyncFunctionDef)
+    sleep = "await " + _member(file, "asyncio", "sleep") if awaits else _member(file, "time", "sleep")
+    file.insert(file.above(rest[0]), _poll(file, condition, [sleep + "(0.01)"] + again), file.indent(rest[0]))
     yield patch
 
 
