@@ -54,6 +54,14 @@ func TestReadsGotestsum(t *testing.T) {
 	}, spelled(readJUnit(cases)))
 }
 
+func TestFailedCheckOutranksTheBubblesPanic(t *testing.T) {
+	const crash = "panic: deadlock: main bubble goroutine has exited but blocked goroutines remain"
+	for said, want := range map[string]string{"    a_test.go:9: too early\n": `failure "too early"`, "": `panic "` + crash + `"`} {
+		log := "--- FAIL: TestTick (0.00s)\n" + said + crash + " [recovered, repanicked]\n\ngoroutine 7 [running]:\ntesting.tRunner.func1()\n\t/go/src/testing/testing.go:1 +0x1\nFAIL\tm/a\t0.1s\n"
+		assert.Equal(t, []string{"a TestTick " + want}, spelled(readLog(log)))
+	}
+}
+
 func TestOneNameInTwoPackagesIsTwoTests(t *testing.T) {
 	symptoms := readJUnit([]junit.Case{
 		{Suite: "m/a", Class: "a", Name: "TestGet", Failed: true, Text: "    a_test.go:3: no"},

@@ -104,7 +104,9 @@ func (run *testRun) failure(isLog func(report.Place) bool) runner.Failure {
 	if run.race != nil {
 		return runner.Failure{Kind: runner.KindRace, Message: raceMessage, Race: run.race, Places: run.race}
 	}
-	if run.fatal.Kind != "" {
+	// A check that ends a synctest test early leaves its goroutines blocked, and that is what then panics.
+	cutShort := len(run.messages) > 0 && strings.Contains(run.fatal.Message, "main bubble goroutine has exited")
+	if run.fatal.Kind != "" && !cutShort {
 		return run.fatal
 	}
 	if run.inSuite.Kind != "" {
