@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/gocmd"
 )
 
 // aim takes the whole package, so that its new test files share one build.
@@ -32,17 +33,17 @@ func reaching(ctx context.Context, target runner.Target, file string) (targets [
 	if !strings.HasSuffix(file, ".go") {
 		return nil, false
 	}
-	calls := invocations(ctx, target)
-	var packages []listed
+	calls := gocmd.Invocations(ctx, target)
+	var packages []gocmd.Listed
 	all = true
 	for _, call := range defaultInvocations(target) {
 		if len(calls) > 0 {
-			call.build, call.env = calls[0].build, calls[0].env
+			call.Build, call.Env = calls[0].Build, calls[0].Env
 		}
-		found, err := call.list(ctx, call.packages...)
+		found, err := call.List(ctx, call.Packages...)
 		packages, all = append(packages, found...), all && err == nil
 	}
-	own := slices.IndexFunc(packages, func(p listed) bool { return p.Dir == filepath.Dir(filepath.Join(target.Root, file)) })
+	own := slices.IndexFunc(packages, func(p gocmd.Listed) bool { return p.Dir == filepath.Dir(filepath.Join(target.Root, file)) })
 	if own < 0 || !slices.Contains(packages[own].GoFiles, filepath.Base(file)) {
 		return nil, false
 	}

@@ -19,7 +19,11 @@ import (
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/code"
+	"github.com/org/dtplan-action/internal/runner/golang/gocmd"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
+	"github.com/org/dtplan-action/internal/runner/golang/instrument"
 )
 
 // variant is a way to build the test binary. Each is built when a run first needs it, since they cost more in turn.
@@ -67,11 +71,11 @@ func (s *suite) build(ctx context.Context, v variant) (string, error) {
 	args := slices.Concat([]string{"test", "-c", "-o", path, "-overlay", list, "-vet=off"},
 		// GOFLAGS may turn these on.
 		[]string{"-cover=false", "-trimpath=false", "-race=" + strconv.FormatBool(v.race)},
-		s.call.build, []string{s.linkerFlags(), s.pkg.ImportPath})
+		s.call.Build, []string{s.linkerFlags(), s.pkg.ImportPath})
 	tool := s.tool
 	// What an interrupted build leaves behind then goes with the rest.
-	tool.env = append(slices.Clip(tool.env), "GOTMPDIR="+dir)
-	if _, err := tool.goCommand(ctx, args...); err != nil {
+	tool.Env = append(slices.Clip(tool.Env), "GOTMPDIR="+dir)
+	if _, err := tool.GoCommand(ctx, args...); err != nil {
 		return "", err
 	}
 	if _, err := os.Stat(path); err != nil {
@@ -90,35 +94,35 @@ func binaryName(importPath string) string {
 // linkerFlags adds ours to the user's, since the go command heeds only the last -ldflags.
 func (s *suite) linkerFlags() string {
 	flags := "-ldflags="
-	for _, flag := range append(strings.Fields(s.goEnv.GOFLAGS), s.call.build...) {
+	for _, flag := range append(strings.Fields(s.goEnv.GOFLAGS), s.call.Build...) {
 		if strings.HasPrefix(flag, "-ldflags=") {
 			flags = flag + " "
 		}
 	}
 	// Like "go test", leave out debug information, which halves the time to link.
 	flags += "-s -w"
-	if atLeast(s.goEnv.GOVERSION, "go1.23") {
+	if gocmd.AtLeast(s.goEnv.GOVERSION, "go1.23") {
 		flags += " -checklinkname=0"
 	}
 	return flags
 }
 
-func (s *suite) overlay(v variant) (overlay, error) {
-	files, src := overlay{}, filepath.Join(s.goEnv.GOROOT, "src")
+func (s *suite) overlay(v variant) (instrument.Overlay, error) {
+	files, src := instrument.Overlay{}, filepath.Join(s.goEnv.GOROOT, "src")
 	for name, text := range s.target.Patch {
 		files[filepath.Join(s.target.Root, name)] = text
 	}
 	if s.unhooked != nil {
 		return files, nil
 	}
-	if err := files.hookTesting(src); err != nil {
+	if err := files.HookTesting(src); err != nil {
 		return nil, err
 	}
 	if s.specs {
 		files[filepath.Join(s.pkg.Dir, "dtplan_ginkgo_test.go")] = fmt.Appendf(nil, specGlue, strings.TrimSuffix(s.pkg.Name, "_test"))
 	}
 	if v.patched {
-		if err := files.hookRuntime(src, s.goEnv.GOVERSION); err != nil {
+		if err := files.HookRuntime(src, s.goEnv.GOVERSION); err != nil {
 			return nil, err
 		}
 	}
@@ -135,26 +139,26 @@ func (s *suite) overlay(v variant) (overlay, error) {
 		switch path := filepath.Join(s.target.Root, name); {
 		case err != nil:
 			// Its syntax is newer than dtplan, or the compiler is about to say what is wrong with it.
-		case v.instrumented && !ast.IsGenerated(file.file):
-			files[path] = file.instrumented(s.names)
+		case v.instrumented && !ast.IsGenerated(file.File):
+			files[path] = instrument.File(file, s.names)
 		default:
-			files[path] = file.withHookImport()
+			files[path] = instrument.WithHookImport(file)
 		}
 	}
 	return files, nil
 }
 
-func (s *suite) parse(set *token.FileSet, name string) (*source, error) {
+func (s *suite) parse(set *token.FileSet, name string) (*code.Source, error) {
 	text, err := s.read(name)
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(set, name, text, s.names)
+	return code.ParseSource(set, name, text, s.names)
 }
 
 // parseAll returns those of the repository's files in the binary that parse.
-func (s *suite) parseAll(set *token.FileSet) []*source {
-	var files []*source
+func (s *suite) parseAll(set *token.FileSet) []*code.Source {
+	var files []*code.Source
 	for _, name := range s.ownFiles() {
 		if file, err := s.parse(set, name); err == nil {
 			files = append(files, file)
@@ -163,10 +167,10 @@ func (s *suite) parseAll(set *token.FileSet) []*source {
 	return files
 }
 
-func (s *suite) writeOverlay(files overlay, dir string) (string, error) {
+func (s *suite) writeOverlay(files instrument.Overlay, dir string) (string, error) {
 	list := struct{ Replace map[string]string }{map[string]string{}}
-	if s.call.overlay != "" {
-		text, err := os.ReadFile(within(s.call.dir, s.call.overlay))
+	if s.call.Overlay != "" {
+		text, err := os.ReadFile(gocmd.Within(s.call.Dir, s.call.Overlay))
 		if err = errors.Join(err, json.Unmarshal(text, &list)); err != nil {
 			return "", fmt.Errorf("-overlay: %w", err)
 		}
@@ -210,9 +214,9 @@ func (s *suite) selfTest(ctx context.Context, path string) error {
 // buildError picks the compiler's first complaint out of what the go command said.
 func (s *suite) buildError(err error) error {
 	for line := range strings.Lines(err.Error()) {
-		if match := compileError.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
+		if match := golog.CompileError.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
 			number, _ := strconv.Atoi(match[2])
-			return &runner.BuildError{Message: match[3], Place: report.Place{File: s.relative(within(s.call.dir, match[1])), Line: number}, Output: err.Error()}
+			return &runner.BuildError{Message: match[3], Place: report.Place{File: s.relative(gocmd.Within(s.call.Dir, match[1])), Line: number}, Output: err.Error()}
 		}
 	}
 	return err

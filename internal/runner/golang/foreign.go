@@ -10,6 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/org/dtplan-action/internal/runner/golang/code"
+	"github.com/org/dtplan-action/internal/runner/golang/gocmd"
+	"github.com/org/dtplan-action/internal/runner/golang/instrument"
 )
 
 var (
@@ -19,7 +23,7 @@ var (
 )
 
 // foreignPackages returns the packages that start goroutines, in the modules that the repository's code imports.
-func (s *suite) foreignPackages() []listed {
+func (s *suite) foreignPackages() []gocmd.Listed {
 	imported := map[string]bool{}
 	for _, p := range s.own {
 		for _, importPath := range p.Imports {
@@ -32,7 +36,7 @@ func (s *suite) foreignPackages() []listed {
 			modules[p.Module.Path] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.foreign), func(p listed) bool {
+	return slices.DeleteFunc(slices.Clone(s.foreign), func(p gocmd.Listed) bool {
 		return !modules[p.Module.Path] || !slices.ContainsFunc(p.GoFiles, func(name string) bool {
 			text, _ := os.ReadFile(filepath.Join(p.Dir, name))
 			return startsGoroutine.Match(text)
@@ -41,18 +45,18 @@ func (s *suite) foreignPackages() []listed {
 }
 
 // foreignName spells a dependency's file as in "example.com/mod@v1.2.3/pkg/file.go".
-func foreignName(p listed, file string) string {
+func foreignName(p gocmd.Listed, file string) string {
 	importPath, _, _ := strings.Cut(p.ImportPath, " ")
 	return path.Join(p.Module.Path+"@"+p.Module.Version+strings.TrimPrefix(importPath, p.Module.Path), file)
 }
 
 func (s *suite) isForeign(file string) bool {
-	return strings.Contains(file, "@") && slices.ContainsFunc(s.foreign, func(p listed) bool { return foreignName(p, "") == path.Dir(file) })
+	return strings.Contains(file, "@") && slices.ContainsFunc(s.foreign, func(p gocmd.Listed) bool { return foreignName(p, "") == path.Dir(file) })
 }
 
 // reachForeign lets the steps of dependencies be held. The go command refuses to overlay the module cache, so each
 // module is replaced with a link to itself.
-func (s *suite) reachForeign(files overlay) error {
+func (s *suite) reachForeign(files instrument.Overlay) error {
 	links, replacements := map[string]string{}, ""
 	for _, p := range s.foreignPackages() {
 		dir := p.Dir
@@ -72,8 +76,8 @@ func (s *suite) reachForeign(files overlay) error {
 		}
 		for _, name := range p.GoFiles {
 			text, _ := os.ReadFile(filepath.Join(p.Dir, name))
-			if file, err := parseSource(token.NewFileSet(), foreignName(p, name), text, s.names); err == nil {
-				files[filepath.Join(dir, name)], s.lines[file.name] = file.stepped(), strings.SplitAfter(string(text), "\n")
+			if file, err := code.ParseSource(token.NewFileSet(), foreignName(p, name), text, s.names); err == nil {
+				files[filepath.Join(dir, name)], s.lines[file.Path] = instrument.Stepped(file), strings.SplitAfter(string(text), "\n")
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
@@ -105,7 +106,7 @@ func openSpecs(ctx context.Context, target runner.Target) (*specSuite, error) {
 	if inner.unhooked != nil {
 		return nil, inner.unhooked
 	}
-	s := &specSuite{suite: inner, flags: inner.call.takeGinkgoFlags(), orders: map[string][]*spec{}, byName: map[string]*spec{}}
+	s := &specSuite{suite: inner, flags: inner.call.TakeGinkgoFlags(), orders: map[string][]*spec{}, byName: map[string]*spec{}}
 	i := slices.IndexFunc(s.suiteTests, s.selects)
 	if i < 0 {
 		return nil, fmt.Errorf("no test of %s calls RunSpecs", s.pkg.ImportPath)
@@ -113,7 +114,7 @@ func openSpecs(ctx context.Context, target runner.Target) (*specSuite, error) {
 	s.test = s.suiteTests[i]
 	specs, err := s.order(ctx, s.seed(1))
 	for _, each := range specs {
-		s.byName[oneLine(each.Text)] = each
+		s.byName[golog.OneLine(each.Text)] = each
 	}
 	inner.specPlace = func(name string) report.Place {
 		if found := s.named(name); found != nil {
@@ -130,7 +131,7 @@ func (s *specSuite) place(at specLocation) report.Place {
 
 func (s *specSuite) seed(n int) string {
 	if s.flags["randomize-all"] != nil {
-		return strconv.Itoa(n) + everySpec
+		return strconv.Itoa(n) + golog.EverySpec
 	}
 	return strconv.Itoa(n)
 }
@@ -139,7 +140,7 @@ var bracketed = regexp.MustCompile(`\[[^\[\]]*\]`)
 
 // named finds a spec. A log puts labels in brackets after a name, or within it, where the text may have brackets too.
 func (s *specSuite) named(name string) *spec {
-	for text := oneLine(name); ; {
+	for text := golog.OneLine(name); ; {
 		if found := s.byName[text]; found != nil {
 			return found
 		}
@@ -149,7 +150,7 @@ func (s *specSuite) named(name string) *spec {
 		}
 		text = text[:open]
 	}
-	bare := func(text string) string { return oneLine(bracketed.ReplaceAllString(text, "")) }
+	bare := func(text string) string { return golog.OneLine(bracketed.ReplaceAllString(text, "")) }
 	var found *spec
 	for text, each := range s.byName {
 		if bare(text) == bare(name) {
@@ -178,7 +179,7 @@ func (s *specSuite) order(ctx context.Context, seed string) ([]*spec, error) {
 	if specs, known := s.orders[seed]; known {
 		return specs, nil
 	}
-	path, err := s.binary(ctx, variant{race: s.call.race})
+	path, err := s.binary(ctx, variant{race: s.call.Race})
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +192,7 @@ func (s *specSuite) order(ctx context.Context, seed string) ([]*spec, error) {
 	specs := toldSpecs(events)
 	if len(specs) == 0 {
 		t := readOutput(string(ran.Output))
-		return nil, errors.New("a dry run of the suite lists no specs: " + t.lastWords())
+		return nil, errors.New("a dry run of the suite lists no specs: " + t.LastWords())
 	}
 	s.seeds, s.orders[seed] = append(s.seeds, seed), specs
 	return specs, nil
@@ -231,10 +232,10 @@ func (s *specSuite) leadIn(last *spec) []string {
 }
 
 func (s *specSuite) Tests(ctx context.Context, test, seed string) ([]string, error) {
-	if strings.HasSuffix(seed, everySpec) {
+	if strings.HasSuffix(seed, golog.EverySpec) {
 		s.flags["randomize-all"] = []string{""}
 	}
-	number, _ := strconv.Atoi(cmp.Or(strings.TrimSuffix(seed, everySpec), "1"))
+	number, _ := strconv.Atoi(cmp.Or(strings.TrimSuffix(seed, golog.EverySpec), "1"))
 	specs, err := s.order(ctx, s.seed(number))
 	var tests []string
 	traced, seen := s.named(test), map[string]bool{}
@@ -249,7 +250,7 @@ func (s *specSuite) Tests(ctx context.Context, test, seed string) ([]string, err
 		case traced != nil && each.Text == traced.Text:
 			tests = append(tests, test)
 		case each.Report.State == "passed":
-			tests = append(tests, oneLine(each.Text))
+			tests = append(tests, golog.OneLine(each.Text))
 		}
 		seen[each.Text] = true
 	}
@@ -355,9 +356,9 @@ func (s *specSuite) specOutcome(ran proc.Result, events []hook.Event, chosen sel
 			result.Status, result.Failure = s.specStatus(ended[i])
 		}
 		if len(outputs) == len(begun) {
-			if t := readOutput(outputs[i]); t.raced != nil {
+			if t := readOutput(outputs[i]); t.Raced != nil {
 				result.Status, result.Besides = runner.Failed, result.Failure
-				result.Failure = s.located(runner.Failure{Kind: runner.KindRace, Message: raceMessage, Race: t.raced, Places: t.raced})
+				result.Failure = s.located(runner.Failure{Kind: runner.KindRace, Message: golog.RaceMessage, Race: t.Raced, Places: t.Raced})
 			}
 		}
 		failed = failed || result.Status == runner.Failed && i < len(ended)
@@ -381,7 +382,7 @@ func (s *specSuite) specStatus(ended *spec) (runner.Status, runner.Failure) {
 	case "skipped":
 		return runner.Skipped, runner.Failure{}
 	default:
-		return runner.Failed, specFailure(r.State, r.Failure.Message, r.Failure.ForwardedPanic, s.place(r.Failure.Location))
+		return runner.Failed, golog.SpecFailure(r.State, r.Failure.Message, r.Failure.ForwardedPanic, s.place(r.Failure.Location))
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/org/dtplan-action/internal/junit"
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/gocmd"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 )
 
 // Runner is go test, by itself or under gotestsum.
@@ -23,9 +25,9 @@ var Runner = runner.Runner{
 		runner.CanNetwork, runner.CanHalt, runner.CanExempt, runner.CanHold, runner.CanForeign, runner.CanSelect,
 	},
 	Programs:   []string{"go", "ginkgo"},
-	ReadLog:    readTests,
-	ReadJUnit:  func(cases []junit.Case) []runner.Symptom { return withParents(readJUnit(cases)) },
-	RanNothing: ranNothing,
+	ReadLog:    golog.ReadTests,
+	ReadJUnit:  func(cases []junit.Case) []runner.Symptom { return golog.WithParents(golog.ReadJUnit(cases)) },
+	RanNothing: golog.RanNothing,
 	Retried:    retried,
 	Rerun:      rerun,
 	Find:       find,
@@ -36,25 +38,12 @@ var Runner = runner.Runner{
 	Overlays:   true,
 	Suspects:   func(s runner.Suite, tests []string) []string { return s.(*suite).suspects(tests) },
 	Complaints: func(s runner.Suite, f runner.Failure) runner.Failure { return s.(*suite).complaints(f) },
-	Env:        func(s runner.Suite) []string { return s.(*suite).call.env },
-}
-
-func readTests(log string) []runner.Symptom {
-	return withParents(slices.DeleteFunc(readLog(log), isSpec))
-}
-
-func withParents(symptoms []runner.Symptom) []runner.Symptom {
-	for i, s := range symptoms {
-		if top := topLevel(s.Test); top != s.Test {
-			symptoms[i].Within = top
-		}
-	}
-	return symptoms
+	Env:        func(s runner.Suite) []string { return s.(*suite).call.Env },
 }
 
 func rerun(s runner.Symptom) string {
 	pkg := cmp.Or(s.Package, "./...")
-	if first, _, _ := strings.Cut(pkg, "/"); !strings.Contains(first, ".") || isDirectory(pkg) {
+	if first, _, _ := strings.Cut(pkg, "/"); !strings.Contains(first, ".") || gocmd.IsDirectory(pkg) {
 		// gotestsum gives the path from the module's root.
 		pkg = "./..."
 	}
@@ -69,11 +58,6 @@ func rerun(s runner.Symptom) string {
 		args = append(args, "-run", runPattern(s.Test))
 	}
 	return proc.Join(args)
-}
-
-func topLevel(test string) string {
-	top, _, _ := strings.Cut(test, "/")
-	return top
 }
 
 // runPattern returns the value of -run that picks exactly these tests and subtests.
@@ -91,25 +75,25 @@ func runPattern(tests ...string) string {
 // find takes "TestName", "TestName/subtest" or "path/to/pkg.TestName".
 func find(ctx context.Context, target runner.Target, test string) ([]runner.Symptom, error) {
 	within := ""
-	if dot := strings.Index(test, ".Test"); dot > 0 && !goTestName.MatchString(test) {
+	if dot := strings.Index(test, ".Test"); dot > 0 && !golog.GoTestName.MatchString(test) {
 		within, test = strings.TrimPrefix(test[:dot], "./"), test[dot+1:]
 	}
-	if _, err := proc.LookPath("go", target.Dir, target.Env); err != nil || !goTestName.MatchString(test) {
+	if _, err := proc.LookPath("go", target.Dir, target.Env); err != nil || !golog.GoTestName.MatchString(test) {
 		return nil, nil
 	}
-	declared := regexp.MustCompile(`(?m)^func ` + regexp.QuoteMeta(topLevel(test)) + `\(`)
-	calls := invocations(ctx, target)
+	declared := regexp.MustCompile(`(?m)^func ` + regexp.QuoteMeta(golog.TopLevel(test)) + `\(`)
+	calls := gocmd.Invocations(ctx, target)
 	if len(calls) == 0 {
 		calls = defaultInvocations(target)
 	}
 	var symptoms []runner.Symptom
 	var fault error
 	for _, call := range calls {
-		packages, err := call.list(ctx, call.packages...)
+		packages, err := call.List(ctx, call.Packages...)
 		fault = cmp.Or(fault, err)
 		for _, p := range packages {
 			known := slices.ContainsFunc(symptoms, func(s runner.Symptom) bool { return s.Package == p.ImportPath })
-			if !known && (within == "" || p.isNamed(within)) && p.hasTestFile(declared.Match) {
+			if !known && (within == "" || p.IsNamed(within)) && p.HasTestFile(declared.Match) {
 				symptoms = append(symptoms, runner.Symptom{Package: p.ImportPath, Test: strings.ReplaceAll(test, " ", "_")})
 			}
 		}

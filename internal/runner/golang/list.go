@@ -3,6 +3,7 @@ package golang
 import (
 	"context"
 	"fmt"
+	"go/token"
 	"math/rand"
 	"regexp"
 	"slices"
@@ -11,6 +12,9 @@ import (
 	"time"
 
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/code"
+	"github.com/org/dtplan-action/internal/runner/golang/gocmd"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 )
 
 func (s *suite) Tests(ctx context.Context, test, seed string) ([]string, error) {
@@ -20,7 +24,7 @@ func (s *suite) Tests(ctx context.Context, test, seed string) ([]string, error) 
 	var tests []string
 	for _, name := range s.shuffled(seed) {
 		switch {
-		case name == topLevel(test):
+		case name == golog.TopLevel(test):
 			tests = append(tests, s.around(ctx, name, test)...)
 		case s.selects(name):
 			tests = append(tests, name)
@@ -33,7 +37,7 @@ func (s *suite) listDeclared(ctx context.Context) error {
 	if s.declared != nil {
 		return nil
 	}
-	path, err := s.binary(ctx, variant{race: s.call.race})
+	path, err := s.binary(ctx, variant{race: s.call.Race})
 	if err != nil {
 		return err
 	}
@@ -42,7 +46,7 @@ func (s *suite) listDeclared(ctx context.Context) error {
 		return err
 	}
 	for line := range strings.Lines(string(ran.Output)) {
-		if name := strings.TrimSpace(line); goTestName.MatchString(name) && !strings.Contains(name, "/") {
+		if name := strings.TrimSpace(line); golog.GoTestName.MatchString(name) && !strings.Contains(name, "/") {
 			s.declared = append(s.declared, name)
 		}
 	}
@@ -65,35 +69,13 @@ func (s *suite) shuffled(seed string) []string {
 // selects reports whether CI's -run and -skip let a top-level test start.
 func (s *suite) selects(name string) bool {
 	matches := func(pattern string, whole bool) bool {
-		return slices.ContainsFunc(splitPattern(pattern, '|'), func(alternative string) bool {
-			levels := splitPattern(alternative, '/')
+		return slices.ContainsFunc(gocmd.SplitPattern(pattern, '|'), func(alternative string) bool {
+			levels := gocmd.SplitPattern(alternative, '/')
 			matched, _ := regexp.MatchString(levels[0], name)
 			return matched && (!whole || len(levels) == 1)
 		})
 	}
-	return matches(s.call.test["run"], false) && (s.call.test["skip"] == "" || !matches(s.call.test["skip"], true))
-}
-
-// splitPattern cuts a pattern where the testing package does: outside brackets and parentheses.
-func splitPattern(pattern string, at byte) []string {
-	var parts []string
-	start, parentheses, inClass := 0, 0, false
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
-			i++
-		case c == '[' || c == ']':
-			inClass = c == '['
-		case inClass:
-		case c == '(':
-			parentheses++
-		case c == ')':
-			parentheses--
-		case c == at && parentheses == 0:
-			parts, start = append(parts, pattern[start:i]), i+1
-		}
-	}
-	return append(parts, pattern[start:])
+	return matches(s.call.Test["run"], false) && (s.call.Test["skip"] == "" || !matches(s.call.Test["skip"], true))
 }
 
 // around lists a test in the place of its ancestor, with its siblings at each level, since those can pollute it too.
@@ -101,7 +83,7 @@ func (s *suite) around(ctx context.Context, ancestor, test string) []string {
 	if ancestor == test {
 		return []string{test}
 	}
-	if !s.explored[topLevel(ancestor)] {
+	if !s.explored[golog.TopLevel(ancestor)] {
 		// Subtests are known only by running them. If that fails, the test is listed without its siblings.
 		_, _ = s.Run(ctx, runner.Conditions{Tests: []string{ancestor}, Limit: time.Minute})
 	}
@@ -121,14 +103,19 @@ func (s *suite) around(ctx context.Context, ancestor, test string) []string {
 }
 
 // learn keeps what a run shows of the subtests.
-func (s *suite) learn(runs []*testRun, whole []string) {
+func (s *suite) learn(runs []*golog.TestRun, whole []string) {
 	for _, run := range runs {
-		s.parallel[run.name] = run.parallel
-		if top := topLevel(run.name); run.parent != nil && !s.explored[top] && slices.Contains(whole, top) {
-			s.children[run.parent.name] = append(s.children[run.parent.name], run.name)
+		s.parallel[run.Name] = run.Parallel
+		if top := golog.TopLevel(run.Name); run.Parent != nil && !s.explored[top] && slices.Contains(whole, top) {
+			s.children[run.Parent.Name] = append(s.children[run.Parent.Name], run.Name)
 		}
 	}
 	for _, run := range runs {
-		s.explored[run.name] = s.explored[run.name] || slices.Contains(whole, run.name)
+		s.explored[run.Name] = s.explored[run.Name] || slices.Contains(whole, run.Name)
 	}
+}
+
+func (s *suite) suspects(tests []string) []string {
+	writers := code.StateWriters(s.parseAll(token.NewFileSet()))
+	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool { return !writers[golog.TopLevel(test)] })
 }

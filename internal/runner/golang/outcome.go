@@ -4,12 +4,12 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
@@ -19,10 +19,10 @@ const boundary = "\n" + hook.Boundary + "\n"
 // itself prints.
 var errorMarks = strings.NewReplacer("\x1b\x1b", "\x1b", "\x1b\x16", "", "\x1b\x0e", "", "\x1b\x0f", "", "\x0e", "", "\x0f", "")
 
-func readOutput(output string) *transcript {
-	t := newTranscript()
+func readOutput(output string) *golog.Transcript {
+	t := golog.NewTranscript()
 	for line := range strings.SplitSeq(runner.StripColor(errorMarks.Replace(output)), "\n") {
-		t.read(strings.TrimSuffix(line, "\r"))
+		t.Read(strings.TrimSuffix(line, "\r"))
 	}
 	return t
 }
@@ -35,44 +35,44 @@ func (s *suite) outcome(ran proc.Result, groups [][]string) runner.Outcome {
 	for i, part := range parts {
 		t := readOutput(part)
 		if i == len(parts)-1 {
-			if ran.TimedOut && t.crash == nil {
-				t.read("panic: test timed out, and had to be killed")
+			if ran.TimedOut && t.Crash == nil {
+				t.Read("panic: test timed out, and had to be killed")
 			}
-			t.finish(ran.Status != 0 && (!failed || t.crash != nil || len(t.runs) > 0))
-			outcome.Outside = s.located(t.outside)
+			t.Finish(ran.Status != 0 && (!failed || t.Crash != nil || len(t.Runs) > 0))
+			outcome.Outside = s.located(t.Outside)
 		}
 		if i > 0 && i <= len(groups) {
 			outcome.Results = append(outcome.Results, s.results(t, groups[i-1])...)
 		}
-		failed = failed || slices.ContainsFunc(t.runs, func(run *testRun) bool { return run.status == runner.Failed })
+		failed = failed || slices.ContainsFunc(t.Runs, func(run *golog.TestRun) bool { return run.Status == runner.Failed })
 	}
 	return outcome
 }
 
-func (s *suite) results(t *transcript, tests []string) []runner.Result {
-	s.learn(t.runs, tests)
+func (s *suite) results(t *golog.Transcript, tests []string) []runner.Result {
+	s.learn(t.Runs, tests)
 	asked := map[string]bool{}
 	for _, test := range tests {
 		asked[test] = true
 	}
 	var results []runner.Result
-	for _, run := range t.runs {
-		if !asked[run.name] || !run.announced || run.status == runner.NotRun {
+	for _, run := range t.Runs {
+		if !asked[run.Name] || !run.Announced || run.Status == runner.NotRun {
 			continue
 		}
-		result := runner.Result{Test: run.name, Status: run.status, Parallel: run.parallel}
-		for above := run.parent; above != nil; above = above.parent {
-			result.Parallel = result.Parallel || above.parallel
+		result := runner.Result{Test: run.Name, Status: run.Status, Parallel: run.Parallel}
+		for above := run.Parent; above != nil; above = above.Parent {
+			result.Parallel = result.Parallel || above.Parallel
 		}
-		if run.status == runner.Failed {
-			failed := run.firstFailed()
-			if result.Failure = s.located(failed.failure(s.isLog)); failed != run {
-				result.Part = failed.name
+		if run.Status == runner.Failed {
+			failed := run.FirstFailed()
+			if result.Failure = s.located(failed.Failure(s.isLog)); failed != run {
+				result.Part = failed.Name
 			}
-			if failed.race != nil && (len(failed.messages) > 0 || failed.fatal.Kind != "") {
+			if failed.Race != nil && (len(failed.Messages) > 0 || failed.Fatal.Kind != "") {
 				besides := *failed
-				besides.race = nil
-				result.Besides = s.located(besides.failure(s.isLog))
+				besides.Race = nil
+				result.Besides = s.located(besides.Failure(s.isLog))
 			}
 		}
 		results = append(results, result)
@@ -140,7 +140,7 @@ func (s *suite) complaints(recorded runner.Failure) runner.Failure {
 func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
 	outcome.Steps = s.readSteps(events)
 	for _, event := range events {
-		stack := readPlaces(event.Stack)
+		stack := golog.ReadPlaces(event.Stack)
 		switch event.Kind {
 		case hook.EventSelfTest, hook.EventBeginSpec, hook.EventSpec, hook.EventStep:
 		case hook.EventHeld:
@@ -164,20 +164,9 @@ func (s *suite) readEvents(outcome *runner.Outcome, events []hook.Event) {
 	}
 }
 
-func readPlaces(spelled []string) []report.Place {
-	var places []report.Place
-	for _, text := range spelled {
-		if colon := strings.LastIndexByte(text, ':'); colon > 0 {
-			line, _ := strconv.Atoi(text[colon+1:])
-			places = append(places, report.Place{File: text[:colon], Line: line})
-		}
-	}
-	return places
-}
-
 func outermostTest(stack []report.Place) report.Place {
 	for _, place := range slices.Backward(stack) {
-		if isTestPlace(place) {
+		if golog.IsTestPlace(place) {
 			return place
 		}
 	}
@@ -193,15 +182,10 @@ func (s *suite) write(event hook.Event, stack []report.Place) runner.Write {
 	}
 	write.Place = stack[0]
 	if event.StateKind == runner.StateVariable {
-		named := regexp.MustCompile(`\b` + regexp.QuoteMeta(bareName(event.Name)) + `\b`)
-		if i := slices.IndexFunc(stack, func(p report.Place) bool { return isTestPlace(p) || named.MatchString(s.line(p)) }); i >= 0 {
+		named := regexp.MustCompile(`\b` + regexp.QuoteMeta(golog.BareName(event.Name)) + `\b`)
+		if i := slices.IndexFunc(stack, func(p report.Place) bool { return golog.IsTestPlace(p) || named.MatchString(s.line(p)) }); i >= 0 {
 			write.Place = stack[i]
 		}
 	}
 	return write
-}
-
-// bareName drops the package from a variable's name.
-func bareName(state string) string {
-	return strings.TrimRight(state[strings.IndexByte(state, '.')+1:], "'")
 }

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"go/version"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,14 +9,11 @@ import (
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 )
 
 // seedsSearched finds an order of up to five tests all but surely.
 const seedsSearched = 2000
-
-func atLeast(have, want string) bool {
-	return !version.IsValid(have) || version.Compare(have, want) >= 0
-}
 
 func (s *suite) Repro(ctx context.Context, c runner.Conditions) string {
 	if v := s.variantFor(c); v.instrumented || v.patched {
@@ -44,7 +40,7 @@ func (s *suite) reproLine(c runner.Conditions, selection []string) string {
 
 func (s *suite) Command() (dir string, args []string) {
 	// A report never gives the values of variables, so where a wrapper sets some it has to be named itself.
-	if slices.ContainsFunc(s.call.env, s.isAddedVariable) && len(s.target.Command) > 0 {
+	if slices.ContainsFunc(s.call.Env, s.isAddedVariable) && len(s.target.Command) > 0 {
 		return s.relative(s.target.Dir), s.target.Command
 	}
 	return s.plainCommand(false, nil)
@@ -58,19 +54,19 @@ func (s *suite) isAddedVariable(entry string) bool {
 
 func (s *suite) plainCommand(race bool, selection []string) (dir string, args []string) {
 	pkg := s.pkg.ImportPath
-	if relative, err := filepath.Rel(s.call.dir, s.pkg.Dir); err == nil && relative == "." {
+	if relative, err := filepath.Rel(s.call.Dir, s.pkg.Dir); err == nil && relative == "." {
 		pkg = "."
 	} else if err == nil && filepath.IsLocal(relative) {
 		pkg = "./" + filepath.ToSlash(relative)
 	}
-	args = slices.Concat([]string{"go", "test", pkg}, s.call.build, s.testFlags("-"), selection)
-	if race || s.call.race {
+	args = slices.Concat([]string{"go", "test", pkg}, s.call.Build, s.testFlags("-"), selection)
+	if race || s.call.Race {
 		args = append(args, "-race")
 	}
-	if len(s.call.extra) > 0 {
-		args = slices.Concat(args, []string{"-args"}, s.call.extra)
+	if len(s.call.Extra) > 0 {
+		args = slices.Concat(args, []string{"-args"}, s.call.Extra)
 	}
-	return s.relative(s.call.dir), args
+	return s.relative(s.call.Dir), args
 }
 
 // selection returns the flags that run the tests in their order, if any can.
@@ -85,7 +81,7 @@ func (s *suite) selection(ctx context.Context, c runner.Conditions, prefix strin
 	flags := []string{prefix + "run", runPattern(tests...), prefix + "count=" + strconv.Itoa(count)}
 	var tops []string
 	for _, group := range s.groups(runner.Conditions{Tests: tests}) {
-		tops = append(tops, topLevel(group[0]))
+		tops = append(tops, golog.TopLevel(group[0]))
 	}
 	if len(tops) == 1 || c.Together {
 		return flags, true

@@ -1,12 +1,12 @@
 package golang
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
@@ -29,10 +29,10 @@ func (s *suite) groups(c runner.Conditions) [][]string {
 }
 
 func (s *suite) follows(earlier, later string) bool {
-	if topLevel(earlier) != topLevel(later) || earlier == later || strings.HasPrefix(later, earlier+"/") || strings.HasPrefix(earlier, later+"/") || s.parallel[earlier] {
+	if golog.TopLevel(earlier) != golog.TopLevel(later) || earlier == later || strings.HasPrefix(later, earlier+"/") || strings.HasPrefix(earlier, later+"/") || s.parallel[earlier] {
 		return false
 	}
-	return slices.Compare(s.position(topLevel(earlier), earlier), s.position(topLevel(later), later)) <= 0
+	return slices.Compare(s.position(golog.TopLevel(earlier), earlier), s.position(golog.TopLevel(later), later)) <= 0
 }
 
 // position returns a subtest's index among its siblings at each level, as far as that is known.
@@ -64,23 +64,21 @@ func (s *suite) request(c runner.Conditions, groups [][]string) hook.Request {
 	for _, tests := range groups {
 		group := hook.Group{Pattern: runPattern(tests...)}
 		for _, test := range tests {
-			if !slices.Contains(group.Tests, topLevel(test)) {
-				group.Tests = append(group.Tests, topLevel(test))
+			if !slices.Contains(group.Tests, golog.TopLevel(test)) {
+				group.Tests = append(group.Tests, golog.TopLevel(test))
 			}
 		}
 		if !strings.Contains(group.Pattern, "/") {
 			// The hook picks the top-level tests. CI's own pattern may still pick among their subtests.
 			group.Pattern = ""
 			if !slices.ContainsFunc(tests, func(test string) bool { return !s.selects(test) }) {
-				group.Pattern = s.call.test["run"]
+				group.Pattern = s.call.Test["run"]
 			}
 		}
 		request.Groups = append(request.Groups, group)
 	}
 	return request
 }
-
-func spellPlace(place report.Place) string { return fmt.Sprintf("%s:%d", place.File, place.Line) }
 
 func hookPin(pin *runner.Pin) *hook.Pin {
 	if pin == nil {
@@ -92,7 +90,7 @@ func hookPin(pin *runner.Pin) *hook.Pin {
 func spellPlaces(places []report.Place) map[string]bool {
 	spelled := map[string]bool{}
 	for _, place := range places {
-		spelled[spellPlace(place)] = true
+		spelled[golog.SpellPlace(place)] = true
 	}
 	return spelled
 }
@@ -101,5 +99,5 @@ func hookPause(pause *runner.Pause) *hook.Pause {
 	if pause == nil {
 		return nil
 	}
-	return &hook.Pause{Place: spellPlace(pause.Site), For: pause.For}
+	return &hook.Pause{Place: golog.SpellPlace(pause.Site), For: pause.For}
 }

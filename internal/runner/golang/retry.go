@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 )
 
 // gotestsum counts its runs only if it made more than one.
@@ -21,5 +22,5 @@ func retried(_ context.Context, target runner.Target, log string) ([]runner.Symp
 	if !repeated && !rerunSummary.MatchString(log) {
 		return nil, ""
 	}
-	return slices.DeleteFunc(readTests(log), func(s runner.Symptom) bool { return s.Kind == runner.KindBuild }), ""
+	return slices.DeleteFunc(golog.ReadTests(log), func(s runner.Symptom) bool { return s.Kind == runner.KindBuild }), ""
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/org/dtplan-action/internal/proc"
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/code"
+	"github.com/org/dtplan-action/internal/runner/golang/gocmd"
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
@@ -39,11 +41,11 @@ func (s *suite) prepare(ctx context.Context, c runner.Conditions) (launch, error
 	limit := cmp.Or(c.Limit, 10*time.Minute)
 	// The binary's own time-out says which tests were running, but runs no clean-up. It comes just before the signal.
 	timeout := limit + proc.TearDown - time.Second
-	if own, _ := time.ParseDuration(s.call.test["timeout"]); own > 0 {
+	if own, _ := time.ParseDuration(s.call.Test["timeout"]); own > 0 {
 		timeout = min(timeout, own)
 	}
 	flags := append(s.testFlags("-test."), "-test.timeout="+timeout.String(), "-test.v="+s.verbosity())
-	if c.Together && c.Jitter != 0 && s.call.test["parallel"] != "1" && s.names[ginkgoPath] == "" {
+	if c.Together && c.Jitter != 0 && s.call.Test["parallel"] != "1" && s.names[code.GinkgoPath] == "" {
 		// Any two can overlap in CI. With only as many at once as there are cores, the two that matter seldom do.
 		// Ginkgo refuses the flag.
 		flags = append(flags, fmt.Sprint("-test.parallel=", min(len(c.Tests), mostAtOnce)))
@@ -63,7 +65,7 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 	if err != nil {
 		return runner.Outcome{}, err
 	}
-	if s.runs++; s.names[ginkgoPath] != "" {
+	if s.runs++; s.names[code.GinkgoPath] != "" {
 		// Ginkgo's own seed is the present second, which would give quick runs all one order. CI's comes later, and wins.
 		l.flags = append(l.flags, fmt.Sprint("-ginkgo.seed=", s.runs))
 	}
@@ -93,7 +95,7 @@ func complaint(err error) string {
 
 // verbosity asks for the marks that set results apart from what tests print, where the release has them.
 func (s *suite) verbosity() string {
-	if atLeast(s.goEnv.GOVERSION, "go1.20") {
+	if gocmd.AtLeast(s.goEnv.GOVERSION, "go1.20") {
 		return "test2json"
 	}
 	return "true"
@@ -104,7 +106,7 @@ func watches(c runner.Conditions) bool { return c.Watch || c.Follow || len(c.Res
 func (s *suite) variantFor(c runner.Conditions) variant {
 	watching := watches(c)
 	// The hook reads state without the program's locks, which the detector would report.
-	v := variant{race: c.Race || s.call.race && !c.NoRace && !watching}
+	v := variant{race: c.Race || s.call.Race && !c.NoRace && !watching}
 	v.instrumented = watching || c.Jitter != 0 || c.Delay != nil || c.Stretch != nil || c.Steps || len(c.Holds) > 0
 	v.foreign = c.Foreign && len(s.foreignPackages()) > 0 || slices.ContainsFunc(c.Holds, func(hold runner.Hold) bool { return s.isForeign(hold.Place.File) })
 	v.patched = c.Iteration != nil || c.Select != nil || c.Random != nil || !c.Clock.IsZero() || c.Exempt != nil || c.BusyPort != 0 || c.Offline
@@ -134,7 +136,7 @@ func (v variant) purpose() string {
 func (s *suite) testFlags(prefix string) []string {
 	var flags []string
 	for _, name := range []string{"short", "parallel", "cpu", "skip"} {
-		value, given := s.call.test[name]
+		value, given := s.call.Test[name]
 		if name == "cpu" {
 			// A list would run each test once for every entry.
 			value = value[strings.LastIndexByte(value, ',')+1:]

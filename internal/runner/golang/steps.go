@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/dtplan-action/internal/runner"
+	"github.com/org/dtplan-action/internal/runner/golang/golog"
 	"github.com/org/dtplan-action/internal/runner/golang/hook"
 )
 
@@ -16,7 +17,7 @@ var syncs = regexp.MustCompile(`<-|^\s*(?:go|select)\b|\b(?:close|cancel)\(|\bat
 func hookHolds(holds []runner.Hold) []hook.Hold {
 	var spelled []hook.Hold
 	for _, hold := range holds {
-		spelled = append(spelled, hook.Hold{Place: spellPlace(hold.Place), Thread: hold.Thread, Arrival: hold.Arrival, For: hold.For})
+		spelled = append(spelled, hook.Hold{Place: golog.SpellPlace(hold.Place), Thread: hold.Thread, Arrival: hold.Arrival, For: hold.For})
 	}
 	return spelled
 }
@@ -30,7 +31,7 @@ func (s *suite) readSteps(events []hook.Event) []runner.Step {
 		}
 		step, seen := known[event.Stack[0]]
 		if !seen {
-			for _, place := range readPlaces(event.Stack) {
+			for _, place := range golog.ReadPlaces(event.Stack) {
 				step = runner.Step{Place: place, Syncs: syncs.MatchString(s.line(place)), Foreign: s.isForeign(place.File)}
 			}
 			known[event.Stack[0]] = step
