@@ -69,14 +69,6 @@
       variant: claims
       title: "Without its unique constraint, {unit} lets two racing inserts both succeed"
       trial: insert one key from eight connections at once; there must be one row
-    bound:
-      level: medium
-      surface: fairness
-      pitfall: overload
-      family: noisy-neighbour
-      variant: outline
-      title: "Without its LIMIT, one run of {unit} locks every row that matches"
-      trial: "run {unit} on a million matching rows while others write; no write may wait longer than its time limit"
     only-if-absent:
       pitfall: double-claim
       variant: claims

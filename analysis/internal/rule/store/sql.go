@@ -28,7 +28,6 @@ var clauses = []struct{ words, form, protects string }{
 	{"insert or replace", "conflict", "insert"},
 	{"insert ignore", "conflict", "insert"},
 	{"unique", "unique", "create"},
-	{"limit", "bound", "select"},
 }
 
 // columns says which safeguard a condition on a column is.
@@ -71,7 +70,7 @@ func (u *unit) readSQL(statements []sqlscan.Clause) {
 // needless reports whether a clause is no safeguard where it stands: a plain query may list any rows.
 func (u *unit) needless(s safeguard) bool {
 	switch s.form {
-	case "state", "version", "owner", "bound":
+	case "state", "version", "owner":
 		return !s.inCode && u.work["update"]+u.work["delete"]+u.work["lock"] == 0
 	}
 	return false

@@ -81,7 +81,7 @@ func Weakened(c *change.Change) []*hazard.Hazard {
 }
 
 // lesser holds the forms that mostly go with a graver one.
-var lesser = []string{"skip-locked", "expiry", "bound"}
+var lesser = []string{"skip-locked", "expiry"}
 
 func rank(form string) int { return slices.Index(lesser, form) }
 
