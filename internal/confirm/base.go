@@ -48,12 +48,22 @@ func (e *engine) askBase(ctx context.Context) {
 			}
 		case seen.status != runner.Failed:
 			answer.Reason = "it was not seen to run there"
-		case t.failsAlike(seen.failure):
-			answer.Outcome, answer.Reason, answer.Failed = report.BaseFails, "", 1
-		default:
+		case !t.failsAlike(seen.failure):
 			answer.Reason = "it fails there in another way"
+		case !e.controlPasses(ctx, t, l):
+			answer.Reason = "its control does not pass there either"
+		default:
+			answer.Outcome, answer.Reason, answer.Failed = report.BaseFails, "", 1
 		}
 	})
+}
+
+func (e *engine) controlPasses(ctx context.Context, t *trial, l loaded) bool {
+	if len(t.controls) == 0 {
+		return true
+	}
+	seen, err := e.run(ctx, l.opened, runner.Conditions{Tests: t.controls})
+	return err == nil && seen.status == runner.Passed
 }
 
 // isNew reports whether the change adds the file of the first cited line.
@@ -65,11 +75,11 @@ func (e *engine) isNew(t *trial) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// failsAlike compares only the lines of the test, since the others have moved.
+// failsAlike compares the messages, and only the lines of the test, since the others have moved.
 func (t *trial) failsAlike(other runner.Failure) bool {
 	inTest := func(f runner.Failure) runner.Failure {
 		f.Race, f.Places = nil, slices.DeleteFunc(slices.Clone(f.Places), func(p report.Place) bool { return p.File != t.Test.File })
 		return f
 	}
-	return experiment.SameFailure(inTest(t.failure), inTest(other))
+	return experiment.SameFailure(inTest(t.failure), inTest(other)) && experiment.SameMessage(t.failure, other)
 }

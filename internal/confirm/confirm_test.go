@@ -189,7 +189,7 @@ func TestAModelRepairsATestAndWritesAPatchWhichFixApplies(t *testing.T) {
 	want := maps.Clone(before)
 	want[scenario.TargetFile], want["pool.py"] = sound, strings.Replace(before["pool.py"], patch.Edits[0].Old, patch.Edits[0].New, 1)
 	assert.Equal(t, want, filesIn(t, p.Dir))
-	assert.Contains(t, string(p.Shell(t, result.Repro)), "1 passed")
+	assert.Contains(t, string(p.Shell(t, "unset DTPLAN_MODEL_KEY; "+result.Repro)), "1 passed")
 }
 
 func TestATestGoesBackToTheModelTwiceAtMost(t *testing.T) {
@@ -272,4 +272,13 @@ func TestFixKeepsAnEditThatWasMadeMeanwhile(t *testing.T) {
 	}
 	assert.Equal(t, "not applied, as pool.py has changed since the patch was made", confirmed(t, p, request).Results[0].Fix.Blocker)
 	assert.Equal(t, edited, filesIn(t, p.Dir)["pool.py"])
+}
+
+func TestABaseOnWhichTheControlFailsIsNotSaidToHaveTheDefect(t *testing.T) {
+	t.Parallel()
+	p, request := only(t, "twice")
+	request.Plan.Scenarios[0].Patch = nil
+	base := strings.Replace(filesIn(t, p.Dir)["pool.py"], "return self.busy", "return -1", 1)
+	request.Base = fstest.MapFS{"pool.py": {Data: []byte(base)}}
+	assert.Contains(t, summary(confirmed(t, p, request)), "base: unknown its control does not pass there either")
 }

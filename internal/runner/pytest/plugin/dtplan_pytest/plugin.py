@@ -96,7 +96,7 @@ class Driver:
 
     def _spell(self, item: Any) -> str:
         """Tests go by the names in pytest's output, which are relative to the working directory."""
-        return str(self._config.cwd_relative_nodeid(item.nodeid)).replace("::()", "")
+        return str(self._config.cwd_relative_nodeid(item.nodeid.strip())).replace("::()", "")
 
     def _name(self, items: List[Any]) -> None:
         for item in items:
