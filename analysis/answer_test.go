@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +103,7 @@ func TestAnAnswerBecomesAWholePlan(t *testing.T) {
 	assert.Equal(t, []report.Evidence{{File: "pool/pool.go", Line: 22, Function: "Pool.Cancel"}, {File: "pool/pool.go", Line: 17, Function: "Pool.Finish"}}, h.Evidence)
 	assert.False(t, claimOf(p, h).Inferred)
 	assert.Equal(t, report.Place{File: "README.md", Line: 3}, claimOf(p, h).Source)
+	assert.Contains(t, p.Surfaces, report.Surface{Name: "fairness", FunctionCount: 1, Functions: []report.Evidence{{File: "pool/pool.go", Line: 20, Function: "Pool.Cancel"}}})
 
 	s := scenarioOf(t, p, h)
 	assert.Equal(t, []string{"Start two jobs.", "Cancel one.", "One more starts.", "Record running."}, []string{s.Workload, s.Faults, s.Oracle, s.Observability})
@@ -234,4 +236,24 @@ func TestAnyLanguageWithADiffIsRead(t *testing.T) {
 	assert.False(t, p.Quiet)
 	assert.Equal(t, report.Evidence{File: "lib/queue.rb", Line: 4}, p.Hypotheses[0].Evidence[0])
 	assert.True(t, strings.HasPrefix(scenarioOf(t, p, p.Hypotheses[0]).Skeleton, "# AUTO-GENERATED"))
+}
+
+func TestPartOfAPromiseIsQuotedAsItsSentence(t *testing.T) {
+	base := maps.Clone(pool)
+	base["README.md"] = "# Pool\n\nIt is small. Unless it is draining, no more\nthan `limit` jobs run at once. A job that\nwaits keeps its place. None is lost.\n"
+	const limit = "Unless it is draining, no more than `limit` jobs run at once."
+	for _, c := range []struct {
+		file, quote, want string
+		line              int
+	}{
+		{"README.md", "than `limit` jobs run at once. A job that", limit, 3},
+		{"README.md", "once. A job that waits keeps", "A job that waits keeps its place.", 4},
+		{"README.md", "at once. A job that waits keeps its place. None is lost.", "A job that waits keeps its place. None is lost.", 4},
+		{"pool/pool.go", "// once the limit is reached.", "Start refuses a job once the limit is reached.", 6},
+	} {
+		p := answered(t, request(base, freedTwice), proposal(func(p *report.Proposal) { p.Claim = &report.Promise{File: c.file, Quote: c.quote} }))
+		got := claimOf(p, fromModel(p)[0])
+		assert.Equal(t, c.want, got.Text)
+		assert.Equal(t, report.Place{File: c.file, Line: c.line}, got.Source, c.quote)
+	}
 }

@@ -77,7 +77,7 @@ func Check(answer *report.Answer, files *listing.Set, paths []string) Checked {
 		out.Hypotheses = append(out.Hypotheses, h)
 	}
 	for _, promise := range first(answer.Claims, mostEntries) {
-		if claim, found := c.claim(promise); found {
+		if claim, found := c.promise(promise); found {
 			out.Claims = append(out.Claims, claim)
 		}
 	}
@@ -124,7 +124,7 @@ func (c *checker) hypothesis(p report.Proposal) (h Hypothesis, holds bool) {
 	}
 	h.Key = fmt.Sprintf("%.6x", sha256.Sum256([]byte(strings.Join([]string{lead.Path, h.Places[0].Function, report.Squeeze(lead.Rows[lead.row].Text)}, "\x00"))))
 	if p.Claim != nil && report.Squeeze(p.Claim.Quote) != "" {
-		claim, found := c.claim(*p.Claim)
+		claim, found := c.promise(*p.Claim)
 		if !found {
 			claim.Inferred, claim.Origin, claim.Source = true, "code", lead.place()
 		}
@@ -145,22 +145,6 @@ func (c *checker) hypothesis(p report.Proposal) (h Hypothesis, holds bool) {
 		h.Patch = &report.ProposedPatch{Edits: p.Patch.Edits, Summary: tidy(p.Patch.Summary, longestTitle)}
 	}
 	return h, true
-}
-
-// claim finds a promise in the head. One that the change removes is no longer made.
-func (c *checker) claim(p report.Promise) (claim report.Claim, found bool) {
-	claim = report.Claim{Text: tidy(commentMarks.ReplaceAllString(p.Quote, ""), longestText), Category: among("categories", p.Category), Origin: "comment"}
-	s := c.find(report.Quotation{File: p.File, Quote: p.Quote}, squeezeProse, nil)
-	if s == nil || s.removed() {
-		return claim, false
-	}
-	switch claim.Source = s.place(); s.Role {
-	case listing.Prose:
-		claim.Origin = "document"
-	case listing.Test:
-		claim.Origin = "test"
-	}
-	return claim, true
 }
 
 func tidyProposal(p report.Proposal) report.Proposal {

@@ -33,7 +33,10 @@ func Surfaces(funcs []*effect.Summary, hypotheses []report.Hypothesis) []report.
 	for _, surface := range catalog.Surfaces() {
 		words, kinds, row := phrase.NewSet(surface.Strong...), surfaceEffects[surface.Name], report.Surface{Name: surface.Name}
 		for i, s := range funcs {
-			if !words.In(names[i]) && s.First(func(e *effect.Effect) bool { return e.Is(kinds...) }) == nil {
+			cited := slices.ContainsFunc(hypotheses, func(h report.Hypothesis) bool {
+				return h.Surface == surface.Name && h.Evidence[0].File == s.Func.File.Path && h.Evidence[0].Function == s.Func.FullName()
+			})
+			if !cited && !words.In(names[i]) && s.First(func(e *effect.Effect) bool { return e.Is(kinds...) }) == nil {
 				continue
 			}
 			if row.FunctionCount++; row.FunctionCount <= functionsListed {

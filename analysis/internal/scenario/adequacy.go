@@ -60,7 +60,9 @@ func (b *builder) addAdequacy() {
 		for _, id := range s.Hypotheses {
 			tried[id] = true
 		}
-		a.Argument = append(a.Argument, fmt.Sprintf("%s arranges what could break %s: %s", s.ID, join(s.Claims), lower(s.Faults)))
+		if s.Faults != "" {
+			a.Argument = append(a.Argument, fmt.Sprintf("%s arranges what could break %s: %s", s.ID, join(s.Claims), lower(s.Faults)))
+		}
 	}
 	if len(b.plan.Scenarios) > 0 {
 		a.Argument = append(a.Argument, "Each tier runs more operations, faults and seeds than the last, and a run counts only if its fault was seen to land.")
