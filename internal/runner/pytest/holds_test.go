@@ -35,4 +35,8 @@ func TestHolds(t *testing.T) {
 	pool := runner.Hold{Place: at("test_all.py", 57), Thread: "ThreadPoolExecutor", For: 500 * time.Millisecond}
 	patch = runnertest.ReadsEarly(t, suite, "test_all.py::test_pool_races", pool, at("test_all.py", 59))
 	require.Contains(t, string(patch.Files["test_all.py"]), "await asyncio.sleep(0.01)\n            count = len(saved)\n        assert count == 1")
+
+	_, blocker := suite.Patches(t.Context(), runner.Diagnosis{Test: "test_all.py::test_takes", Cause: report.CauseInterleaving,
+		Sites: []runner.Site{{Kind: runner.SiteRead, Place: at("test_all.py", 66)}}})
+	require.Contains(t, blocker, "repeat the call of `pop`")
 }

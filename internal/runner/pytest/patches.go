@@ -24,6 +24,7 @@ type diagnosis struct {
 	Sites    []plugin.Event `json:"sites"`
 	Seed     int64          `json:"seed"`
 	Clock    string         `json:"clock"`
+	Acts     string         `json:"acts"`
 }
 
 // Patches has the plugin write them, since it has Python's parser and the live modules.
@@ -32,7 +33,7 @@ func (s *suite) Patches(ctx context.Context, d runner.Diagnosis) (patches []runn
 		return nil, err.Error()
 	}
 	fix := diagnosis{Test: d.Test, Cause: d.Cause, Message: d.Failure.Message, Culprits: d.Culprits, State: s.watcher.Described(d),
-		Clock: d.Passing.Clock.UTC().Format(time.DateTime)}
+		Clock: d.Passing.Clock.UTC().Format(time.DateTime), Acts: runner.Acts.String()}
 	if d.Passing.Random != nil {
 		fix.Seed = d.Passing.Random.Value
 	}

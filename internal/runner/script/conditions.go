@@ -3,7 +3,6 @@ package script
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,43 +41,6 @@ func (s *suite) pinClock(d runner.Diagnosis) ([]runner.Patch, error) {
 		return nil, err
 	}
 	return []runner.Patch{f.patch("pin the clock; if the code should work at the failing time, fix the code instead")}, nil
-}
-
-var (
-	comparison = regexp.MustCompile(`^expect\((.+)\)\.(toBe|toHaveLength|toHaveBeenCalledTimes|toHaveBeenCalled|toBeTruthy)\((.*)\);?$`)
-	sleepTime  = regexp.MustCompile(`\b\d[\d_]*(\)+;?)$`)
-	unmet      = map[string]string{"toBe": "%s !== %s", "toHaveLength": "%s.length !== %s", "toHaveBeenCalledTimes": "%s.mock.calls.length < %s",
-		"toHaveBeenCalled": "%s.mock.calls.length === 0%s", "toBeTruthy": "!%s%s"}
-)
-
-// waitForCondition replaces a sleep with a wait for the assertion that follows it.
-func (s *suite) waitForCondition(d runner.Diagnosis) ([]runner.Patch, error) {
-	f, err := s.edit(d.Test)
-	if err != nil {
-		return nil, err
-	}
-	if len(d.Sites) == 0 || d.Sites[0].Place.File != f.Path || d.Sites[0].Place.Line >= len(f.Lines) {
-		return nil, errors.New("the sleep is not in the test's file")
-	}
-	sleep := d.Sites[0].Place.Line - 1
-	next := f.Find(sleep+1, regexp.MustCompile(`\S`))
-	if next < 0 || f.End(sleep) != sleep || f.End(next) != next || !assertion.MatchString(f.Lines[next]) {
-		return nil, errors.New("no assertion follows the sleep directly, so the condition to wait for is unknown")
-	}
-	check, indent := strings.TrimSpace(f.Lines[next]), f.Indent(sleep)
-	match := comparison.FindStringSubmatch(check)
-	switch {
-	case s.framework == vitest:
-		f.add(next, indent, "await "+f.use("vi")+".waitFor(() => "+strings.TrimSuffix(check, ";")+", { timeout: 4000 });")
-		f.Replace(next)
-	case match != nil && sleepTime.MatchString(f.Lines[sleep]):
-		f.add(sleep, indent, "const deadline = Date.now() + 4000;", "while ("+fmt.Sprintf(unmet[match[2]], match[1], match[3])+" && Date.now() < deadline) {",
-			"\t"+sleepTime.ReplaceAllString(strings.TrimSpace(f.Lines[sleep]), "10$1"), "}")
-	default:
-		return nil, errors.New("jest has no way to wait for this assertion; have the code return a promise, and await that")
-	}
-	f.Replace(sleep)
-	return []runner.Patch{f.patch("wait until the asserted condition holds, for up to 4 s")}, nil
 }
 
 var listening = regexp.MustCompile(`^(\s*(?:(?:const|let) ([\w$]+) = .*|.*?([\w$]+))\.listen\()([\w$]+)`)

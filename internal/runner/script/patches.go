@@ -22,6 +22,7 @@ var fixes = map[string]func(*suite, runner.Diagnosis) ([]runner.Patch, error){
 	report.CauseClock:         (*suite).pinClock,
 	report.CausePort:          (*suite).anyPort,
 	report.CauseAsyncWait:     (*suite).waitForCondition,
+	report.CauseInterleaving:  (*suite).waitToRead,
 }
 
 func (s *suite) Patches(_ context.Context, d runner.Diagnosis) ([]runner.Patch, string) {

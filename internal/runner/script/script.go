@@ -64,7 +64,7 @@ func (f *framework) runner() runner.Runner {
 	return runner.Runner{
 		Name: f.name,
 		Abilities: []runner.Ability{runner.CanOrder, runner.CanRepeat, runner.CanWatch, runner.CanReset, runner.CanRewind, runner.CanSeed,
-			runner.CanClock, runner.CanZone, runner.CanExempt, runner.CanHalt, runner.CanDelay, runner.CanPort, runner.CanNetwork},
+			runner.CanClock, runner.CanZone, runner.CanExempt, runner.CanHalt, runner.CanDelay, runner.CanHold, runner.CanPort, runner.CanNetwork},
 		ReadLog: f.readLog, ReadJUnit: f.readJUnit, RanNothing: ranNothing, Rerun: f.rerun, Find: f.find, Open: f.open,
 		Retried: f.retried, Hint: unsupported, Aim: f.aim, Reaching: f.reaching,
 	}

@@ -111,6 +111,9 @@ func (s *suite) execute(ctx context.Context, r plugin.Request, zone string, limi
 		return plugin.Run{}, err
 	}
 	ran, err := server.Run(ctx, r, limit)
+	if err == nil && len(ran.All("unmarked")) > 0 {
+		return ran, runner.Unsupported("this version of Node does not give out its parser, which pauses need")
+	}
 	for _, e := range ran.All("unloadable") {
 		// An import that fails only under a forced condition is that run's failure.
 		if err == nil && !r.Hooks && zone == "" && len(ran.All("start"))+len(ran.All("listed")) == 0 {

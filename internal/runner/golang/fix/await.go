@@ -74,9 +74,6 @@ func (f *fixer) upToCheck(read located) (at located, check []ast.Stmt) {
 	return at, check
 }
 
-var acts = regexp.MustCompile(`^(?i:must)?(?i:acquire|add|apply|call|close|commit|connect|create|delete|dequeue|dial|do|enqueue|exec|execute|flush|inc|insert|` +
-	`join|lock|new|next|open|pop|post|publish|push|put|receive|recv|remove|request|run|save|send|set|start|stop|submit|take|try|update|write)(?:[A-Z]|$)`)
-
 // onlyReads reports whether statements seem to change nothing. To repeat any others would be to retry.
 func onlyReads(file *code.Source, statements []ast.Stmt) bool {
 	for _, statement := range statements {
@@ -87,7 +84,7 @@ func onlyReads(file *code.Source, statements []ast.Stmt) bool {
 					return false
 				}
 			case *ast.CallExpr:
-				if acts.MatchString(code.LastName(node.Fun)) {
+				if runner.Acts.MatchString(code.LastName(node.Fun)) {
 					return false
 				}
 			}

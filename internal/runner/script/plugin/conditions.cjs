@@ -3,6 +3,7 @@
 
 const { emit } = require('./events.cjs');
 const project = require('./project.cjs');
+const { unmarked } = require('./statements.cjs');
 
 /**
  * @typedef {import('./events.cjs').Request} Request
@@ -63,7 +64,7 @@ class Conditions {
     }
     if (request.clock || this.#probes('clock')) this.#moveClock(realm);
     if (this.#probes('zone') || request.exempt?.zone) this.#noteZone(realm);
-    if (request.delay || request.stretch || this.#probes('work')) this.#hookTimers(realm);
+    if (request.delay || request.stretch || this.#probes('work') || this.#probes('sleep')) this.#hookTimers(realm);
   }
 
   /** Sets the generator and the clock as the request has them. */
@@ -146,7 +147,7 @@ class Conditions {
    */
   #extra(callback, wait) {
     const stack = project.caller() ? project.here() : [];
-    const resolves = typeof callback === 'function' && /\[native code\]|^\(\) => \w+\(\)$/.test(String(callback));
+    const resolves = typeof callback === 'function' && /\[native code\]|^\(\) => \w+\(\)$/.test(unmarked(String(callback)));
     const sleeps = resolves && stack.length > 0 && stack.every((place) => project.isTestCode(place.file));
     const site = sleeps ? stack.slice(-1) : stack;
     this.reach(sleeps ? 'sleep' : 'work', site, { seconds: wait / 1000 });

@@ -8,6 +8,7 @@ const { stringify, parse } = JSON;
 /**
  * @typedef {{file: string, line: number}} Place
  * @typedef {Place & {seconds: number}} Pause
+ * @typedef {Pause & {thread: string, arrival: number, waits: boolean}} Hold
  * @typedef {{file: string, tests: string[]}} Segment Tests that follow each other in one file.
  * @typedef {object} Request
  * @property {string[]} tests
@@ -24,6 +25,9 @@ const { stringify, parse } = JSON;
  * @property {{sites: Place[], clock?: number, zone?: string}} [exempt]
  * @property {Pause} [delay]
  * @property {Pause} [stretch]
+ * @property {boolean} [steps]
+ * @property {Hold[]} [holds]
+ * @property {boolean} [marks]
  * @property {number} [busy_port]
  * @property {boolean} [offline]
  * @property {{segments: Segment[], list?: boolean, seed?: string}} own

@@ -36,20 +36,35 @@ function noteCompiled(file, code) {
   compiled.set(file, code);
 }
 
-/**
- * @param {string} file
- * @param {number} line
- * @param {number} column
- */
-function sourceLine(file, line, column) {
+/** @param {string} file */
+function mapOf(file) {
   let map = compiled.get(file);
   if (typeof map === 'string') {
     const inline = /sourceMappingURL=data:[^,]*base64,([\w+/=]+)/.exec(map.slice(map.lastIndexOf('//# sourceMappingURL')));
     map = inline && new SourceMap(JSON.parse(Buffer.from(inline[1], 'base64').toString()));
     compiled.set(file, map);
   }
-  const entry = map?.findEntry(line - 1, column - 1);
+  return map;
+}
+
+/**
+ * @param {string} file
+ * @param {number} line
+ * @param {number} column
+ */
+function sourceLine(file, line, column) {
+  const entry = mapOf(file)?.findEntry(line - 1, column - 1);
   return entry && 'originalLine' in entry ? entry.originalLine + 1 : line;
+}
+
+/**
+ * Is as sourceLine, but returns 0 for code that a compiler has added.
+ * @param {string} file @param {number} line @param {number} column
+ */
+function mappedLine(file, line, column) {
+  const entry = mapOf(file)?.findEntry(line - 1, column - 1);
+  if (!entry) return line;
+  return 'originalLine' in entry && entry.generatedLine === line - 1 ? entry.originalLine + 1 : 0;
 }
 
 /** @returns {NodeJS.CallSite[]} */
@@ -96,4 +111,4 @@ function located(stack = []) {
   return { ...stack[0], call: stack.length > 1 ? stack.at(-1) : undefined };
 }
 
-module.exports = { root, relative, isTestCode, noteCompiled, here, caller, located };
+module.exports = { root, relative, isTestCode, noteCompiled, mappedLine, frames, here, caller, located };

@@ -5,6 +5,7 @@
 
 const vm = require('node:vm');
 const project = require('./project.cjs');
+const statements = require('./statements.cjs');
 
 /**
  * @typedef {object} Scope
@@ -13,6 +14,7 @@ const project = require('./project.cjs');
  * @property {Map<string, string>} names Each variable, with what it imports or else "".
  */
 
+const wrapped = /\n\}\}\)?;?\s*$/;
 const hook = '__dtplanScope';
 const describeLine = /^.*\b(?:describe|suite)\b.*(?:=>|\bfunction\s*\w*\s*\([^()]*\))\s*\{[ \t]*(?=\r?$)/gm;
 const declaration = /\b(?:let|var|const|class|function)\s+([\w$]+)(?:\s*=\s*[^'"\n;]*(?:require|_import__)\(\s*['"]([^'"]+))?/g;
@@ -21,6 +23,7 @@ const destructuring = /\b(?:let|var|const)\s*[{[]([\w$\s,:]+)[}\]]\s*=(?:\s*[^'"
 /** @type {Map<string, Map<string, string>>} */
 const declared = new Map();
 let marking = false;
+let stepping = false;
 
 /** @param {string} code */
 function namesIn(code) {
@@ -40,7 +43,13 @@ function mark(code, filename, ending) {
   const file = project.relative(filename);
   if (!file || !filename) return code;
   project.noteCompiled(filename, code);
-  if (!marking || file.endsWith('.json')) return code;
+  if (file.endsWith('.json')) return code;
+  const scoped = marking ? markScopes(code, file, ending) : code;
+  return stepping ? statements.mark(scoped, filename, ending === wrapped) : scoped;
+}
+
+/** @param {string} code @param {string} file @param {RegExp} ending */
+function markScopes(code, file, ending) {
   declared.set(file, namesIn(code));
   const call = `;globalThis.${hook}?.(${JSON.stringify(file)}, (__code, __value) => eval(__code));`;
   return code.replace(describeLine, (line) => line + call).replace(ending, (end) => `\n${call}${end}`);
@@ -48,7 +57,6 @@ function mark(code, filename, ending) {
 
 function install() {
   const { compileFunction, runInThisContext, runInContext, Script, SourceTextModule } = vm;
-  const wrapped = /\n\}\}\)?;?\s*$/;
   const named = (/** @type {any} */ options) => options?.filename ?? options?.identifier;
   /** @type {Record<string, unknown>} */
   const hooks = {
@@ -72,8 +80,10 @@ function install() {
  * Reports each scope that the realm enters from now on, or none.
  * @param {any} realm
  * @param {((scope: Scope) => void) | undefined} report
+ * @param {boolean} steps Whether statements are to be marked as well.
  */
-function collect(realm, report) {
+function collect(realm, report, steps) {
+  stepping = steps;
   marking = report !== undefined;
   if (!report) return;
   /** @type {(file: string, run: Scope['run']) => void} */

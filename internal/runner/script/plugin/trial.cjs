@@ -4,9 +4,11 @@
 const { Conditions } = require('./conditions.cjs');
 const events = require('./events.cjs');
 const files = require('./files.cjs');
+const { Schedule } = require('./holds.cjs');
 const network = require('./network.cjs');
 const project = require('./project.cjs');
 const scopes = require('./scopes.cjs');
+const statements = require('./statements.cjs');
 const { watchTimers } = require('./timers.cjs');
 
 /**
@@ -47,6 +49,8 @@ class Trial {
   #coming = [];
   /** @type {Conditions | undefined} */
   #conditions;
+  /** @type {InstanceType<typeof Schedule> | undefined} */
+  #schedule;
   /** @type {() => import('./memory.cjs').Cell[]} */
   #dueTimers = () => [];
   #compared = false;
@@ -65,7 +69,9 @@ class Trial {
     events.sendTo(request.events);
     files.follow(this.#watches() ? request.backups : '');
     const adopt = (/** @type {import('./scopes.cjs').Scope} */ scope) => (this.#state ? this.#state.adopt([scope]) : this.#scopes.push(scope));
-    scopes.collect(realm, this.#watches() ? adopt : undefined);
+    if (request.marks && statements.available()) this.#schedule = new Schedule(realm, request);
+    else if (request.marks) events.emit('unmarked');
+    scopes.collect(realm, this.#watches() ? adopt : undefined, this.#schedule !== undefined);
     if (request.hooks) {
       this.#conditions = new Conditions(realm, request);
       this.#unhook = network.intercept(request, this.#conditions);
@@ -117,6 +123,7 @@ class Trial {
     if (this.#watches() && !this.#state && (step.last < last || step.first === last)) this.#takeBaseline();
     if (this.#state && step.first === last && !this.#compared) this.#compare(this.#state);
     if (step.steps.length === 0) this.#conditions?.restart();
+    if (step.steps.length === 0 && step.first === last) this.#schedule?.begin();
     return { ...step, skip: files.stopped() || (this.#compared && this.request.follow !== undefined && !this.request.keep) };
   }
 
@@ -174,6 +181,7 @@ class Trial {
 
   /** @param {'pass' | 'fail' | 'skip'} status @param {unknown} [error] */
   finish(status, error) {
+    this.#schedule?.end();
     for (const timer of this.#dueTimers()) {
       if (this.request.reset?.includes(timer.name)) timer.reset();
     }
@@ -195,6 +203,7 @@ class Trial {
   close() {
     if (!this.#compared) this.#follower?.stop();
     this.#unhook();
+    this.#schedule?.close();
     files.follow('');
   }
 }

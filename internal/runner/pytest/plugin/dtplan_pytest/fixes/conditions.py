@@ -1,6 +1,7 @@
 """Fixes for a test that depends on set order, chance, the clock, the time zone, timing or a port."""
 
 import ast
+import builtins
 import re
 import sys
 from typing import Iterator, List, Optional
@@ -105,6 +106,14 @@ def _poll(file: File, condition: str, body: List[str]) -> List[str]:
     return head + ["    " + line for line in body]
 
 
+def _refuse_to_retry(case: Case, statements: List[ast.stmt]) -> None:
+    for call in (node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Call)):
+        name = getattr(call.func, "attr", "") or getattr(call.func, "id", "")
+        harmless = name == "join" or (isinstance(call.func, ast.Name) and name != "next" and hasattr(builtins, name))
+        if not harmless and re.match(case.diagnosis["acts"], name):
+            raise Blocked("to wait would repeat the call of `{}`, which seems to change something".format(name))
+
+
 def wait(case: Case) -> Iterator[Patch]:
     sleeps = [site for site in case.sites if site["kind"] == "sleep"]
     if not sleeps:
@@ -115,6 +124,7 @@ def wait(case: Case) -> Iterator[Patch]:
     condition = _condition(file, rest[1]) if len(rest) > 1 and isinstance(rest[0], ast.Expr) else None
     if condition is None:
         raise Blocked("no assertion follows the sleep directly, so the condition to wait for is unknown")
+    _refuse_to_retry(case, rest[1:2])
     sleep = rest[0]
     file.insert(sleep.lineno, _poll(file, condition, [file.text(sleep)[0].partition("(")[0] + "(0.01)"]), file.indent(sleep))
     file.remove(sleep)
@@ -129,10 +139,12 @@ def wait_to_read(case: Case) -> Iterator[Patch]:
     patch = Patch(_WAITS)
     file = patch.file(read["file"])
     rest = _from_line(file, read["line"])
+    first = rest[:1]
     again = file.text(rest.pop(0)) if len(rest) > 1 and isinstance(rest[0], ast.Assign) else []
     condition = _condition(file, rest[0]) if rest else None
     if condition is None:
         raise Blocked("no assertion follows the read directly, so the condition to wait for is unknown")
+    _refuse_to_retry(case, first + rest[:1])
     line = rest[0].lineno
     functions = [n for n in ast.walk(file.tree) if isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef))]
     awaits = isinstance([n for n in functions if n.lineno <= line <= file.end(n)][-1], ast.AsyncFunctionDef)
