@@ -19,6 +19,7 @@ import (
 var notRun = map[string]string{
 	"serve":                "it takes a fixed port and never ends; the tests of package app start it on a free one",
 	"To register the App,": "this is what serve prints",
+	"TestCounted is flaky": "its counts differ from run to run; timing_test.go in the Go runner traces such flakes",
 	"chaos run plan.txt --listen 127.0.0.1:9001 --upstream 127.0.0.1:9000 --probe http://127.0.0.1:8080/checkout": "it needs " +
 		"the reader's services on fixed ports; TestChaosExampleHolds gives the same flags free ones",
 }

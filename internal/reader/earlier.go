@@ -91,11 +91,12 @@ func merge(earlier []report.Proposal, answer *report.Answer) *report.Answer {
 		again := slices.IndexFunc(merged.Hypotheses[:kept], func(old report.Proposal) bool {
 			return len(h.Evidence) > 0 && old.Evidence[0].File == h.Evidence[0].File && report.Squeeze(old.Evidence[0].Quote) == report.Squeeze(h.Evidence[0].Quote)
 		})
+		rose := func(to float64) bool { return merged.Hypotheses[again].Probability < to && h.Probability >= to }
 		switch {
 		case again < 0:
 			merged.Hypotheses = append(merged.Hypotheses, h)
-		case merged.Hypotheses[again].Probability < report.CommentFrom && h.Probability >= report.CommentFrom:
-			// A promise that only needed testing has now been broken.
+		case rose(report.TestFrom), rose(report.CommentFrom):
+			// A promise that only needed testing has now been broken, or a doubt has become worth a comment.
 			merged.Hypotheses[again] = h
 		default:
 			merged.Hypotheses[again].Test = cmp.Or(merged.Hypotheses[again].Test, h.Test)

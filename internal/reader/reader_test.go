@@ -44,7 +44,7 @@ func (w *world) push(file, lines string) *report.Plan {
 }
 
 func about(title, quote string) report.Proposal {
-	return report.Proposal{Title: title, Probability: 0.7, Evidence: []report.Quotation{{File: "queue.rb", Quote: quote}}}
+	return report.Proposal{Title: title, Probability: 0.8, Evidence: []report.Quotation{{File: "queue.rb", Quote: quote}}}
 }
 
 func say(answer report.Answer, proposals ...report.Proposal) modeltest.Turn {

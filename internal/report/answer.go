@@ -130,8 +130,13 @@ type Reading struct {
 	Dropped int `json:"dropped"`
 }
 
-// CommentFrom is the least probability that is worth a comment. docs/results/reader.md has the figures behind it.
-const CommentFrom = 0.4
+const (
+	// TestFrom is the probability from which a model is asked for a test. A defect that it reproduces always gets a comment.
+	TestFrom = 0.4
+	// CommentFrom is the least probability that is worth a comment before any test has run. docs/results/reader.md has
+	// the figures behind it.
+	CommentFrom = 0.75
+)
 
 // Squeeze drops all white space, in which a quotation need not be faithful.
 func Squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

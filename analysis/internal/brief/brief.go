@@ -95,7 +95,7 @@ func writeTask(out *strings.Builder, project bool) error {
 		subject = "code"
 	}
 	return task.Execute(out, map[string]any{
-		"Project": project, "Subject": subject, "Surfaces": catalog.Surfaces(), "Threshold": report.CommentFrom,
+		"Project": project, "Subject": subject, "Surfaces": catalog.Surfaces(), "Threshold": report.TestFrom,
 		"MostFiles": MostFiles, "Schema": string(answer.Schema()),
 	})
 }
