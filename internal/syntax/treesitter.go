@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,11 +27,11 @@ const (
 	maxParseTime = 20 * time.Second
 )
 
-// loadedGrammar keeps the names of a grammar's symbols, which would otherwise be copied from C for every node.
+// loadedGrammar keeps the names of a grammar's symbols and fields, which would otherwise be copied from C for every node.
 type loadedGrammar struct {
-	language *sitter.Language
-	kinds    []string
-	named    []bool
+	language      *sitter.Language
+	kinds, fields []string
+	named         []bool
 }
 
 var grammars = map[grammar]func() loadedGrammar{
@@ -48,6 +49,11 @@ func loadOnce(get func() *sitter.Language) func() loadedGrammar {
 		for symbol := range sitter.Symbol(g.language.SymbolCount()) {
 			g.kinds = append(g.kinds, g.language.SymbolName(symbol))
 			g.named = append(g.named, g.language.SymbolType(symbol) == sitter.SymbolTypeRegular)
+		}
+		// Fields count from 1, and 0 is no field.
+		g.fields = []string{""}
+		for name := g.language.FieldName(1); name != ""; name = g.language.FieldName(len(g.fields)) {
+			g.fields = append(g.fields, name)
 		}
 		return g
 	})
@@ -72,20 +78,23 @@ func parseConcrete(ctx context.Context, which grammar, text string, firstLine in
 		return nil, err
 	}
 	defer tree.Close()
-	cursor := sitter.NewTreeCursor(tree.RootNode())
-	defer cursor.Close()
-	c := copier{loadedGrammar: g, cursor: cursor, text: text, line: firstLine}
+	c := copier{loadedGrammar: g, rest: flatten(tree.RootNode()), text: text, line: firstLine}
+	c.room = make([]concrete, len(c.rest))
 	c.file.partial = tree.RootNode().HasError()
-	if c.file.root = c.copy(0); c.file.root == nil {
+	if c.file.root = c.copy(); c.file.root == nil {
 		c.file.root = &concrete{}
 	}
 	return &c.file, nil
 }
 
-// copier walks a tree in the order of its text, so it counts lines itself and saves two calls into C for each node.
+// copier builds a tree from its flattened nodes. They come in the order of the text, so it counts lines itself.
 type copier struct {
 	loadedGrammar
-	cursor       *sitter.TreeCursor
+	// rest holds the nodes that are still to copy, and room a place for each.
+	rest []flatNode
+	room []concrete
+	// kids holds the kids so far of every node that is being copied.
+	kids         []*concrete
 	text         string
 	offset, line int
 	// codeLine is the line on which the last token ended.
@@ -101,13 +110,20 @@ func (c *copier) lineAt(offset int) int {
 	return c.line
 }
 
-// copy returns the node under the cursor, or nil for a comment.
-func (c *copier) copy(depth int) *concrete {
-	from := c.cursor.CurrentNode()
-	end := min(int(from.EndByte()), len(c.text))
-	start := min(int(from.StartByte()), end)
-	n := &concrete{kind: "ERROR", named: true, text: c.text[start:end], offset: start, line: c.lineAt(start)}
-	if symbol := int(from.Symbol()); symbol < len(c.kinds) {
+// copy takes the next node and all below it. It returns nil for a comment.
+func (c *copier) copy() *concrete {
+	from, n := c.rest[0], &c.room[0]
+	c.rest, c.room = c.rest[1:], c.room[1:]
+	below := func() bool { return len(c.rest) > 0 && c.rest[0].depth > from.depth }
+	defer func() {
+		for below() {
+			c.rest = c.rest[1:]
+		}
+	}()
+	end := min(int(from.end), len(c.text))
+	start := min(int(from.start), end)
+	*n = concrete{kind: "ERROR", named: true, role: c.fields[from.field], text: c.text[start:end], offset: start, line: c.lineAt(start)}
+	if symbol := int(from.symbol); symbol < len(c.kinds) {
 		n.kind, n.named = c.kinds[symbol], c.named[symbol]
 	}
 	if n.is("comment", "line_comment", "block_comment") {
@@ -117,16 +133,16 @@ func (c *copier) copy(depth int) *concrete {
 	if n.is("line_continuation") {
 		return nil
 	}
-	n.role = c.cursor.CurrentFieldName()
-	if depth == maxDepth {
+	if from.depth == maxDepth {
 		c.file.partial = true
-	} else if c.cursor.GoToFirstChild() {
-		for more := true; more; more = c.cursor.GoToNextSibling() {
-			if kid := c.copy(depth + 1); kid != nil {
-				n.kids = append(n.kids, kid)
+	} else if below() {
+		first := len(c.kids)
+		for below() {
+			if kid := c.copy(); kid != nil {
+				c.kids = append(c.kids, kid)
 			}
 		}
-		c.cursor.GoToParent()
+		n.kids, c.kids = slices.Clone(c.kids[first:]), c.kids[:first]
 	}
 	if len(n.kids) == 0 || c.offset < end && n.is("string_content") {
 		c.codeLine = c.lineAt(end)
