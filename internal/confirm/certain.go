@@ -22,14 +22,14 @@ func cannotPass(ctx context.Context, file, source string, failedAt []report.Plac
 		return false
 	}
 	for _, test := range parsed.Funcs {
-		if !test.Test || test.Body == nil {
+		if !test.Test || !test.HasBody() {
 			continue
 		}
-		for _, statement := range certain(test.Body) {
+		for _, statement := range certain(test.Body()) {
 			// A test that expects a panic, or that returns once it is content, ends with a bare failure too.
-			escapes := test.Body.Find(func(n *syntax.Node) bool {
+			escapes := test.Body().Find(func(n *syntax.Node) bool {
 				return n.Line < statement.Line && n.Is(syntax.Name) && n.Text == "recover"
-			}) != nil || returnsBefore(test.Body, statement)
+			}) != nil || returnsBefore(test.Body(), statement)
 			if !escapes && alwaysFails(statement) && slices.Contains(failedAt, report.Place{File: file, Line: statement.Line}) {
 				return true
 			}

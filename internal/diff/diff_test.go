@@ -145,7 +145,7 @@ func TestHunksAloneStillParse(t *testing.T) {
 		require.NoError(t, err, file)
 		require.Len(t, parsed.Funcs, 1, file)
 		line := 0
-		for n := range parsed.Funcs[0].Body.All() {
+		for n := range parsed.Funcs[0].Body().All() {
 			if n.Text == "fresh" {
 				line = n.Line
 			}

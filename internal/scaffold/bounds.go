@@ -58,7 +58,7 @@ func readBounds(f *syntax.Func, inputs []string, outside func(string) constant.V
 }
 
 func (r boundsReader) body() {
-	for n := range r.function.Body.All() {
+	for n := range r.function.Body().All() {
 		switch n.Kind {
 		case syntax.Assign:
 			r.assignment(n)

@@ -140,7 +140,7 @@ func examples(f *syntax.Func, files []*syntax.File) map[string]constant.Value {
 	found := map[string]constant.Value{}
 	for _, file := range files {
 		for _, caller := range file.Funcs {
-			for n := range caller.Body.All() {
+			for n := range caller.Body().All() {
 				if !n.Is(syntax.Call) || n.Last() != f.Name || len(n.Kids) > len(f.Params)+1 {
 					continue
 				}

@@ -83,7 +83,7 @@ func TestRoutesInEachIdiom(t *testing.T) {
 		parsed, err := syntax.Parse(t.Context(), "p.go", []byte("package p\nfunc serve() {"+statement+"}"))
 		require.NoError(t, err)
 		var e endpoint
-		e.findRoute(parsed.Funcs[0], []*syntax.Node{parsed.Funcs[0].Body})
+		e.findRoute(parsed.Funcs[0], []*syntax.Node{parsed.Funcs[0].Body()})
 		r := e.requests()[0]
 		assert.Equal(t, want, r.Method+" "+r.URL, statement)
 	}

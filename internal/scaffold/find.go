@@ -53,7 +53,7 @@ func pick(file *syntax.File, name string) (*syntax.Func, error) {
 	var match *syntax.Func
 	for _, f := range file.Funcs {
 		switch {
-		case f.Body == nil:
+		case !f.HasBody():
 			continue
 		case f.FullName() == wanted || f.FullName() == name:
 			return f, nil

@@ -42,7 +42,7 @@ func newGoAPI(ctx context.Context, j *job) (apiWriter, error) {
 	for _, file := range j.mentions(ctx, g.pkg.Module.Dir) {
 		for _, f := range file.Funcs {
 			if !file.Test {
-				bodies = append(bodies, f.Body)
+				bodies = append(bodies, f.Body())
 			}
 		}
 	}

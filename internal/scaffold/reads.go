@@ -66,7 +66,7 @@ func (e *endpoint) readHandler(f *syntax.Func) {
 }
 
 func (r handlerReader) body() {
-	for n := range r.function.Body.All() {
+	for n := range r.function.Body().All() {
 		if found, ok := r.input(n); ok {
 			r.add(found.In, found.Name, nil)
 		}

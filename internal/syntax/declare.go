@@ -82,7 +82,7 @@ func (l *lowering) addFunc(f *Func, name, c *concrete) *Func {
 	if name != nil {
 		f.Line = min(name.line, f.EndLine)
 	}
-	placed(f.Body, f.Line)
+	placed(f.body, f.Line)
 	for _, parameter := range f.Params {
 		placed(parameter.Value, f.Line)
 	}
@@ -146,7 +146,7 @@ func adoptFields(declared *Type, constructor *Func) {
 	for _, v := range constructor.Params {
 		parameters[v.Name] = v.Type
 	}
-	for n := range constructor.Body.All() {
+	for n := range constructor.body.All() {
 		if n.Kind != Assign || n.Text != "=" {
 			continue
 		}

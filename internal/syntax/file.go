@@ -59,8 +59,11 @@ type Func struct {
 	Constructor bool
 	// Test marks a test case. For jest and vitest, Name is then the case's title.
 	Test bool
-	// Body is a Block, or nil for a declaration without one.
-	Body *Node
+
+	body *Node
+	// later stands in for body in an outline. source is the body's text, in Go.
+	later  func() *Node
+	source string
 }
 
 // FullName is Name or Owner.Name.

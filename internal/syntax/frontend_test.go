@@ -61,7 +61,7 @@ func TestSpellingLeavesNoTrace(t *testing.T) {
 		for i, text := range []string{c.one, c.other} {
 			file := parseText(t, c.file, text)
 			require.Len(t, file.Funcs, 1, text)
-			outlineNode(&bodies[i], file.Funcs[0].Body, "", false)
+			outlineNode(&bodies[i], file.Funcs[0].Body(), "", false)
 		}
 		assert.Equal(t, bodies[0].String(), bodies[1].String(), c.other)
 	}
@@ -79,7 +79,7 @@ func TestUnknownSyntaxSparesTheRest(t *testing.T) {
 		assert.True(t, file.Partial, name)
 		last := file.Funcs[len(file.Funcs)-1]
 		assert.Equal(t, "kept", last.Name, name)
-		assert.Equal(t, "save", last.Body.Kid(0).Last(), name)
+		assert.Equal(t, "save", last.Body().Kid(0).Last(), name)
 	}
 }
 
@@ -103,7 +103,7 @@ func TestDepthIsBounded(t *testing.T) {
 	} {
 		file := parseText(t, name, text)
 		assert.True(t, file.Partial, name)
-		assert.Less(t, height(file.Funcs[0].Body), 600, name)
+		assert.Less(t, height(file.Funcs[0].Body()), 600, name)
 	}
 }
 

@@ -17,6 +17,7 @@ var goFrontEnd = frontEnd{
 	extensions: []string{".go"},
 	testPath:   regexp.MustCompile(`_test\.go$`),
 	parse:      parseGo,
+	outline:    outlineGo,
 }
 
 var (
@@ -28,15 +29,22 @@ var (
 type goReader struct {
 	file  *File
 	lines *token.File
+	src   []byte
+	// offset is added to each line, and skipped holds the bodies that the text lacks, by the line of their brace.
+	offset  int
+	skipped map[int]string
 }
 
-func parseGo(_ context.Context, file *File, src []byte) error {
+func parseGo(_ context.Context, file *File, src []byte) error { return readGo(file, src, nil) }
+
+// readGo deletes from skipped each body that it gives to a function.
+func readGo(file *File, src []byte, skipped map[int]string) error {
 	positions := token.NewFileSet()
 	tree, err := parser.ParseFile(positions, file.Path, src, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return err
 	}
-	r := goReader{file, positions.File(tree.Pos())}
+	r := goReader{file: file, src: src, lines: positions.File(tree.Pos()), skipped: skipped}
 	file.Package = tree.Name.Name
 	for _, spec := range tree.Imports {
 		r.readImport(spec)
@@ -57,7 +65,7 @@ func parseGo(_ context.Context, file *File, src []byte) error {
 
 // line ignores //line directives, which would let a file point anywhere.
 func (r goReader) line(pos token.Pos) int {
-	return r.lines.PositionFor(pos, false).Line
+	return r.lines.PositionFor(pos, false).Line + r.offset
 }
 
 func (r goReader) doc(groups ...*ast.CommentGroup) (string, int) {
@@ -113,8 +121,16 @@ func (r goReader) function(d *ast.FuncDecl) *Func {
 			f.TypeParams = append(f.TypeParams, strings.Split(strings.TrimSuffix(parameters, "]"), ", ")...)
 		}
 	}
-	if d.Body != nil {
-		f.Body = r.block(d.Body.Pos(), d.Body.List)
+	if d.Body == nil {
+		return f
+	}
+	if line := r.line(d.Body.Pos()); r.skipped[line] != "" && f.EndLine > line {
+		f.source = r.skipped[line]
+		f.later = parseGoBodyLater(r.file, f.source, line)
+		delete(r.skipped, line)
+	} else {
+		f.source = string(r.src[r.lines.Offset(d.Body.Pos()):r.lines.Offset(d.Body.End())])
+		f.body = r.block(d.Body.Pos(), d.Body.List)
 	}
 	return f
 }

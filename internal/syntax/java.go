@@ -133,7 +133,7 @@ func (r *javaReader) fields(c *concrete, owner *Type) {
 			owner.Fields = append(owner.Fields, v)
 		}
 		if v.Value.Is(Closure) {
-			f := &Func{Name: v.Name, Owner: owner.Name, Self: "this", Body: v.Value.Kids[1]}
+			f := &Func{Name: v.Name, Owner: owner.Name, Self: "this", body: v.Value.Kids[1]}
 			for _, parameter := range v.Value.Kids[0].Kids {
 				f.Params = append(f.Params, Var{Name: parameter.Text, Line: parameter.Line})
 			}
@@ -165,7 +165,7 @@ func (r *javaReader) method(c *concrete, owner *Type, class *concrete) {
 		f.Params = r.parameters(class.get("parameters"))
 	}
 	if c.get("body") != nil {
-		f.Body = r.methodBody(c, owner.Name, f.Params)
+		f.body = r.methodBody(c, owner.Name, f.Params)
 	}
 	r.addFunc(f, c.get("name"), c)
 	if f.Constructor {

@@ -35,8 +35,8 @@ func outline(file *File) string {
 		fmt.Fprintf(&out, "func (%s) %s(%s) (%s) %d-%d%s%s\n", f.Self, f.FullName(), outlineVars(f.Params), outlineVars(f.Results), f.Line, f.EndLine,
 			flags(map[string]bool{"exported": f.Exported, "async": f.Async, "constructor": f.Constructor, "test": f.Test, "case": f.IsCase()}),
 			notes(f.Doc, f.DocLine, slices.Concat(f.TypeParams, f.Attributes)))
-		if f.Body != nil {
-			for _, n := range f.Body.Kids {
+		if f.Body() != nil {
+			for _, n := range f.Body().Kids {
 				outlineNode(&out, n, "  ", true)
 			}
 		}
@@ -116,11 +116,11 @@ var shapes = map[Kind]string{
 // malformed describes the first node of a file that breaks its documented shape, or returns "".
 func malformed(file *File) string {
 	for _, f := range file.Funcs {
-		if f.Line < 1 || f.EndLine < f.Line || f.Body != nil && f.Body.Kind != Block {
+		if f.Line < 1 || f.EndLine < f.Line || f.Body() != nil && f.Body().Kind != Block {
 			return fmt.Sprintf("%s has lines %d-%d, or a body that is no Block", f.FullName(), f.Line, f.EndLine)
 		}
 		seen := map[*Node]bool{}
-		for n := range f.Body.All() {
+		for n := range f.Body().All() {
 			if seen[n] || n.Line < f.Line-1 || n.Line > f.EndLine+1 || !fits(n) {
 				return fmt.Sprintf("in %s (%d-%d): kind %d %q on line %d with %d kids, seen before: %t", f.FullName(), f.Line, f.EndLine, n.Kind, n.Text, n.Line, len(n.Kids), seen[n])
 			}

@@ -18,6 +18,8 @@ type frontEnd struct {
 	testPath *regexp.Regexp
 	// parse fills in file, whose Path, Language and Test are set.
 	parse func(ctx context.Context, file *File, src []byte) error
+	// outline, if set, does the same but may put off the bodies of functions.
+	outline func(ctx context.Context, file *File, src []byte) error
 }
 
 var frontEnds = []frontEnd{
@@ -69,6 +71,16 @@ func minified(src []byte) bool {
 
 // Parse reads src, which is UTF-8, in the language that its path implies.
 func Parse(ctx context.Context, file string, src []byte) (*File, error) {
+	return parse(ctx, file, src, false)
+}
+
+// Outline is Parse for a file of which few functions will be read. It may put off parsing a body until that is asked
+// for, and then does not report its syntax errors.
+func Outline(ctx context.Context, file string, src []byte) (*File, error) {
+	return parse(ctx, file, src, true)
+}
+
+func parse(ctx context.Context, file string, src []byte, outline bool) (*File, error) {
 	front := frontEndOf(file)
 	if front == nil {
 		return nil, fmt.Errorf("%s: not a language that dtplan reads", file)
@@ -77,7 +89,11 @@ func Parse(ctx context.Context, file string, src []byte) (*File, error) {
 		Path: file, Language: front.language, Imports: map[string]string{},
 		Test: front.testPath.MatchString(file), Generated: IsGenerated(src) || front.language == JavaScript && minified(src),
 	}
-	if err := front.parse(ctx, parsed, src); err != nil {
+	read := front.parse
+	if outline && front.outline != nil {
+		read = front.outline
+	}
+	if err := read(ctx, parsed, src); err != nil {
 		return nil, err
 	}
 	for _, function := range parsed.Funcs {

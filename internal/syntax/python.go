@@ -110,7 +110,7 @@ func (r *pythonReader) function(c, decorated *concrete, owner *Type) {
 	fixture := slices.ContainsFunc(f.Attributes, func(a string) bool { return strings.Contains(a, "fixture") && !strings.Contains(a, "usefixtures") })
 	f.Test = r.file.Test && strings.HasPrefix(name, "test") && !fixture
 	f.Doc, f.DocLine = r.docstring(c, decorated)
-	f.Body = r.functionBody(c, f.Params)
+	f.body = r.functionBody(c, f.Params)
 	if owner != nil {
 		f.Owner, f.Constructor = owner.Name, name == "__init__" || name == "__post_init__" || name == "__new__"
 		if len(f.Params) > 0 && !slices.Contains(f.Attributes, "staticmethod") {

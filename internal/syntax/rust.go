@@ -230,7 +230,7 @@ func (r *rustReader) function(item rustItem, scope rustScope) {
 	f.Constructor = f.Owner != "" && f.Self == "" && f.Name == "new"
 	f.Doc, f.DocLine = r.doc(item.above...)
 	if item.get("body") != nil {
-		f.Body = r.functionBody(item.concrete)
+		f.body = r.functionBody(item.concrete)
 	}
 	r.addFunc(f, item.get("name"), item.concrete)
 }

@@ -276,7 +276,7 @@ func (r *scriptReader) function(c *concrete, place slot) *Func {
 		r.liftMethods(c.get("body"))
 	}
 	if c.get("body") != nil {
-		f.Body = placed(r.functionBody(c), f.Line)
+		f.body = placed(r.functionBody(c), f.Line)
 	}
 	return f
 }

@@ -95,7 +95,7 @@ func (r *scriptReader) testCase(c, body *concrete, title string, in suite) {
 		// The test's function is made elsewhere, or it is still to be written.
 		f = r.addFunc(&Func{Name: title, Owner: in.title}, c, c)
 		if given := c.get("arguments").parts(); len(given) > 1 {
-			f.Body = placed(asBlock(call(c, r.value(given[len(given)-1]))), c.line)
+			f.body = placed(asBlock(call(c, r.value(given[len(given)-1]))), c.line)
 		}
 	}
 	f.Test, f.Self, f.Attributes = true, "", in.modifiers

@@ -99,7 +99,7 @@ func functions(files []*syntax.File) []*syntax.Func {
 	var found []*syntax.Func
 	for _, file := range files {
 		for _, f := range file.Funcs {
-			if f.Body != nil && !f.Test && !displayName.MatchString(f.Name) {
+			if f.HasBody() && !f.Test && !displayName.MatchString(f.Name) {
 				found = append(found, f)
 			}
 		}

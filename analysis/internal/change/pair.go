@@ -42,7 +42,7 @@ func (c *Change) pair(before, after []*syntax.Func) []*Pair {
 		switch old := partner[f]; {
 		case old == nil:
 			pairs = append(pairs, &Pair{Head: c.Head.Of(f)})
-		case !old.Body.Equal(f.Body) || !slices.Equal(old.Attributes, f.Attributes):
+		case !old.SameBody(f) || !slices.Equal(old.Attributes, f.Attributes):
 			pairs = append(pairs, &Pair{Base: c.Base.Of(old), Head: c.Head.Of(f)})
 		}
 	}
@@ -119,7 +119,7 @@ func byPlace(a, b *syntax.Func) int {
 // tokens counts a body's members, operators and statements. Bare names are left out, since locals get renamed.
 func tokens(f *syntax.Func) map[string]int {
 	bag := map[string]int{}
-	for n := range f.Body.All() {
+	for n := range f.Body().All() {
 		switch n.Kind {
 		case syntax.Name, syntax.List, syntax.Block:
 		case syntax.Call:

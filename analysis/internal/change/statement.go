@@ -62,7 +62,7 @@ func eachStatement(n *syntax.Node, depth int, visit func(n *syntax.Node, depth i
 
 func (c *Change) statements(s *effect.Summary) []Item[*syntax.Node] {
 	var items []Item[*syntax.Node]
-	eachStatement(s.Func.Body, 0, func(n *syntax.Node, _ int) {
+	eachStatement(s.Func.Body(), 0, func(n *syntax.Node, _ int) {
 		items = append(items, Item[*syntax.Node]{Spell(s, heading(n)), n})
 	})
 	return items
@@ -86,7 +86,7 @@ func heading(n *syntax.Node) *syntax.Node {
 func (c *Change) outline(s *effect.Summary) []string {
 	lines := slices.DeleteFunc(slices.Clone(s.Func.Attributes), func(a string) bool { return !behavioural.MatchString(a) })
 	numbers := map[*effect.Local]int{}
-	eachStatement(s.Func.Body, 0, func(n *syntax.Node, depth int) {
+	eachStatement(s.Func.Body(), 0, func(n *syntax.Node, depth int) {
 		spelled := speller{in: s, numbers: numbers}
 		spelled.write(heading(n))
 		lines = append(lines, strconv.Itoa(depth)+c.Renamed(spelled.out.String()))

@@ -66,7 +66,7 @@ func (f *Finder) Code(c Claim) Code {
 	switch {
 	case c.Origin == InTest:
 		return nil
-	case c.Func != nil && c.Func.Body == nil:
+	case c.Func != nil && !c.Func.HasBody():
 		// An interface promises for those who implement it.
 		return f.byName[c.Func.Name]
 	case c.Func != nil && slices.Contains(f.byName[c.Func.Name], c.Func):

@@ -114,7 +114,7 @@ func aboutFunction(c Claim, s Subject) int {
 
 // uses reports whether a function's body holds a name.
 func uses(f *syntax.Func, name string) bool {
-	for n := range f.Body.All() {
+	for n := range f.Body().All() {
 		if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Field) {
 			return true
 		}

@@ -88,7 +88,7 @@ func (x *Index) factsOf(f *syntax.Func) *facts {
 	for _, parameter := range f.Params {
 		found.names[parameter.Name] = true
 	}
-	for n := range f.Body.All() {
+	for n := range f.Body().All() {
 		found.read(n, f)
 	}
 	for name := range found.names {
@@ -217,7 +217,7 @@ func skips(f *syntax.Func) bool {
 			return true
 		}
 	}
-	return f.Body == nil || slices.ContainsFunc(f.Body.Kids, func(n *syntax.Node) bool {
+	return !f.HasBody() || slices.ContainsFunc(f.Body().Kids, func(n *syntax.Node) bool {
 		return n.Is(syntax.Call) && slices.Contains([]string{"Skip", "Skipf", "SkipNow", "skip", "skipTest"}, n.Last())
 	})
 }
@@ -230,7 +230,7 @@ type shape struct {
 
 func shapeOf(f *syntax.Func) shape {
 	hash, size := fnv.New64a(), 0
-	for n := range f.Body.All() {
+	for n := range f.Body().All() {
 		hash.Write(append([]byte{byte(n.Kind)}, n.Text...))
 		size++
 	}

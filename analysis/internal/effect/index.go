@@ -14,7 +14,7 @@ import (
 // Mentioning yields the functions that people wrote and whose bodies hold a name, in the order of their files.
 func (p *Package) Mentioning(name string) iter.Seq[*Summary] {
 	return func(yield func(*Summary) bool) {
-		for _, f := range p.mentioning(name) {
+		for f := range p.mentioning(name) {
 			if !yield(p.Of(f)) {
 				return
 			}
@@ -22,7 +22,7 @@ func (p *Package) Mentioning(name string) iter.Seq[*Summary] {
 	}
 }
 
-func (p *Package) mentioning(name string) []*syntax.Func {
+func (p *Package) mentioning(name string) iter.Seq[*syntax.Func] {
 	if p.mentions == nil {
 		p.mentions = map[string][]*syntax.Func{}
 		for _, file := range p.Files {
@@ -33,16 +33,19 @@ func (p *Package) mentioning(name string) []*syntax.Func {
 			}
 		}
 	}
-	return p.mentions[name]
+	return func(yield func(*syntax.Func) bool) {
+		for _, f := range p.mentions[name] {
+			if f.Mentions(name) && !yield(f) {
+				return
+			}
+		}
+	}
 }
 
 func (p *Package) noteMentions(f *syntax.Func) {
-	for n := range f.Body.All() {
-		if n.Kind != syntax.Name && n.Kind != syntax.Field {
-			continue
-		}
-		if known := p.mentions[n.Text]; len(known) == 0 || known[len(known)-1] != f {
-			p.mentions[n.Text] = append(known, f)
+	for word := range f.Words() {
+		if known := p.mentions[word]; len(known) == 0 || known[len(known)-1] != f {
+			p.mentions[word] = append(known, f)
 		}
 	}
 }
@@ -64,6 +67,7 @@ type (
 	callersOf struct{ *syntax.Func }
 	usesOf    string
 	namedSo   string
+	isRare    string
 )
 
 // Callers returns the calls of and references to a function.
@@ -125,5 +129,14 @@ func (p *Package) Namesake(f *syntax.Func) *Summary {
 // Rare reports whether so few functions mention a Target's name that all its uses can be compared with each other.
 func (p *Package) Rare(target string) bool {
 	const most = 100
-	return len(p.mentioning(target[strings.LastIndexByte(target, '.')+1:])) <= most
+	name := target[strings.LastIndexByte(target, '.')+1:]
+	return Memo(p, isRare(name), func() bool {
+		count := 0
+		for range p.mentioning(name) {
+			if count++; count > most {
+				return false
+			}
+		}
+		return true
+	})
 }

@@ -63,7 +63,7 @@ func (s *Summary) bindLocals() {
 	for i, v := range slices.Concat(f.Params, f.Results) {
 		b.visible[v.Name] = &Local{Name: v.Name, Param: i < len(f.Params), kind: typeRef{v.Type, f.File}}
 	}
-	b.functionBody(f.Body)
+	b.functionBody(f.Body())
 }
 
 // functionBody binds a body in the scope of its parameters.

@@ -89,8 +89,8 @@ func (w *walker) lockingThrough(e *Effect) {
 func (w *walker) helperBody(call *syntax.Node) *syntax.Node {
 	const shortHelper = 3
 	if e := w.calls[call]; e != nil && e.Callee != nil {
-		if len(e.Callee.Body.Kids) <= shortHelper && lockHelper.MatchString(e.Name) {
-			return e.Callee.Body
+		if len(e.Callee.Body().Kids) <= shortHelper && lockHelper.MatchString(e.Name) {
+			return e.Callee.Body()
 		}
 		return nil
 	}

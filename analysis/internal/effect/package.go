@@ -84,7 +84,7 @@ func (p *Package) declare(file *syntax.File) {
 		p.variables[file.Vars[i].Name] = declaredVar{&file.Vars[i], file}
 	}
 	for _, f := range file.Funcs {
-		if f.Test || f.Body == nil {
+		if f.Test || !f.HasBody() {
 			continue
 		}
 		p.functions[f.FullName()] = append(p.functions[f.FullName()], f)

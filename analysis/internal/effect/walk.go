@@ -28,8 +28,8 @@ func (s *Summary) fill() {
 	f := s.Func
 	s.calls = map[*syntax.Node]*Effect{}
 	s.bindLocals()
-	if f.Body != nil {
-		(&walker{Summary: s}).body(f.Body)
+	if f.HasBody() {
+		(&walker{Summary: s}).body(f.Body())
 	}
 }
 

@@ -17,10 +17,10 @@ var (
 )
 
 func silence(t *test) []habit {
-	if _, _, line := t.attribute(checkingMark); line > 0 || t.Body == nil || t.File.Partial || smokeName.MatchString(t.Name) || skips(t) != nil {
+	if _, _, line := t.attribute(checkingMark); line > 0 || !t.HasBody() || t.File.Partial || smokeName.MatchString(t.Name) || skips(t) != nil {
 		return nil
 	}
-	if t.mayCheck(t.Body) {
+	if t.mayCheck(t.Body()) {
 		return nil
 	}
 	return []habit{{"no-assertion", "", t.Line, t.title() + " asserts nothing, so it passes whatever the code returns."}}

@@ -65,7 +65,7 @@ func deletion(tests []*test) string {
 
 func (t *test) words() map[string]bool {
 	words := map[string]bool{}
-	for n := range t.Body.All() {
+	for n := range t.Body().All() {
 		if n.Is(syntax.Name) || n.Is(syntax.Field) || n.Is(syntax.String) {
 			words[n.Text] = true
 		}

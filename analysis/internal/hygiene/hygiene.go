@@ -87,7 +87,7 @@ func (s side) edited(other side) side {
 	}
 	s.tests = slices.DeleteFunc(slices.Clone(s.tests), func(t *test) bool {
 		twin := twins[[2]string{t.File.Path, t.FullName()}]
-		return twin != nil && t.Body.Equal(twin.Body) && slices.Equal(t.marks(), twin.marks())
+		return twin != nil && t.SameBody(twin.Func) && slices.Equal(t.marks(), twin.marks())
 	})
 	return s
 }

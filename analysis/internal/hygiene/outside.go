@@ -18,7 +18,7 @@ var (
 )
 
 func randomness(t *test) []habit {
-	for n := range t.Body.All() {
+	for n := range t.Body().All() {
 		name := ""
 		if n.Is(syntax.Call) {
 			name = t.callee(n)
@@ -52,7 +52,7 @@ var (
 )
 
 func network(t *test) []habit {
-	for call := range t.Body.All() {
+	for call := range t.Body().All() {
 		if !call.Is(syntax.Call) || !networkCall.MatchString(t.callee(call)) {
 			continue
 		}

@@ -29,10 +29,10 @@ func skips(t *test) []habit {
 
 // skipCall finds a skip that always runs, or one that hides a flake.
 func (t *test) skipCall() *syntax.Node {
-	if t.Body == nil {
+	if !t.HasBody() {
 		return nil
 	}
-	for _, statement := range t.Body.Kids {
+	for _, statement := range t.Body().Kids {
 		for n := range statement.All() {
 			if !n.Is(syntax.Call) || !skipCall.MatchString(n.Last()) || !t.isFramework(n.Root()) {
 				continue

@@ -20,7 +20,7 @@ func sleeps(t *test) []habit {
 		return nil
 	}
 	var found []habit
-	for _, n := range t.waits(nil, t.Body) {
+	for _, n := range t.waits(nil, t.Body()) {
 		found = append(found, habit{"sleep-as-wait", n.String(), n.Line, t.title() + " sleeps for a fixed time, where a slow runner needs it to wait for a condition."})
 	}
 	return found

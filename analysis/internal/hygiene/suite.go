@@ -55,7 +55,7 @@ func seeds(n *syntax.Node) bool {
 
 func anywhere(file *syntax.File, holds func(*syntax.Node) bool) bool {
 	for _, function := range file.Funcs {
-		for n := range function.Body.All() {
+		for n := range function.Body().All() {
 			if holds(n) {
 				return true
 			}

@@ -16,7 +16,7 @@ func codeSteps(file *syntax.File) []step {
 	var steps []step
 	for _, function := range file.Funcs {
 		if !undoName.MatchString(function.Name) && !function.Test {
-			steps = nodeSteps(steps, function.Body, "")
+			steps = nodeSteps(steps, function.Body(), "")
 		}
 	}
 	values := slices.Clone(file.Vars)

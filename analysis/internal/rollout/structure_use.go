@@ -61,7 +61,7 @@ func (c *codecs) read(function *syntax.Func, types map[string]*syntax.Type) {
 	}
 	line := 0
 	var spelled []string
-	for n := range function.Body.All() {
+	for n := range function.Body().All() {
 		switch {
 		case n.Is(syntax.Call) && decoderName.MatchString(n.Last()) && line == 0:
 			line = n.Line

@@ -27,7 +27,7 @@ func TestHarmlessEditsFindNothing(t *testing.T) {
 					if !f.Constructor {
 						declared = append(declared, f.Name)
 					}
-					for n := range f.Body.All() {
+					for n := range f.Body().All() {
 						selected[n.Text] = selected[n.Text] || n.Is(syntax.Field) && n.Kid(0).String() != f.Self
 					}
 				}

@@ -71,7 +71,7 @@ func surveyFolder(input Input, files []string) Result {
 			continue
 		}
 		for _, f := range file.Funcs {
-			if file.Generated || f.Test || f.Body == nil {
+			if file.Generated || f.Test || !f.HasBody() {
 				continue
 			}
 			result.Functions, result.Summaries = append(result.Functions, f), append(result.Summaries, program.Of(f))

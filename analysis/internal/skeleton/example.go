@@ -42,12 +42,12 @@ func (d *draft) opening() []string {
 
 // quote returns the start of a function's body, up to its first call of the code under test.
 func (d *draft) quote(source []string, f *syntax.Func, most int) []string {
-	if f.Body == nil || len(f.Body.Kids) == 0 {
+	if !f.HasBody() || len(f.Body().Kids) == 0 {
 		return nil
 	}
 	var lines []string
 	margin, end := -1, min(f.EndLine, len(source))
-	for _, line := range source[min(max(f.Line, f.Body.Kids[0].Line-1), end):end] {
+	for _, line := range source[min(max(f.Line, f.Body().Kids[0].Line-1), end):end] {
 		line = strings.ReplaceAll(line, "\t", "    ")
 		indent := len(line) - len(strings.TrimLeft(line, " "))
 		if idleLine.MatchString(line) {

@@ -115,7 +115,7 @@ func (g *goGuesser) setting(v syntax.Var, maker *syntax.Func) snippet {
 // readConstructor notes the fields that get a fresh value, and reports whether the function does nothing else.
 func (g *goGuesser) readConstructor(fn *syntax.Func, depth int) bool {
 	plain := depth < maxDepth
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		switch n.Kind {
 		case syntax.Pair:
 			g.ready[n.Kid(0).Last()] = n.Kid(1).Is(syntax.New)

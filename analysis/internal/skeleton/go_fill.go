@@ -94,7 +94,7 @@ func (g *goGuesser) look(fn *syntax.Func, number func(string) string, format str
 
 // reachesFinding reports whether a first call of the function gets to the line that the finding is about.
 func (g *goGuesser) reachesFinding() bool {
-	return g.fn.Line <= g.line && g.line <= g.fn.EndLine && g.reaches(g.fn, g.fn.Body, g.line, false)
+	return g.fn.Line <= g.line && g.line <= g.fn.EndLine && g.reaches(g.fn, g.fn.Body(), g.line, false)
 }
 
 // counter finds the function's tally and the method that shows it.
@@ -118,7 +118,7 @@ func (g *goGuesser) fillCallers() {
 		if count, getter := g.counter(); getter != nil {
 			format := map[bool]string{true: "%s", false: "int(%s)"}[getter.Results[0].Type == "int"]
 			g.settled["observe"] = g.look(getter, always("1"), format)
-			g.settled["call"] = sure && g.accepts(g.fn) && g.reachesFinding() && g.reaches(g.fn, g.fn.Body, count.line, true)
+			g.settled["call"] = sure && g.accepts(g.fn) && g.reachesFinding() && g.reaches(g.fn, g.fn.Body(), count.line, true)
 		}
 		return
 	}
@@ -175,7 +175,7 @@ func (g *goGuesser) fillDelivery() {
 			return idName.MatchString(v.Name)
 		})
 		g.settled["call"] = sure && identified && !g.traits["fails"] && g.accepts(g.fn) && g.reachesFinding() &&
-			g.reaches(g.fn, g.fn.Body, count.line, false)
+			g.reaches(g.fn, g.fn.Body(), count.line, false)
 	}
 }
 
@@ -262,12 +262,12 @@ func (g *goGuesser) fillStore(writer, reader *syntax.Func, arguments []string, l
 
 // keepsAsGiven reports whether the writer stores its argument unchanged in a field, and the reader returns from there.
 func keepsAsGiven(writer *syntax.Func, value string, reader *syntax.Func) bool {
-	for n := range reader.Body.All() {
+	for n := range reader.Body().All() {
 		if n.Is(syntax.Return) && (n.Kid(0).Is(syntax.Call) || n.Kid(0).Is(syntax.Binary)) {
 			return false
 		}
 	}
-	for n := range writer.Body.All() {
+	for n := range writer.Body().All() {
 		if n.Is(syntax.Assign) && n.Text == "=" && n.Kid(0).Kid(0).Is(syntax.Index) && n.Kid(1).String() == value &&
 			slices.Contains(fieldsUsed(reader), ownField(writer, n.Kid(0).Kid(0))) {
 			return true

@@ -25,11 +25,11 @@ var (
 
 // confined reports whether a function keeps to memory that the guessed set-up has made, and cannot wait or panic by design.
 func (g *goGuesser) confined(fn *syntax.Func, depth int) bool {
-	if fn == nil || fn.Body == nil || depth > maxDepth || g.hidesPanics(fn) {
+	if fn == nil || !fn.HasBody() || depth > maxDepth || g.hidesPanics(fn) {
 		return false
 	}
 	callees := map[*syntax.Node]bool{}
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		ok := true
 		switch n.Kind {
 		case syntax.Send, syntax.Receive, syntax.Select, syntax.Spawn, syntax.Throw, syntax.Loop, syntax.Jump:
@@ -62,7 +62,7 @@ func (g *goGuesser) hidesPanics(fn *syntax.Func) bool {
 
 // inClosure reports whether an index is a closure's own parameter, as in the comparison that a sort is given.
 func inClosure(fn *syntax.Func, index *syntax.Node) bool {
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if n.Is(syntax.Closure) && slices.ContainsFunc(n.Kid(0).Kids, func(p *syntax.Node) bool { return p.Text == index.Kid(1).String() }) {
 			return true
 		}
@@ -162,7 +162,7 @@ var (
 
 // lookedUp reports whether a variable says if one of the receiver's maps had a key.
 func lookedUp(fn *syntax.Func, name string) bool {
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if n.Is(syntax.Assign) && n.Kid(0).Kid(1).String() == name && len(n.Kid(1).Kids) == 1 && ownField(fn, n.Kid(1).Kid(0)) != "" {
 			return true
 		}
@@ -198,12 +198,12 @@ func (g *goGuesser) reaches(fn *syntax.Func, block *syntax.Node, line int, each 
 
 // accepts reports whether a first call runs to the function's end.
 func (g *goGuesser) accepts(fn *syntax.Func) bool {
-	return g.confined(fn, 0) && g.reaches(fn, fn.Body, fn.EndLine, false) && !g.delegates(fn)
+	return g.confined(fn, 0) && g.reaches(fn, fn.Body(), fn.EndLine, false) && !g.delegates(fn)
 }
 
 // delegates reports whether a method leaves it to another function whether to refuse.
 func (g *goGuesser) delegates(fn *syntax.Func) bool {
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if !n.Is(syntax.Call) {
 			continue
 		}

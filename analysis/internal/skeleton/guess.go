@@ -203,7 +203,7 @@ func (s *subject) callerOf(fn *syntax.Func, fits func(*syntax.Func) bool) *synta
 }
 
 func calls(caller, callee *syntax.Func) bool {
-	for n := range caller.Body.All() {
+	for n := range caller.Body().All() {
 		if n.Is(syntax.Call) && (ownField(caller, n.Kid(0)) == callee.Name || n.Kid(0).String() == callee.FullName()) {
 			return true
 		}

@@ -121,7 +121,7 @@ func (p pythonPhrasing) yieldsOwner(fn *syntax.Func) bool {
 		!slices.ContainsFunc(fn.Attributes, func(a string) bool { return a == "pytest.fixture" || a == "pytest.fixture()" }) {
 		return false
 	}
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if value := n.Kid(0); n.Is(syntax.Return) || n.Text == "yield" {
 			if value.Is(syntax.Call) && value.Last() == p.fn.Owner || value.Is(syntax.New) && value.Text == p.fn.Owner {
 				return true

@@ -47,7 +47,7 @@ func ownField(fn *syntax.Func, n *syntax.Node) string {
 // fieldsUsed lists the receiver's fields that a function names.
 func fieldsUsed(fn *syntax.Func) []string {
 	var fields []string
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if field := ownField(fn, n); field != "" {
 			fields = append(fields, field)
 		}
@@ -58,7 +58,7 @@ func fieldsUsed(fn *syntax.Func) []string {
 // writesAny matches a method that assigns to one of the fields, or deletes from it.
 func writesAny(fields ...string) func(*syntax.Func) bool {
 	return func(fn *syntax.Func) bool {
-		for n := range fn.Body.All() {
+		for n := range fn.Body().All() {
 			var targets []*syntax.Node
 			if n.Is(syntax.Assign) {
 				targets = n.Kid(0).Kids
@@ -74,7 +74,7 @@ func writesAny(fields ...string) func(*syntax.Func) bool {
 }
 
 func locks(fn *syntax.Func) bool {
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if n.Is(syntax.Call) && lockCall.MatchString(n.Kid(0).Last()) {
 			return true
 		}
@@ -85,7 +85,7 @@ func locks(fn *syntax.Func) bool {
 // fieldsCalled lists the receiver's fields on which a function calls a method. An embedded field has no name.
 func fieldsCalled(fn *syntax.Func, method string) []string {
 	var fields []string
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if n.Is(syntax.Call) && n.Kid(0).Is(syntax.Field) && n.Kid(0).Text == method {
 			fields = append(fields, ownField(fn, n.Kid(0).Kid(0)))
 		}
@@ -106,7 +106,7 @@ func tallyOf(fn *syntax.Func) (tally, bool) {
 	one := func(n *syntax.Node) bool {
 		return n.Is(syntax.Literal) && n.Text == "1" || !n.Is(syntax.Call) && isParameter(fn, n.Root())
 	}
-	for n := range fn.Body.All() {
+	for n := range fn.Body().All() {
 		if !n.Is(syntax.Assign) || ownField(fn, n.Kid(0).Kid(0)) == "" {
 			continue
 		}
@@ -126,7 +126,7 @@ func holds(fn *syntax.Func, n, wanted *syntax.Node) bool {
 	if n.String() == wanted.String() {
 		return true
 	}
-	for statement := range fn.Body.All() {
+	for statement := range fn.Body().All() {
 		if statement.Is(syntax.Assign) && statement.Kid(0).String() == n.String() && statement.Kid(1).String() == wanted.String() {
 			return true
 		}
@@ -140,10 +140,10 @@ func isParameter(fn *syntax.Func, name string) bool {
 
 // shows matches a method that returns the tally, and changes nothing.
 func (t tally) shows(fn *syntax.Func) bool {
-	if fn.Body == nil || len(fn.Body.Kids) == 0 || writesAny(fieldsUsed(fn)...)(fn) {
+	if !fn.HasBody() || len(fn.Body().Kids) == 0 || writesAny(fieldsUsed(fn)...)(fn) {
 		return false
 	}
-	last := fn.Body.Kids[len(fn.Body.Kids)-1]
+	last := fn.Body().Kids[len(fn.Body().Kids)-1]
 	for last.Is(syntax.With) && len(last.Kid(2).Kids) > 0 {
 		last = last.Kid(2).Kids[len(last.Kid(2).Kids)-1]
 	}

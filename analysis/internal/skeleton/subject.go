@@ -173,7 +173,7 @@ func (s *subject) funcs(owner string) []*syntax.Func {
 	var all []*syntax.Func
 	for _, file := range s.files {
 		for _, fn := range file.Funcs {
-			if fn.Owner == owner && fn.Body != nil && identifier.MatchString(fn.Name) {
+			if fn.Owner == owner && fn.HasBody() && identifier.MatchString(fn.Name) {
 				all = append(all, fn)
 			}
 		}
@@ -202,7 +202,7 @@ func (s *subject) sibling(fits func(*syntax.Func) bool) *syntax.Func {
 // usesFiles reports whether the home file works with files of its own, and not through a database or a peer.
 func (s *subject) usesFiles() bool {
 	for _, fn := range s.home.Funcs {
-		for n := range fn.Body.All() {
+		for n := range fn.Body().All() {
 			if n.Is(syntax.Call) && fileCall.MatchString(n.Kid(0).String()) {
 				return true
 			}

@@ -23,11 +23,7 @@ func checkSize(file *syntax.File) error {
 		return fmt.Errorf("%w: it has %d functions, and the limit is %d", textfile.ErrTooLarge, len(file.Funcs), mostFunctions)
 	}
 	for _, f := range file.Funcs {
-		nodes := 0
-		for range f.Body.All() {
-			nodes++
-		}
-		if nodes > mostNodes {
+		if nodes, over := f.LargerThan(mostNodes); over {
 			return fmt.Errorf("%w: %s has %d syntax nodes, and the limit is %d", textfile.ErrTooLarge, f.FullName(), nodes, mostNodes)
 		}
 	}

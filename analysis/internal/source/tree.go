@@ -39,7 +39,8 @@ func OpenPair(ctx context.Context, base, head fs.FS, changed []string) (before, 
 		differs[file] = true
 	}
 	before, after = Open(ctx, base), Open(ctx, head)
-	before.twin, before.same = after, func(file string) bool { return !differs[file] }
+	after.same = func(file string) bool { return !differs[file] }
+	before.twin, before.same = after, after.same
 	return before, after
 }
 
@@ -77,7 +78,12 @@ func (t *Tree) Parse(file string) (*syntax.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := syntax.Parse(t.ctx, file, text)
+	parse := syntax.Parse
+	if t.same != nil && (t.IsBase() || t.same(file)) {
+		// A change's plan reads few functions of these, and reports no syntax error of theirs.
+		parse = syntax.Outline
+	}
+	parsed, err := parse(t.ctx, file, text)
 	if err != nil {
 		return nil, err
 	}

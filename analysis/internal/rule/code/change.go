@@ -94,5 +94,5 @@ func (l Loss) SubjectRemains(c *change.Change) bool {
 		return false
 	}
 	root := e.Subject.RootName()
-	return e.In.Local(root) == nil || l.Head.Func.Body.Find(func(n *syntax.Node) bool { return n.Text == root.Text }) != nil
+	return e.In.Local(root) == nil || l.Head.Func.Body().Find(func(n *syntax.Node) bool { return n.Text == root.Text }) != nil
 }

@@ -40,7 +40,7 @@ type firstValueOf string
 func FirstValue(pkg *effect.Package, field string) *syntax.Node {
 	return effect.Memo(pkg, firstValueOf(field), func() *syntax.Node {
 		for in := range pkg.Mentioning(field) {
-			for n := range in.Func.Body.All() {
+			for n := range in.Func.Body().All() {
 				name, value := n.Kid(0), n.Kid(1)
 				if n.Is(syntax.Assign) {
 					name, value = name.Kid(0), value.Kid(0)

@@ -74,7 +74,7 @@ func readsFirst(store *effect.Effect) bool {
 
 // loopsIdly reports whether a read is that of a loop which tells no one.
 func loopsIdly(read *effect.Effect) bool {
-	loop := read.In.Func.Body.Find(func(n *syntax.Node) bool { return n.Is(syntax.Range) && n.Kid(1) == read.Node })
+	loop := read.In.Func.Body().Find(func(n *syntax.Node) bool { return n.Is(syntax.Range) && n.Kid(1) == read.Node })
 	return loop != nil && !read.In.Has(func(e *effect.Effect) bool {
 		return (e.IsCall() || e.Is(effect.Send, effect.Bind, effect.Spawn)) && loop.Holds(e.Node)
 	})

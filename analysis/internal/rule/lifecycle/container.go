@@ -18,7 +18,7 @@ func ContainerMismatch(in *effect.Summary) []*hazard.Hazard {
 		return nil
 	}
 	var found []*hazard.Hazard
-	for n := range in.Func.Body.All() {
+	for n := range in.Func.Body().All() {
 		var how string
 		switch {
 		case n.Is(syntax.Range) && n.Text == "in":

@@ -13,7 +13,7 @@ import (
 // FailureLooksEmpty finds a query whose every failure is caught, unlogged, and answered with an empty collection.
 func FailureLooksEmpty(in *effect.Summary) []*hazard.Hazard {
 	var found []*hazard.Hazard
-	for try := range in.Func.Body.All() {
+	for try := range in.Func.Body().All() {
 		if !try.Is(syntax.Try) || len(try.Kids) != 3 || !catchesAll(try.Kid(2)) {
 			continue
 		}

@@ -137,7 +137,7 @@ func declarationsOf(file *syntax.File) []*unit {
 		if !f.Test {
 			u := newUnit(file.Path, f.FullName(), f.Line, f.EndLine)
 			u.function = f
-			u.readCode(file, f.Body, f.Attributes)
+			u.readCode(file, f.Body(), f.Attributes)
 			units = append(units, u)
 		}
 	}
