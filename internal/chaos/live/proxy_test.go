@@ -22,7 +22,7 @@ import (
 func runFor(t *testing.T, attack, magnitude, abortIf string, o Options, publish func(report.ChaosEvent)) *report.ChaosRun {
 	o.Probe, o.Requests, o.Interval, o.Timeout, o.Wait = "http://{proxy}/", 3, 10*time.Millisecond, time.Minute, time.Minute
 	spec := approved(t, chaos.Request{Hypothesis: "error_rate < 1%", Attack: attack, Magnitude: magnitude, AbortIf: abortIf,
-		Radius: chaos.Radius{Share: "1", Duration: "4m"}})
+		Radius: chaos.Radius{Share: "1", Minutes: "4"}})
 	r, err := New(spec, o)
 	require.NoError(t, err)
 	defer r.Close()
