@@ -36,6 +36,7 @@ linters:
             - {pkg: github.com/org/dtplan-action/internal/github, desc: engines only return reports}
             - {pkg: github.com/org/dtplan-action/internal/render, desc: engines only return reports}
             - {pkg: github.com/org/dtplan-action/internal/bot, desc: imports point down}
+            - {pkg: github.com/org/dtplan-action/internal/premerge, desc: imports point down}
         analysis:
           files: ["**/analysis/**", "!$test"]
           deny:

@@ -41,7 +41,7 @@ outputs:
     description: The plan, as a JSON file. Empty if none was made.
     value: ${{ steps.dtplan.outputs.plan-path }}
   confirmable:
-    description: '"true" if the plan has a risk or a test for mode confirm to work on; otherwise "false".'
+    description: '"true" if the plan has a risk, a test or Go code for mode confirm to work on; otherwise "false".'
     value: ${{ steps.dtplan.outputs.confirmable }}
   confirm-path:
     description: What mode confirm found, as a JSON file. Upload it for mode report or the App to post.

@@ -14,6 +14,7 @@ import (
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/confirm"
 	"github.com/org/dtplan-action/internal/github"
+	"github.com/org/dtplan-action/internal/premerge"
 	"github.com/org/dtplan-action/internal/render"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/textfile"
@@ -50,14 +51,14 @@ func (s *step) confirm(ctx context.Context) error {
 	case plan.Head != pr.HeadSHA:
 		return fmt.Errorf("the plan is of commit %.12q, but the pull request's head is %.12q", plan.Head, pr.HeadSHA)
 	case !plan.Confirmable():
-		s.log("Nothing to confirm: the plan has no risk, and no test that can be run.")
+		s.log("Nothing to confirm: the plan has no risk, no test that can be run, and no Go code to stress.")
 		return nil
 	}
 	request, err := s.confirmRequest(ctx, plan, settings)
 	if err != nil {
 		return err
 	}
-	result, err := confirm.Run(ctx, request)
+	result, err := premerge.Run(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -128,7 +129,7 @@ func (s *step) confirmRequest(ctx context.Context, plan *report.Plan, settings c
 
 func (s *step) showConfirm(result *report.Confirm, settings config.Config) error {
 	defects := result.Defects()
-	s.output("quiet", strconv.FormatBool(len(defects) == 0))
+	s.output("quiet", strconv.FormatBool(!result.Found()))
 	if len(result.Results) > 0 {
 		s.output("verdict", result.Results[0].Verdict)
 	}
@@ -136,6 +137,10 @@ func (s *step) showConfirm(result *report.Confirm, settings config.Config) error
 	s.summarize(render.ConfirmMarkdown(result, s.bot.Links(result.Base, result.Head)), "## "+render.ConfirmHeadline(result))
 	if settings.Comment == config.Always {
 		s.annotateDefects(defects)
+		for _, f := range result.Findings()[:min(len(result.Findings()), maxAnnotations)] {
+			s.annotate(annotation{level: "warning", file: f.Place.File, line: f.Place.Line, title: render.StressTitle(f),
+				message: strings.TrimSpace(f.Message + "\nThe evidence is in the job summary.")})
+		}
 	}
 	encoded, err := report.Marshal(result)
 	if err != nil {

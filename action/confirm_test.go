@@ -156,7 +156,7 @@ func TestWhatCannotBeConfirmedRunsNothingAndPasses(t *testing.T) {
 
 func TestAConfirmJobWaitsForTheAppUnlessItWillNotPlan(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, pages, dropsAPage)
+	p := newProject(t, pages, files{"pages.go": "// Package shop sells things.\n" + goodPages})
 	planned := p.run(job{})
 	assert.Equal(t, "false", planned.outputs["confirmable"])
 	app, err := github.New(github.Options{APIURL: p.URL, Token: p.Token("dtplan[bot]", "checks:write")})
@@ -184,4 +184,29 @@ func TestAJobThatHasHadTheKeyConfirmsNothing(t *testing.T) {
 		assert.Equal(t, exitBadInput, done.status)
 		assert.Contains(t, done.commands(), "a job of its own")
 	}
+}
+
+func TestARaceThatStressFindsReachesTheCommentOfAQuietPlan(t *testing.T) {
+	t.Parallel()
+	const counter = "package shop\n\nvar last int\n\nfunc Twice(n int) int {\n\treturn 2 * n\n}\n"
+	p := newProject(t, files{"go.mod": hub["go.mod"], "twice.go": counter, "twice_test.go": "package shop\n\nimport \"testing\"\n\n" +
+		"func TestTwice(t *testing.T) {\n\tother := make(chan int)\n\tgo func() { other <- Twice(1) }()\n\tTwice(2)\n\t<-other\n}\n"},
+		files{"twice.go": strings.Replace(counter, "\treturn", "\tlast = n\n\treturn", 1)})
+	planned := p.run(job{})
+	require.Equal(t, []string{"true", "true"}, []string{planned.outputs["quiet"], planned.outputs["confirmable"]})
+
+	// The line is told as the head has it, not as the merge commit does.
+	const header = "// Package shop sells things.\n"
+	j := confirming(planned.outputs["plan-path"])
+	j.workspace = p.clone(p.commit(files{"twice.go": header + strings.Replace(counter, "\treturn", "\tlast = n\n\treturn", 1)},
+		p.commit(files{"twice.go": header + counter}, p.pull.Base), p.pull.Head))
+	done := p.run(j)
+	assert.Equal(t, "false", done.outputs["quiet"], done.log)
+	assert.Contains(t, done.commands(), "::warning file=twice.go,line=6,title=A data race in the changed code shows in TestTwice")
+	assert.Contains(t, done.summary, "## 1 data race found")
+
+	run := p.pull.Run("success")
+	run.Upload("dtplan-confirm-go-1", files{"confirm.json": read(t, done.outputs["confirm-path"])})
+	p.run(job{event: "workflow_run", payload: run.Event(), workspace: t.TempDir()})
+	assert.Regexp(t, "(?s)1 data race found.*twice.go#L6.*no data race in \\d+ runs", p.only())
 }

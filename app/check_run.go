@@ -107,6 +107,11 @@ func planCheck(plan *report.Plan, links render.Links) github.Check {
 	case 1:
 		check.Title = "1 risk to test"
 	}
+	if found := render.StressHeadline(plan.Findings()); found != "" && plan.Confirmation.Claimed {
+		check.Title = found + " claimed"
+	} else if found != "" {
+		check.Title = found + " found"
+	}
 	for _, risk := range risks {
 		at := slices.IndexFunc(risk.Evidence, func(e report.Evidence) bool { return !e.Base && e.Line > 0 })
 		if at >= 0 && len(check.Annotations) < github.MaxAnnotations {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,6 +47,17 @@ func TestAConfirmJobGetsTheModelsTestsAndItsResultJoinsTheComment(t *testing.T) 
 		assert.Contains(t, s.only(pull, "plan"), headline)
 		checks := w.repo.Checks(pull.Head)
 		assert.Contains(t, checks[len(checks)-1].Output.Summary, headline)
+
+		result.Stress = &report.Stress{Findings: []report.StressFinding{{Kind: report.StressDeadlock, Test: "TestHub", Place: report.Place{File: "hub/hub.go", Line: 3}, Repro: "paste me"}}}
+		saved, err = report.Marshal(result)
+		require.NoError(t, err)
+		run = pull.Run("success")
+		run.Upload("dtplan-confirm-test-1", files{"confirm.json": string(saved)})
+		s.send("workflow_run", run.Event())
+		checks = w.repo.Checks(pull.Head)
+		assert.Equal(t, map[string]string{"": "1 deadlock found", "guest/hub": "1 deadlock claimed"}[from], checks[len(checks)-1].Output.Title)
+		assert.Regexp(t, "(?s)1 deadlock .*"+headline+".*`TestHub`", s.only(pull, "plan"))
+		assert.Equal(t, from == "", strings.Contains(s.only(pull, "plan"), "paste me"), "a claim brings no command")
 	}
 	assert.Len(t, model.Requests(), 2, "posting a result asks no model")
 }

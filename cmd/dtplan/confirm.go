@@ -14,6 +14,7 @@ import (
 	"github.com/org/dtplan-action/internal/experiment"
 	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/model"
+	"github.com/org/dtplan-action/internal/premerge"
 	"github.com/org/dtplan-action/internal/render"
 )
 
@@ -22,6 +23,7 @@ type confirmer struct {
 	planner
 	confirm.Request
 	planFile, traceFile string
+	noStress            bool
 }
 
 func confirmCommand(c *console) *cobra.Command {
@@ -34,9 +36,12 @@ func confirmCommand(c *console) *cobra.Command {
 Without --plan, the change is planned first, as by dtplan plan. With a model, it is also asked to repair
 a test that does not build, and for a patch. The command only says how the project's tests are run.
 
+In the time that is left, the Go tests that reach the change are run with short pauses at its lines, to
+show a data race, a panic or a deadlock, and the Go tests that it adds are searched for a flake.
+
 The tests are code that a model or a pull request may have written, and they run with your rights.
 
-Exit status: 0 nothing was reproduced, 1 something was, 2 wrong call, 3 interrupted.`,
+Exit status: 0 nothing was reproduced or found, 1 something was, 2 wrong call, 3 interrupted.`,
 		Example: `  dtplan confirm --model anthropic/NAME      from this branch to failing tests
   dtplan confirm --answer answer.json --fix  and apply the tests and their patches
   dtplan confirm --plan plan.json -- go test -tags integration ./...
@@ -54,6 +59,7 @@ Exit status: 0 nothing was reproduced, 1 something was, 2 wrong call, 3 interrup
 	flags.DurationVar(&f.Budget, "budget", experiment.DefaultBudget, "stop after this `time`, and report what is known")
 	flags.BoolVar(&f.Write, "write", false, "save the tests that reproduce a defect")
 	flags.BoolVar(&f.Fix, "fix", false, "save them, and apply the patches that make them pass")
+	flags.BoolVar(&f.noStress, "no-stress", false, "run only the plan's tests: no pauses at the changed lines, and no hunt in the new tests")
 	f.format = formatFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("plan", "base", "diff", "project")
 	cmd.MarkFlagsMutuallyExclusive("plan", "answer", "trace")
@@ -104,7 +110,11 @@ func (f *confirmer) confirm(ctx context.Context) (err error) {
 	if f.model != nil {
 		f.Ask = asker(f.model)
 	}
-	result, err := confirm.Run(ctx, f.Request)
+	run := premerge.Run
+	if f.noStress || f.traceFile != "" {
+		run = confirm.Run
+	}
+	result, err := run(ctx, f.Request)
 	if err != nil {
 		return err
 	}
@@ -117,7 +127,7 @@ func (f *confirmer) confirm(ctx context.Context) (err error) {
 		return err
 	}
 	switch {
-	case len(result.Defects()) > 0:
+	case result.Found():
 		return exitError{status: exitNo}
 	case ctx.Err() != nil:
 		return exitError{status: exitUndecided}

@@ -86,10 +86,14 @@ func inScripts(t *testing.T, pattern *regexp.Regexp) (matches [][]string) {
 	return matches
 }
 
-// runsAsShown lets a script fill in a placeholder such as FILE, and lengthen a trace's budget for a busy machine.
+// runsAsShown lets a script fill in a placeholder such as FILE, lengthen a trace's budget for a busy machine, and
+// leave stress to another script.
 func runsAsShown(run, shown []string) bool {
 	if i := slices.Index(run, "--budget"); i >= 0 && !slices.Contains(shown, "--budget") {
 		run = slices.Concat(run[:i], run[i+2:])
+	}
+	if i := slices.Index(run, "--no-stress"); i >= 0 && !slices.Contains(shown, "--no-stress") {
+		run = slices.Concat(run[:i], run[i+1:])
 	}
 	return slices.EqualFunc(run, shown, func(r, s string) bool { return r == s || placeholder.MatchString(s) })
 }

@@ -17,16 +17,16 @@ import (
 var errNotSaved = errors.New("no answer of its own is saved for this commit")
 
 // publishConfirmed joins what a run's confirm jobs uploaded with the plan of that head. The plan is made afresh, from a
-// model's saved answer at most, so the uploads can only speak of its hypotheses.
+// model's saved answer at most, so the uploads can only speak of its hypotheses, and of what stress found.
 func (b *Bot) publishConfirmed(ctx context.Context, pr github.PullRequest, settings config.Config, uploaded []*report.Confirm) (Outcome, error) {
 	out := Outcome{PullRequest: pr, Withheld: true}
 	var results []report.ConfirmResult
 	for _, c := range uploaded {
 		if c.Head == pr.HeadSHA {
-			results = append(results, c.Results...)
+			results, out.findings = append(results, c.Results...), append(out.findings, c.Findings()...)
 		}
 	}
-	if len(results) == 0 || settings.Comment == config.Never {
+	if len(results)+len(out.findings) == 0 || settings.Comment == config.Never {
 		return out, nil
 	}
 	comment, err := b.find(ctx, sticky{number: pr.Number, kind: "plan"})
@@ -139,7 +139,7 @@ func parseConfirm(data []byte) (*report.Confirm, error) {
 			return nil, fmt.Errorf("result %d: unknown verdict %.40q", i+1, r.Verdict)
 		}
 	}
-	return &c, nil
+	return &c, checkFindings(c.Findings())
 }
 
 // shortened keeps of a result what a comment shows, within bounds, since the comment must remember it too.

@@ -29,8 +29,9 @@ type Outcome struct {
 	// Awaited is the attempt whose result a command has promised, if there is one.
 	Awaited *Awaited
 
-	// results are what a run has just found out about Plan.
-	results []report.ConfirmResult
+	// results and findings are what a run has just found out about Plan.
+	results  []report.ConfirmResult
+	findings []report.StressFinding
 }
 
 // Plan plans that head of a pull request without being asked, and keeps its comment current. If a newer push comes
@@ -137,7 +138,7 @@ func planCommand(ctx context.Context, b *Bot, ask *request) error {
 	comment, err := b.update(ctx, sticky{number: ask.PullRequest.Number, kind: kind}, func(old string) string {
 		var state planState
 		state, shown = readState[planState](old).next(ask.Outcome)
-		state.Warned = !shown.Quiet
+		state.Warned = len(shown.Risks()) > 0
 		return b.planComment(state, shown, render.PlanCommentAfter)
 	})
 	if ask.Plan = shown; err != nil {

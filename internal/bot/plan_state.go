@@ -11,10 +11,11 @@ type planState struct {
 	// Warned means that it has shown risks, whose end is worth saying.
 	Warned  bool    `json:"warned"`
 	Answers Answers `json:"answers,omitempty"`
-	// Head is the commit that Reading and Results are about.
-	Head    string                 `json:"head,omitempty"`
-	Reading *report.Reading        `json:"reading,omitempty"`
-	Results []report.ConfirmResult `json:"results,omitempty"`
+	// Head is the commit that Reading, Results and Findings are about.
+	Head     string                 `json:"head,omitempty"`
+	Reading  *report.Reading        `json:"reading,omitempty"`
+	Results  []report.ConfirmResult `json:"results,omitempty"`
+	Findings []report.StressFinding `json:"findings,omitempty"`
 }
 
 // next returns the state after an outcome, and the plan to show. Results last as long as their head does.
@@ -25,11 +26,12 @@ func (s planState) next(out Outcome) (planState, *report.Plan) {
 		fresh = append(fresh, shortened(r))
 	}
 	if s.Head == next.Head {
-		next.Results = s.Results
+		next.Results, next.Findings = s.Results, s.Findings
 	}
-	next.Results = mergeResults(next.Results, fresh)
-	plan := out.Plan.Confirmed(report.Confirmation{Claimed: Untrusted(out.PullRequest), Results: next.Results})
-	next.Warned = s.Warned || !plan.Quiet
+	next.Results, next.Findings = mergeResults(next.Results, fresh), mergeFindings(next.Findings, out.findings)
+	plan := out.Plan.Confirmed(report.Confirmation{Claimed: Untrusted(out.PullRequest), Results: next.Results, Findings: next.Findings})
+	// A push is planned before it is run, so its plan cannot say that what stress found is gone.
+	next.Warned = s.Warned || len(plan.Risks()) > 0
 	return next, plan
 }
 
@@ -51,6 +53,7 @@ func (s planState) line() string {
 				s.Results[i].Fix = nil
 			}
 		},
+		func() { s.Findings = nil },
 		func() { s.Results = nil },
 	} {
 		if line := stateLine(s); len(line) < maxComment/3 {

@@ -53,7 +53,7 @@ func (u uploads) results() (n int64) {
 		n += int64(len(t.Results))
 	}
 	for _, c := range u.confirms {
-		n += int64(len(c.Results))
+		n += int64(len(c.Results) + len(c.Findings()))
 	}
 	return n
 }

@@ -49,6 +49,10 @@ type Request struct {
 	Write, Fix bool
 	// Failing names existing tests that the change broke. A result says which of them its patch mends.
 	Failing []string
+	// Stress runs the tests that reach the change with pauses, in the time that the plan's tests leave. Hunt, if set,
+	// is then given the tests that the change adds.
+	Stress bool
+	Hunt   func(context.Context, Hunt) (Hunted, error)
 	// Ask, if set, has a model answer a question with JSON of that schema.
 	Ask func(ctx context.Context, question string, schema json.RawMessage) (string, error)
 	// Progress gets one line for each step.
@@ -68,6 +72,8 @@ type engine struct {
 	probes *probe.Set
 	// head holds the files that have been read.
 	head layout
+	// inTime says that the budget was enough for the plan's tests. Stress takes what there is.
+	inTime bool
 	bench
 }
 
@@ -85,7 +91,7 @@ func Run(ctx context.Context, request Request) (*report.Confirm, error) {
 	switch {
 	case ctx.Err() != nil:
 		e.report.Status = report.TraceInterrupted
-	case budgeted.Err() != nil:
+	case budgeted.Err() != nil && !e.inTime:
 		e.report.Status = report.TraceOutOfBudget
 	case err != nil:
 		return nil, err
@@ -120,7 +126,8 @@ func (e *engine) settle() (err error) {
 
 // work does first what is worth most, since the budget may end it anywhere.
 func (e *engine) work(ctx context.Context) (err error) {
-	if !slices.ContainsFunc(e.trials, func(t *trial) bool { return t.matters }) {
+	stressor := e.newStressor()
+	if stressor == nil && !slices.ContainsFunc(e.trials, func(t *trial) bool { return t.matters }) {
 		return nil
 	}
 	if e.lab, err = experiment.NewLab(e.Root); err != nil {
@@ -143,6 +150,9 @@ func (e *engine) work(ctx context.Context) (err error) {
 	e.explain(ctx)
 	e.findBreaks(ctx)
 	e.findReach(ctx)
+	if e.inTime = ctx.Err() == nil; stressor != nil {
+		stressor.stress(ctx)
+	}
 	return nil
 }
 
@@ -177,10 +187,11 @@ func (e *engine) publishable() *report.Confirm {
 		}
 	}
 	// A report holds nothing that JSON cannot.
-	encoded, _ := json.Marshal(e.report.Results)
+	encoded, _ := json.Marshal(report.Confirm{Results: e.report.Results, Stress: e.report.Stress})
 	if e.lab != nil {
-		e.report.Results = nil
-		_ = json.Unmarshal([]byte(e.lab.Back(string(encoded))), &e.report.Results)
+		var back report.Confirm
+		_ = json.Unmarshal([]byte(e.lab.Back(string(encoded))), &back)
+		e.report.Results, e.report.Stress = back.Results, back.Stress
 	}
 	e.Secrets.Report(e.report)
 	for _, result := range e.report.Results {

@@ -10,6 +10,17 @@ import (
 
 // ConfirmHeadline counts the results, as in "1 defect reproduced, 2 not run".
 func ConfirmHeadline(c *report.Confirm) string {
+	switch found := StressHeadline(c.Findings()); {
+	case found == "":
+		return resultsHeadline(c)
+	case len(c.Results) == 0:
+		return found + " found"
+	default:
+		return found + " found; of the plan, " + planLower(resultsHeadline(c))
+	}
+}
+
+func resultsHeadline(c *report.Confirm) string {
 	counts := map[string]int{}
 	for _, r := range c.Results {
 		counts[r.Verdict]++
@@ -155,9 +166,12 @@ func ConfirmText(c *report.Confirm, style Style) string {
 		}
 	}
 	shown, _ := confirmShown(c)
+	for i, f := range c.Findings() {
+		stressText(&out, i+1, f, style)
+	}
 	unsaved := false
 	for i, r := range shown {
-		fmt.Fprintf(&out, "\n%d. %s  %s\n", i+1, style.bold(tracePlain(r.Title)), style.dim(fmt.Sprintf("%s:%d", oneLine(r.Place.File), r.Place.Line)))
+		fmt.Fprintf(&out, "\n%d. %s  %s\n", len(c.Findings())+i+1, style.bold(tracePlain(r.Title)), style.dim(fmt.Sprintf("%s:%d", oneLine(r.Place.File), r.Place.Line)))
 		out.WriteString("   " + tracePlain(confirmVerdict(r)) + "\n")
 		if failure := r.Failure; failure != nil {
 			line := report.Clip(oneLine(failure.Message), 300)
@@ -214,6 +228,9 @@ func ConfirmMarkdown(c *report.Confirm, links Links) string {
 		if sentence != "" {
 			out.WriteString("\n" + label + prose(sentence) + "\n")
 		}
+	}
+	for _, f := range c.Findings() {
+		out.WriteString(stressMarkdown(f, links))
 	}
 	shown, _ := confirmShown(c)
 	for _, r := range shown {

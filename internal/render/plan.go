@@ -122,6 +122,8 @@ func (v planView) headline() string {
 		return planCount(len(v.Risks()), "risk") + ", " + found
 	}
 	switch {
+	case v.stressHeadline() != "":
+		return v.stressHeadline()
 	case v.defectsHeadline() != "":
 		return v.defectsHeadline()
 	case len(v.Risks()) > 0:

@@ -24,7 +24,7 @@ func PlanComment(plan *report.Plan, links Links) string { return PlanCommentAfte
 func PlanCommentAfter(plan *report.Plan, links Links, taken int) string {
 	v := planView{plan, links}
 	shown, intro := plan.Risks(), ""
-	if len(shown) == 0 {
+	if len(shown)+len(plan.Findings()) == 0 {
 		shown, intro = v.lesser(), v.quietIntro()
 	}
 	return v.comment("### Test plan: "+v.headline()+"\n\n"+intro, shown, taken)
@@ -81,6 +81,7 @@ func (v planView) comment(top string, findings []report.Hypothesis, taken int) s
 	for i, h := range defects {
 		proven[i] = budget.take(v.finding(h, defects[:i]) + v.alsoMended(h))
 	}
+	top += v.stressed(budget)
 	notes := budget.take(v.more(left)) + budget.take(v.topGaps()) + budget.take(v.hygieneNote()) +
 		budget.take(v.ignoredNote()) + budget.take(v.limitsNote())
 	folded := map[string]bool{}

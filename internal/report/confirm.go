@@ -25,7 +25,9 @@ type Confirm struct {
 	Seconds float64 `json:"seconds"`
 	// Results has one entry for each hypothesis of the plan, by verdict and then in the plan's order.
 	Results []ConfirmResult `json:"results"`
-	Notes   []string        `json:"notes"`
+	// Stress is missing where the change has no Go function and no new Go test, or only the plan's tests were asked for.
+	Stress *Stress  `json:"stress,omitempty"`
+	Notes  []string `json:"notes"`
 }
 
 // NewConfirm returns an empty report.

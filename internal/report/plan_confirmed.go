@@ -1,17 +1,21 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Confirmation is what the runs of one head have found out about its plan.
 type Confirmation struct {
 	// Claimed means that the pull request's own code could have written the results. They then only add to the plan.
-	Claimed bool
-	Results []ConfirmResult
+	Claimed  bool
+	Results  []ConfirmResult
+	Findings []StressFinding
 }
 
 // Confirmed returns a copy of the plan in which the reproduced hypotheses come first, and are high.
 func (p *Plan) Confirmed(c Confirmation) *Plan {
-	if len(c.Results) == 0 {
+	if len(c.Results)+len(c.Findings) == 0 {
 		return p
 	}
 	plan := *p
@@ -28,7 +32,7 @@ func (p *Plan) Confirmed(c Confirmation) *Plan {
 		first = append(first, h)
 	}
 	plan.Hypotheses = append(first, rest...)
-	plan.Quiet = len(plan.Risks()) == 0
+	plan.Quiet = len(plan.Risks())+len(c.Findings) == 0
 	return &plan
 }
 
@@ -48,7 +52,11 @@ func (p *Plan) Cleared(h Hypothesis) bool {
 }
 
 // Confirmable reports whether running anything could change the plan's comment: it has a risk, whose reach can be
-// measured, or a test that needs no author.
+// measured, a test that needs no author, or a Go function or test to stress.
 func (p *Plan) Confirmable() bool {
-	return !p.Quiet || slices.ContainsFunc(p.Scenarios, func(s Scenario) bool { return s.Skeleton != "" && len(s.Holes) == 0 })
+	stressed := func(file string) bool {
+		return strings.HasSuffix(file, "_test.go") || strings.HasSuffix(file, ".go") && p.FunctionCount > 0
+	}
+	return !p.Quiet || slices.ContainsFunc(p.Files, stressed) ||
+		slices.ContainsFunc(p.Scenarios, func(s Scenario) bool { return s.Skeleton != "" && len(s.Holes) == 0 })
 }

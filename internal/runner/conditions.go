@@ -71,6 +71,10 @@ type Conditions struct {
 	Delay, Stretch *Pause
 	// Steps asks for Outcome.Steps. With Foreign, those in dependencies are listed too.
 	Steps, Foreign bool
+	// Within, if any, confines Steps to these lines.
+	Within []report.Place
+	// Faults asks for Outcome.Faults. Limit then ends the tests at once, to show where each thread stands.
+	Faults bool
 	// Holds pause threads at statements.
 	Holds []Hold
 	// Select pins which case a select takes when several are ready.

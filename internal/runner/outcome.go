@@ -96,8 +96,9 @@ type Outcome struct {
 	Writes  []Write
 	Sites   []Site
 	// Steps lists the statements that the tests ran, in order. Held is above 0 if any of Holds was reached.
-	Steps []Step
-	Held  int
+	Steps  []Step
+	Held   int
+	Faults []Fault
 	// Probed lists the kinds for which Sites is complete, so that having none rules a cause out.
 	Probed []SiteKind
 }

@@ -45,6 +45,9 @@ type Runner struct {
 	Declared func(source string) []string
 	// Reaching, if set, returns the targets whose tests could run a source file, nearest first, and whether those are all.
 	Reaching func(ctx context.Context, target Target, file string) (targets []Target, all bool)
+	// Functions, if set, lists those of a source file of this framework's language that holds no tests. Its suites
+	// then heed Conditions.Within and Conditions.Faults.
+	Functions func(file string, source []byte) []Function
 	// Overlays says that Open takes a Patch. Otherwise it gets a copy with the patch on disk.
 	Overlays bool
 	// ReproEnv, if set, returns what must be added to the environment for a repro line to stay within the copy.

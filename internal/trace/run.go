@@ -40,16 +40,21 @@ type tracer struct {
 // Run traces the failures that a request leads to. When ctx ends it returns what is known. The report is never nil,
 // and holds the command's status even beside an error.
 func Run(ctx context.Context, request Request) (*report.Trace, error) {
-	t := &tracer{request: request, now: time.Now, lab: new(experiment.Lab), report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
-	t.copies = copies{head: request.Files, of: map[runner.Suite]runner.Target{}}
-	t.request.Secrets = cmp.Or(request.Secrets, new(redact.Secrets))
-	t.budget = cmp.Or(request.Budget, experiment.DefaultBudget)
-	t.report.Command = proc.Join(request.Command)
+	t := newTracer(request)
 	err := t.run(ctx)
 	if ctx.Err() != nil {
 		t.report.Status, err = report.TraceInterrupted, nil
 	}
 	return t.publishable(), err
+}
+
+func newTracer(request Request) *tracer {
+	t := &tracer{request: request, now: time.Now, lab: new(experiment.Lab), report: report.NewTrace(report.TraceDone), suites: map[string]opened{}}
+	t.copies = copies{head: request.Files, of: map[runner.Suite]runner.Target{}}
+	t.request.Secrets = cmp.Or(request.Secrets, new(redact.Secrets))
+	t.budget = cmp.Or(request.Budget, experiment.DefaultBudget)
+	t.report.Command = proc.Join(request.Command)
+	return t
 }
 
 func (t *tracer) publishable() *report.Trace {

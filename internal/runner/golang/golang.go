@@ -35,6 +35,7 @@ var Runner = runner.Runner{
 	Aim:        aim,
 	Declared:   declared,
 	Reaching:   reaching,
+	Functions:  functions,
 	Overlays:   true,
 	Suspects:   func(s runner.Suite, tests []string) []string { return s.(*suite).suspects(tests) },
 	Complaints: func(s runner.Suite, f runner.Failure) runner.Failure { return s.(*suite).complaints(f) },

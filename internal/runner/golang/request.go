@@ -51,6 +51,7 @@ func (s *suite) request(c runner.Conditions, groups [][]string) hook.Request {
 		Iteration: hookPin(c.Iteration), Random: hookPin(c.Random), Clock: c.Clock, Delay: hookPause(c.Delay), Stretch: hookPause(c.Stretch),
 		Jitter: c.Jitter, BusyPort: c.BusyPort, Offline: c.Offline, Steps: c.Steps, Holds: hookHolds(c.Holds), Select: hookPin(c.Select),
 	}
+	request.Within = spellPlaces(c.Within)
 	if e := c.Exempt; e != nil {
 		request.Exempt = hook.Exemption{Places: spellPlaces(e.Sites), Clock: e.Clock, Zone: e.Zone}
 	}

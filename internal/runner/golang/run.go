@@ -41,6 +41,9 @@ func (s *suite) prepare(ctx context.Context, c runner.Conditions) (launch, error
 	limit := cmp.Or(c.Limit, 10*time.Minute)
 	// The binary's own time-out says which tests were running, but runs no clean-up. It comes just before the signal.
 	timeout := limit + proc.TearDown - time.Second
+	if c.Faults {
+		timeout = limit
+	}
 	if own, _ := time.ParseDuration(s.call.Test["timeout"]); own > 0 {
 		timeout = min(timeout, own)
 	}
@@ -79,7 +82,9 @@ func (s *suite) Run(ctx context.Context, c runner.Conditions) (runner.Outcome, e
 	}
 	outcome := s.outcome(ran, groups)
 	s.readEvents(&outcome, events)
-	outcome.Probed = c.Probe
+	if outcome.Probed = c.Probe; c.Faults {
+		outcome.Faults = s.faults(ran)
+	}
 	return outcome, nil
 }
 

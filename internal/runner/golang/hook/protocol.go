@@ -39,6 +39,7 @@ type Request struct {
 	Exempt            Exemption
 	Delay, Stretch    *Pause
 	Steps             bool
+	Within            map[string]bool
 	Holds             []Hold
 	Jitter            int64
 	BusyPort          int

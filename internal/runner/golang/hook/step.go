@@ -41,7 +41,7 @@ func After(place string) {
 }
 
 func step(place string, first bool) {
-	if request.Steps {
+	if request.Steps && (len(request.Within) == 0 || request.Within[place]) {
 		listStep(place)
 	}
 	if holdAt(place); !tracking {
