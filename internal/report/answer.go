@@ -180,9 +180,17 @@ func ParseAnswer(text []byte) (*Answer, error) {
 	if err != nil || answer.Hypotheses == nil {
 		return nil, errors.New(`it is not a JSON object with a list of "hypotheses"`)
 	}
-	for i, h := range answer.Hypotheses {
-		if h.Probability < 0 || h.Probability > 1 {
-			return nil, fmt.Errorf("the probability of hypothesis %d is %v, and must lie between 0 and 1", i+1, h.Probability)
+	// Read as 0, a missing probability would keep a defect out of the comment without a word.
+	var given struct {
+		Hypotheses []struct{ Probability *float64 }
+	}
+	_ = json.Unmarshal(text[start:end], &given) // It has just been read.
+	for i, h := range given.Hypotheses {
+		if h.Probability == nil {
+			return nil, fmt.Errorf(`hypothesis %d has no "probability", a number between 0 and 1`, i+1)
+		}
+		if *h.Probability < 0 || *h.Probability > 1 {
+			return nil, fmt.Errorf("the probability of hypothesis %d is %v, and must lie between 0 and 1", i+1, *h.Probability)
 		}
 	}
 	return &answer, nil

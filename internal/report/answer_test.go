@@ -8,7 +8,7 @@ import (
 )
 
 func TestAnAnswerIsReadBareOrFenced(t *testing.T) {
-	const bare = `{"hypotheses": [{"title": "T", "novel": 1, "test": {"source": "` + "```json\\n{}\\n```" + `"}}]}`
+	const bare = `{"hypotheses": [{"title": "T", "probability": 0, "novel": 1, "test": {"source": "` + "```json\\n{}\\n```" + `"}}]}`
 	for _, text := range []string{bare, "```json\n" + bare + "\n```", "Here {it} is:\n\n```\n" + bare + "\n```\nAsk for more.", "~~~JSON\n" + bare + "\n~~~"} {
 		answer, err := ParseAnswer([]byte(text))
 		require.NoError(t, err, text)
@@ -24,6 +24,7 @@ func TestAnAnswerThatIsNoneNamesItsFault(t *testing.T) {
 		`[]`:               `not a JSON object with a list of "hypotheses"`,
 		`{"findings": []}`: `not a JSON object with a list of "hypotheses"`,
 		`{"hypotheses": [{"probability": "0.8"}]}`: "hypotheses.probability cannot be a JSON string",
+		`{"hypotheses": [{"title": "T"}]}`:         `hypothesis 1 has no "probability"`,
 		`{"hypotheses": [{"probability": 80}]}`:    "hypothesis 1 is 80, and must lie between 0 and 1",
 	} {
 		_, err := ParseAnswer([]byte(text))
