@@ -134,6 +134,9 @@ type Patch struct {
 	Summary string
 	// Files holds the whole new contents, by path from the repository root.
 	Files map[string][]byte
+	// OtherPolluters are the tests besides the culprits after which the traced one was seen to fail. The patch must hold
+	// after each.
+	OtherPolluters []string
 }
 
 // BuildError says that the tests do not compile or load.

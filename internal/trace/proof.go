@@ -17,6 +17,8 @@ type proof struct {
 	treated, control           arm
 	treatedTally, controlTally experiment.Tally
 	p                          float64
+	// failure is the first that the treated arm showed.
+	failure runner.Failure
 }
 
 func (p proof) arms() []report.TraceArm {
@@ -35,6 +37,9 @@ func (q *inquiry) prove(treated, control arm, rate float64) (proof, bool) {
 	compared, proven := experiment.Prove(rate, func(c *experiment.Comparison) (more bool) {
 		if t := q.try(treated); t.sight != unseen {
 			c.Treated.Add(t.sight == failed)
+			if t.sight == failed && p.failure.Kind == "" {
+				p.failure = t.own.Failure
+			}
 		}
 		// A control that fails in any way is no control.
 		if t := q.try(control); t.sight != unseen {
@@ -52,6 +57,10 @@ func (q *inquiry) prove(treated, control arm, rate float64) (proof, bool) {
 func (q *inquiry) accept(cause, summary string, p proof) *finding {
 	q.result.Cause, q.result.Proven, q.result.Summary = cause, true, summary
 	q.result.Evidence, q.result.P = p.arms(), p.p
+	if q.hunting() && p.failure.Kind != "" {
+		// The first failure that a hunt met may have had another cause, and other words, at the same line.
+		q.shown = p.failure
+	}
 	return &finding{
 		Diagnosis: runner.Diagnosis{Test: q.test, Cause: cause, Failure: q.want, Failing: p.treated.Conditions, Passing: p.control.Conditions},
 		rate:      p.treatedTally.Rate(),

@@ -38,6 +38,21 @@ func TestCleanersDoNotHideAPolluter(t *testing.T) {
 	assert.Contains(t, [][]string{{"test4"}, {"test25"}}, result.Polluters)
 }
 
+func TestAHuntsSymptomIsThatOfTheProvenCause(t *testing.T) {
+	s := simulate(8, after("test2"))
+	s.amend = func(c runner.Conditions, outcome *runner.Outcome) {
+		if last := &outcome.Results[len(outcome.Results)-1]; last.Status == runner.Failed && len(c.Tests) > 2 {
+			last.Message = "want 1, got what several tests left"
+		}
+	}
+	request := s.request(t.TempDir())
+	request.Logs, request.Test = nil, victim
+	trace, err := Run(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"test2"}, trace.Results[0].Polluters)
+	assert.Equal(t, simulatedFailure.Message, trace.Results[0].Symptom.Message)
+}
+
 func TestBrittleTestIsNotCalledBroken(t *testing.T) {
 	result := simulate(20, func(before []string, _ runner.Conditions) bool { return !slices.Contains(before, "test6") }).trace(t, t.TempDir())
 	assert.Equal(t, report.CauseBrittle, result.Cause)
@@ -276,7 +291,10 @@ func TestOnlyAVerifiedPatchIsApplied(t *testing.T) {
 	}{
 		"it works":             {never, ""},
 		"the test still fails": {after("test1"), "the test still fails"},
-		"CI's order still fails, by another polluter": {after("test2"), "still fails in CI's order"},
+		"CI's order still fails, by another polluter": {after("test2"), "still fails in the order that first failed"},
+		"another known polluter still fails it": {func(before []string, _ runner.Conditions) bool {
+			return slices.Equal(before, []string{"test0"})
+		}, "still fails after `test0`"},
 		"it moves the failure to another order": {func(before []string, c runner.Conditions) bool {
 			return c.Tests[len(before)] == "last" && !slices.Contains(before, victim)
 		}, "it breaks `last` when the package runs backwards"},
@@ -289,7 +307,7 @@ func TestOnlyAVerifiedPatchIsApplied(t *testing.T) {
 				return slices.Contains(before, "test1") && !slices.Contains(before, victim)
 			})
 			s.tests, s.others, s.patched = append(s.tests, "last"), []string{"last"}, test.patched
-			s.patches = []runner.Patch{{Summary: "restore it", Files: map[string][]byte{"a_test.x": []byte("set\nrestore\ncheck\n")}}}
+			s.patches = []runner.Patch{{Summary: "restore it", OtherPolluters: []string{"test0"}, Files: map[string][]byte{"a_test.x": []byte("set\nrestore\ncheck\n")}}}
 			request := s.request(filepath.Dir(file))
 			request.Fix = true
 			trace, err := Run(t.Context(), request)

@@ -63,11 +63,16 @@ func (q *inquiry) verify(found *finding, patch runner.Patch, originals map[strin
 		return nil
 	}
 
-	// Other tests may pollute it too, and a patch that leaves CI's run red has not closed the chain.
+	// Other tests may pollute it too, and a patch that leaves one of them, or CI's run red, has not closed the chain.
+	for _, other := range patch.OtherPolluters {
+		if q.runOn(patched, q.after(other)).sight == failed {
+			return fmt.Errorf("the test still fails after %s, which changes the same state", report.Code(other))
+		}
+	}
 	if found.Cause == report.CausePolluter && q.failing != nil && len(q.failing.Tests) > len(forced.Tests) {
 		for range 2 {
 			if q.runOn(patched, q.failing.Conditions).sight == failed {
-				return errors.New("the test still fails in CI's order, so another test pollutes it as well")
+				return errors.New("the test still fails in the order that first failed, so another test pollutes it as well")
 			}
 		}
 	}

@@ -48,7 +48,14 @@ class Case:
 
     def writers(self) -> List[Test]:
         """Lists the culprits, and every other test that was seen to leave the same state changed."""
-        others = [name for name in self.diagnosis.get("writers") or [] if hasattr(self._items.get(name), "function")]
+        return self._with_culprits("writers")
+
+    def polluters(self) -> List[Test]:
+        """Lists the culprits, and those of the writers after which the traced test fails too."""
+        return self._with_culprits("polluters")
+
+    def _with_culprits(self, key: str) -> List[Test]:
+        others = [name for name in self.diagnosis.get(key) or [] if hasattr(self._items.get(name), "function")]
         return self._functions((self.diagnosis.get("culprits") or []) + others)
 
     def _functions(self, names: Iterable[str]) -> List[Test]:

@@ -2,13 +2,15 @@
 
 import ast
 import importlib.util
+import re
 import sys
 import sysconfig
+from types import ModuleType
 from typing import Any, Dict, List, Sequence, Set, Tuple
 
 from .. import project
 from .case import Blocked
-from .source import Function, Source
+from .source import WIDTH, Function, Source
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -28,11 +30,16 @@ class File(Source):
 
     def use(self, module: str, member: str = "") -> str:
         """Returns the name by which this file knows a module or its member, importing it if need be."""
+        # "import a" need not load the module a.b.
+        home = sys.modules.get(module)
+        submodule = bool(member) and home is not None and isinstance(vars(home).get(member, home), ModuleType)
         # "from a import b" is the closer name, where the file also has "import a".
         for node in sorted(self._header, key=lambda node: isinstance(node, ast.Import)):
             for alias in getattr(node, "names", []):
                 plain = isinstance(node, ast.Import)
-                if plain and alias.name == module:
+                if plain and submodule and alias.name == module + "." + member:
+                    return str(alias.asname or alias.name)
+                if plain and not submodule and alias.name == module:
                     return str(alias.asname or alias.name) + ("." + member if member else "")
                 if plain and not member and not alias.asname and alias.name.startswith(module + "."):
                     return module
@@ -89,6 +96,7 @@ class File(Source):
 
     def _place_imports(self) -> None:
         """Puts each import into its group (standard library, pytest, the rest), in sorted place."""
+        self._imports = {statement for statement in sorted(self._imports) if not self._join_import(statement)}
         header = [(_rank(self.text(node)[0]), node) for node in self._header]
         previous = None
         last_of_group = {_rank(statement)[0]: statement for statement in sorted(self._imports, key=_rank)}
@@ -111,6 +119,19 @@ class File(Source):
                 if body and rank == max(map(_rank, self._imports)):
                     self.insert(at, ["", ""] if isinstance(body[0], _DEFINITIONS) else [""])
             previous = rank[0]
+
+    def _join_import(self, statement: str) -> bool:
+        """Adds a name to the line that already imports from its module, if that is a plain one with room for it."""
+        lead, _, name = statement.rpartition(" ")
+        for node in self._header if lead.startswith("from ") else ():
+            line = self.line(node.lineno)
+            match = re.fullmatch(re.escape(lead) + r" (\w+(?:, \w+)*)(\s*)", line)
+            if match and len("{}, {}".format(line.rstrip(), name)) <= WIDTH:
+                names = match.group(1).split(", ")
+                names = sorted(names + [name]) if names == sorted(names) else names + [name]
+                self.replace(node.lineno, "{} {}{}".format(lead, ", ".join(names), match.group(2)))
+                return True
+        return False
 
 
 def _rank(statement: str) -> Any:

@@ -11,6 +11,7 @@ from .case import Blocked, Case, Test
 from .owners import State, own_reset
 from .patch import File, Patch
 from .restore import Recipe, recipes
+from .source import Function
 
 # Past this many classes, one fixture for all of them is the smaller patch.
 _CLASS_LIMIT = 3
@@ -53,7 +54,7 @@ def fixes(case: Case) -> Iterator[Patch]:
         if patch:
             yield patch
     yield _restore(case, writers, use_own=True)
-    yield _restore(case, case.culprits, use_own=False)
+    yield _restore(case, case.polluters(), use_own=False)
 
 
 def _inherit_set_up(case: Case, writers: List[Test]) -> Optional[Patch]:
@@ -123,29 +124,42 @@ def _restore(case: Case, writers: List[Test], use_own: bool) -> Patch:
     classes = {test.cls: test for test in writers}
     first = writers[0]
     if all(test.unittest for test in writers) and len(classes) <= _CLASS_LIMIT:
+        # What `setUpClass` changes is already changed when any `setUp` could save it.
+        once = _class_set_up(patch.file(first.file), first)
+        by_class = once is not None and any(_written_in(patch.file(first.file), once.lineno, [state]) for state in states)
         for cls, test in classes.items():
             file = patch.file(test.file)
             lines = [line for recipe in recipes(states, file, test.globals, use_own) for line in recipe.cleanup]
-            alone = sum(other.cls is cls for other in writers) == 1 and _written_in(file, test, states)
-            _set_up(file, test, lines, alone)
-        where = "with `addCleanup`"
+            once = _class_set_up(file, test)
+            if by_class and once:
+                cleanup = once.args.args[0].arg + ".addClassCleanup("
+                file.prepend(once, [line.replace("self.addCleanup(", cleanup) for line in lines])
+            else:
+                alone = sum(other.cls is cls for other in writers) == 1 and _written_in(file, test.line, states)
+                _set_up(file, test, lines, alone)
+        where = "with `addClassCleanup`" if by_class else "with `addCleanup`"
     elif all(test.file == first.file for test in writers):
         file = patch.file(first.file)
-        alone = len(writers) == 1 and not first.unittest and _written_in(file, first, states)
+        alone = len(writers) == 1 and not first.unittest and _written_in(file, first.line, states)
         where = _fixture(file, recipes(states, file, first.globals, use_own), first if alone else None)
     else:
         folder = posixpath.commonpath([posixpath.dirname(test.file) for test in writers])
         file = patch.file(posixpath.join(folder, "conftest.py"))
         where = _fixture(file, recipes(states, file, _globals_of(file.path), use_own), None)
-    tests = "`{}`".format(first.name) if len(writers) == 1 else "each of the {} tests that change it".format(len(writers))
+    doing = "change it" if len(writers) == len(case.writers()) else "break this one"
+    tests = "`{}`".format(first.name) if len(writers) == 1 else "each of the {} tests that {}".format(len(writers), doing)
     verb = "remove" if all(state["kind"] == "file" and state["facts"].get("added") for state in case.state) else "restore"
     patch.summary = "{} {} after {}, {}".format(verb, case.state_names(), tests, where)
     return patch
 
 
-def _written_in(file: File, test: Test, states: List[State]) -> bool:
-    """Reports whether the test's own body does the writing, and not its set-up."""
-    function = file.function_at(test.line)
+def _class_set_up(file: File, test: Test) -> Optional[Function]:
+    return file.methods(file.function_at(test.line)).get("setUpClass")
+
+
+def _written_in(file: File, line: int, states: List[State]) -> bool:
+    """Reports whether the function at a line does the writing, itself or through its calls."""
+    function = file.function_at(line)
     calls = [state.get("call") or state for state in states]
     return all(c.get("file") == file.path and function.lineno <= c["line"] <= file.end(function) for c in calls)
 
@@ -156,15 +170,14 @@ def _globals_of(path: str) -> Dict[str, Any]:
 
 def _set_up(file: File, test: Test, lines: List[str], alone: bool) -> None:
     function = file.function_at(test.line)
-    cls = file.class_of(function)
-    methods = [n for n in (cls.body if cls else []) if isinstance(n, ast.FunctionDef)]
-    existing = [m for m in methods if m.name == "setUp"]
-    if alone or existing or not methods:
-        file.prepend(existing[0] if existing and not alone else function, lines)
+    methods = file.methods(function)
+    if alone or "setUp" in methods or not methods:
+        file.prepend(function if alone else methods.get("setUp", function), lines)
         return
     inherits = getattr(test.cls, "setUp").__module__ != "unittest.case"  # noqa: B009
     body = lines + (["super().setUp()"] if inherits else [])
-    file.insert(file.above(methods[0]), ["def setUp(self):"] + ["    " + b for b in body] + [""], file.indent(methods[0]))
+    first = next(iter(methods.values()))
+    file.insert(file.above(first), ["def setUp(self):"] + ["    " + b for b in body] + [""], file.indent(first))
 
 
 def _fixture(file: File, found: List[Recipe], only: Optional[Test]) -> str:

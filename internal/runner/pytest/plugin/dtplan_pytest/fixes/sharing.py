@@ -21,7 +21,7 @@ def narrow_fixture(patch: Patch, state: State) -> bool:
 
 def _narrow(file: File, fixture: str) -> bool:
     """Narrows the file's wide fixtures that ask for this one too, since pytest would refuse them."""
-    functions = [node for node in ast.walk(file.tree) if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in ast.walk(file.tree) if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))]
     forms = (r"\(" + _SCOPE + r"\)", _SCOPE + r",\s*(?=\S)", r",\s*" + _SCOPE, r"^\s*" + _SCOPE + r",?\s*$")
     heads = [number for f in functions if f.name == fixture for number in range(file.start(f), f.body[0].lineno)]
     if not any(file.substitute(number, form, "") for number in heads for form in forms):
@@ -42,7 +42,7 @@ def per_test_attribute(patch: Patch, state: State, test: Test) -> bool:
     hook = "setUp" if test.unittest else "setup_method"
     if owner is not test.cls or cls is None:
         return False
-    methods = {n.name: n for n in cls.body if isinstance(n, ast.FunctionDef)}
+    methods = file.methods(file.function_at(test.line))
     for node in cls.body:
         if isinstance(node, ast.Assign) and [getattr(t, "id", "") for t in node.targets] == [name]:
             lines = file.text(node)

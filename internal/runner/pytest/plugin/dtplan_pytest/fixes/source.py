@@ -11,7 +11,7 @@ from .. import project
 from .case import Blocked
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
-_WIDTH = 88
+WIDTH = 88
 
 
 def _arguments(text: str) -> List[str]:
@@ -43,7 +43,7 @@ class Source:
         self.tree = ast.parse(self.raw)
         self.lines: List[str] = re.findall(r"[^\n]*\n|[^\n]+", text)
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        bodies = [n.body[0] for n in self.tree.body if isinstance(n, (ast.FunctionDef, ast.ClassDef))]
+        bodies = [n.body[0] for n in self.tree.body if isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))]
         self._unit = next((self.indent(n) for n in bodies if self.indent(n)), "    ")
         self._quote = "'" if text.count("'") > text.count('"') else '"'
         self._before: Dict[int, List[str]] = {}
@@ -92,6 +92,11 @@ class Source:
     def class_of(self, function: Function) -> Optional[ast.ClassDef]:
         return next((n for n in ast.walk(self.tree) if isinstance(n, ast.ClassDef) and function in n.body), None)
 
+    def methods(self, function: Function) -> Dict[str, Function]:
+        """Returns the methods of a function's class by name, in their order."""
+        cls = self.class_of(function)
+        return {n.name: n for n in (cls.body if cls else []) if isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef))}
+
     def insert(self, before: int, lines: Sequence[str], indent: str = "", verbatim: bool = False) -> None:
         for line in lines:
             for part in [line] if verbatim else self._styled(line, indent):
@@ -103,9 +108,9 @@ class Source:
         if "'" not in code and '"""' not in code:
             code = code.replace('"', self._quote)
         call = re.fullmatch(r"([\w.]+\()(.+)\)", code)
-        if call and len(indent + lead + code) > _WIDTH:
+        if call and len(indent + lead + code) > WIDTH:
             arguments = [call.group(2)]
-            if len(indent + lead + self._unit + arguments[0]) > _WIDTH:
+            if len(indent + lead + self._unit + arguments[0]) > WIDTH:
                 arguments = [argument + "," for argument in _arguments(arguments[0])]
             return [lead + call.group(1)] + [lead + self._unit + argument for argument in arguments] + [lead + ")"]
         return [lead + code]
