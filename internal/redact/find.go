@@ -78,8 +78,8 @@ func (s secret) forms() []*form {
 	// Each least stands for about eight bytes of the secret.
 	raw := []byte(s.value)
 	encoded(hex.EncodeToString(raw), 16)
-	encoded(strings.Trim(fmt.Sprint(raw), "[]"), 22)
-	encoded(strings.ReplaceAll(strings.Trim(fmt.Sprint(raw), "[]"), " ", ","), 30)
+	encoded(strings.Trim(fmt.Sprintf("%d", raw), "[]"), 22)
+	encoded(strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", raw), "[]"), " ", ","), 30)
 	encoded(strings.ReplaceAll(fmt.Sprintf("% #x", raw), " ", ","), 40)
 	// Inside a longer text, such as user:password, the secret starts at any of three offsets of a base64 group.
 	for skip := range 3 {

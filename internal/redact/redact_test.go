@@ -57,7 +57,7 @@ func TestEveryWayToPrintASecret(t *testing.T) {
 		"HTML": html.EscapeString, "shell": proc.Quote, "upper case": strings.ToUpper,
 		"JSON twice": func(v string) string { return inJSON(inJSON(v)) },
 		"hex":        func(v string) string { return hex.EncodeToString([]byte(v)) },
-		"bytes":      func(v string) string { return fmt.Sprint([]byte(v)) },
+		"bytes":      func(v string) string { return fmt.Sprintf("%d", []byte(v)) },
 		"Go bytes":   func(v string) string { return fmt.Sprintf("%#v", []byte(v))[6:] },
 		"base64":     func(v string) string { return base64.URLEncoding.EncodeToString([]byte(v)) },
 		"basic":      func(v string) string { return base64.StdEncoding.EncodeToString([]byte("u:" + v)) },
