@@ -23,6 +23,11 @@ func TestHolds(t *testing.T) {
 	runnertest.StaysSound(t, suite, loop+"test_takes_turns", "Store.compute")
 	runnertest.StaysSound(t, suite, loop+"test_timers_keep_their_order", "Store.tick")
 	runnertest.StaysSound(t, suite, loop+"test_waiters_keep_their_order", "Store.follow")
+	runnertest.StaysSound(t, suite, "test_all.py::test_waits_for_the_woken", "follow")
+
+	woken, _ := runnertest.Last(t, suite, runner.Conditions{Tests: []string{"test_all.py::test_takes_the_lock_first"},
+		Holds: []runner.Hold{{Place: at("test_all.py", 76), Thread: "follow", Arrival: 2, For: time.Minute}}})
+	require.Equal(t, runner.Failed, woken.Status, "a thread that wakes late does not hold the lock")
 
 	delayed, _ := runnertest.Last(t, suite, runner.Conditions{Tests: []string{loop + "test_takes_turns"},
 		Delay: &runner.Pause{Site: at("store.py", 19), For: 20 * time.Millisecond}})

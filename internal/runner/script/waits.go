@@ -42,7 +42,11 @@ func (s *suite) waitForCondition(d runner.Diagnosis) ([]runner.Patch, error) {
 	if err := f.await(f.Find(sleep+1, code), "sleep"); err != nil {
 		return nil, err
 	}
-	for line := f.Above(sleep); line <= sleep; line++ {
+	first, last := f.Above(sleep), sleep
+	if first > 0 && f.Lines[first-1] == "" && f.Lines[last+1] == "" {
+		last++
+	}
+	for line := first; line <= last; line++ {
 		f.Replace(line)
 	}
 	return []runner.Patch{f.patch(waitSummary)}, nil

@@ -11,6 +11,18 @@ import (
 	"github.com/org/dtplan-action/internal/runner"
 )
 
+func TestSleepGoesWithItsComment(t *testing.T) {
+	dir := t.TempDir()
+	text := "test('saves', async () => {\n  save();\n\n  // Let it settle.\n  await sleep(9);\n\n  expect(a).toBe(1);\n});\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.test.js"), []byte(text), 0o600))
+	s := &suite{framework: vitest, target: runner.Target{Root: dir}, call: call{dir: dir}, home: "a.test.js"}
+	sleep := runner.Site{Kind: runner.SiteSleep, Place: report.Place{File: "a.test.js", Line: 5}}
+	patches, blocker := s.Patches(t.Context(), runner.Diagnosis{Test: "saves", Cause: report.CauseAsyncWait, Sites: []runner.Site{sleep}})
+	require.Len(t, patches, 1, blocker)
+	require.Equal(t, "test('saves', async () => {\n  save();\n\n  await vi.waitFor(() => expect(a).toBe(1), { timeout: 4000 });\n});\n",
+		string(patches[0].Files["a.test.js"]))
+}
+
 func TestWaitPatch(t *testing.T) {
 	const (
 		library = "import { render, waitFor } from '@testing-library/react';\n"

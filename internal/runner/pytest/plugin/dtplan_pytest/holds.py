@@ -137,12 +137,33 @@ def _hook_pools() -> None:
     concurrent.futures.ThreadPoolExecutor.submit = submit_late  # type: ignore[method-assign]
 
 
+def _hook_conditions() -> None:
+    wait = threading.Condition.wait
+
+    @functools.wraps(wait)
+    def wake_late(self: Any, timeout: Optional[float] = None) -> bool:
+        """A thread that is notified must still race for the lock, and no statement stands there. It is one more arrival."""
+        notified, schedule, caller = wait(self, timeout), _schedule, sys._getframe(1)
+        if caller.f_code is threading.Condition.wait_for.__code__ and caller.f_back:
+            caller = caller.f_back
+        if schedule and project.relative(caller.f_code.co_filename):
+            hold = schedule.arrive(project.place(caller, caller.f_lineno), True, schedule.running)
+            if hold and hold["seconds"]:
+                depth = self._release_save()
+                _sleep(hold["seconds"])
+                self._acquire_restore(depth)
+        return notified
+
+    threading.Condition.wait = wake_late  # type: ignore[method-assign]
+
+
 def install() -> None:
     marks.markers.append(statements.mark)
     setattr(builtins, statements.STEP, _step)
     setattr(builtins, statements.WAIT, _wait)
     replies.install(_reply, _now, _sleep)
     _hook_pools()
+    _hook_conditions()
 
 
 def begin(request: Dict[str, Any], test: Any) -> None:
