@@ -1,5 +1,6 @@
 """A cell is one named piece of state that can be compared with how it was, and put back."""
 
+import contextlib
 import copy
 import decimal
 import locale
@@ -8,11 +9,13 @@ import os
 import random
 import sys
 import time
-from typing import Any, Callable, Dict, List, Set
+from typing import Any, Callable, Dict, List, Set, Tuple
 
 from .memory import ABSENT, Copy
 
-_getcwd, _chdir = os.getcwd, os.chdir
+_getcwd, _chdir, _stat = os.getcwd, os.chdir, os.stat
+# The path that each working directory had, by its device and inode.
+_directories: Dict[Tuple[int, int], str] = {}
 
 
 class Cell:
@@ -172,10 +175,13 @@ def logger(name: str, fresh: bool) -> List[Cell]:
 
 
 def _directory() -> str:
-    try:
-        return _getcwd()
-    except OSError:
-        return ""
+    """Returns the working directory. One that is deleted keeps its name, since the process has not moved."""
+    key = (0, 0)
+    with contextlib.suppress(OSError):
+        info = _stat(".")
+        key = (info.st_dev, info.st_ino)
+        _directories[key] = _getcwd()
+    return _directories.get(key, "")
 
 
 def _event_loop() -> Any:
