@@ -23,10 +23,10 @@ func TestHolds(t *testing.T) {
 	runnertest.StaysSound(t, suite, loop+"test_takes_turns", "Store.compute")
 	runnertest.StaysSound(t, suite, loop+"test_timers_keep_their_order", "Store.tick")
 	runnertest.StaysSound(t, suite, loop+"test_waiters_keep_their_order", "Store.follow")
-	runnertest.StaysSound(t, suite, "test_all.py::test_waits_for_the_woken", "follow")
+	runnertest.StaysSound(t, suite, "test_all.py::test_waits_for_the_woken", "follow", "follow.wakeup")
 
 	woken, _ := runnertest.Last(t, suite, runner.Conditions{Tests: []string{"test_all.py::test_takes_the_lock_first"},
-		Holds: []runner.Hold{{Place: at("test_all.py", 76), Thread: "follow", Arrival: 2, For: time.Minute}}})
+		Holds: []runner.Hold{{Place: at("test_all.py", 76), Thread: "follow.wakeup", For: time.Minute}}})
 	require.Equal(t, runner.Failed, woken.Status, "a thread that wakes late does not hold the lock")
 
 	delayed, _ := runnertest.Last(t, suite, runner.Conditions{Tests: []string{loop + "test_takes_turns"},

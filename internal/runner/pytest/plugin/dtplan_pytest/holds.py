@@ -142,12 +142,14 @@ def _hook_conditions() -> None:
 
     @functools.wraps(wait)
     def wake_late(self: Any, timeout: Optional[float] = None) -> bool:
-        """A thread that is notified must still race for the lock, and no statement stands there. It is one more arrival."""
+        """A thread that is notified must still race for the lock, and no statement stands there."""
         notified, schedule, caller = wait(self, timeout), _schedule, sys._getframe(1)
         if caller.f_code is threading.Condition.wait_for.__code__ and caller.f_back:
             caller = caller.f_back
         if schedule and project.relative(caller.f_code.co_filename):
-            hold = schedule.arrive(project.place(caller, caller.f_lineno), True, schedule.running)
+            # With a name of its own, it is not lost among the arrivals of a loop.
+            name = schedule.running()
+            hold = schedule.arrive(project.place(caller, caller.f_lineno), True, lambda: name and name + ".wakeup")
             if hold and hold["seconds"]:
                 depth = self._release_save()
                 _sleep(hold["seconds"])
