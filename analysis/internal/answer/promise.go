@@ -1,6 +1,9 @@
 package answer
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/org/dtplan-action/analysis/internal/claim"
 	"github.com/org/dtplan-action/analysis/internal/listing"
 	"github.com/org/dtplan-action/internal/report"
@@ -32,7 +35,29 @@ func (c *checker) sentence(s *spot, quote string) (whole string, line int, found
 		return claim.WholeInDocument(s.Path, text, quote)
 	}
 	if f := s.function(); f != nil {
-		return claim.WholeInDoc(f, quote)
+		if whole, line, found = claim.WholeInComment(f.Doc, f.DocLine, quote); found {
+			return whole, line, true
+		}
 	}
-	return "", 0, false
+	comment, first := s.comment()
+	return claim.WholeInComment(comment, first, quote)
+}
+
+// comment returns the head's lines of comment around the spot, without their markers.
+func (s spot) comment() (text string, first int) {
+	within := func(row int) bool {
+		return row >= 0 && row < len(s.Rows) && (s.Rows[row].Mark == listing.Removed || commentMarks.MatchString(s.Rows[row].Text))
+	}
+	row := s.row
+	for within(row - 1) {
+		row--
+	}
+	var lines []string
+	for ; within(row); row++ {
+		if r := s.Rows[row]; r.Mark != listing.Removed {
+			first = cmp.Or(first, r.Head)
+			lines = append(lines, strings.TrimSpace(commentMarks.ReplaceAllString(strings.TrimSuffix(r.Text, "*/"), "")))
+		}
+	}
+	return strings.Join(lines, "\n"), first
 }

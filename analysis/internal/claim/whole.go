@@ -3,8 +3,6 @@ package claim
 import (
 	"strings"
 	"unicode"
-
-	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // WholeInDocument widens a quotation from a document to its sentence, as FromDocument would word it.
@@ -12,9 +10,9 @@ func WholeInDocument(file string, text []byte, quote string) (whole string, line
 	return wholeSentence(sentencesOf(documentAsMarkdown(file, string(text)), 1), quote)
 }
 
-// WholeInDoc does the same for a quotation from a function's doc comment.
-func WholeInDoc(f *syntax.Func, quote string) (whole string, line int, found bool) {
-	return wholeSentence(sentencesOf(commentAsMarkdown(f.Doc), f.DocLine), quote)
+// WholeInComment does the same for a comment without its markers, which starts on the line first.
+func WholeInComment(comment string, first int, quote string) (whole string, line int, found bool) {
+	return wholeSentence(sentencesOf(commentAsMarkdown(comment), first), quote)
 }
 
 // wholeSentence takes the sentences that the quotation holds whole, or else the one that it has most of.

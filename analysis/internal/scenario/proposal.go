@@ -64,12 +64,16 @@ func ofProposal(h answer.Hypothesis, head *source.Tree) Candidate {
 	return c
 }
 
-// sameHazard takes the model's word only where both point into the same function.
+// sameHazard takes the model's word only where both point into the same function, or quote the same promise.
 func sameHazard(h answer.Hypothesis, other Candidate) bool {
 	if other.Rule != report.NewPromise && other.Rule != report.StatedPromise && other.Evidence[0] == h.Places[0] && other.Surface == h.Surface {
 		return true
 	}
-	return h.Lead == other.Key && slices.ContainsFunc(h.Places, func(a report.Evidence) bool {
+	if h.Lead != other.Key {
+		return false
+	}
+	quoted := func(c report.Claim) bool { return !c.Inferred && !h.Promise.Inferred && c.Source == h.Promise.Source }
+	return h.Promise != nil && slices.ContainsFunc(other.AtStake, quoted) || slices.ContainsFunc(h.Places, func(a report.Evidence) bool {
 		return slices.ContainsFunc(other.Evidence, func(b report.Evidence) bool { return a.File == b.File && a.Function == b.Function })
 	})
 }
