@@ -1,11 +1,15 @@
 package analysis
 
 import (
+	"context"
 	"encoding/json"
+	"io/fs"
 
 	"github.com/org/dtplan-action/analysis/internal/answer"
+	"github.com/org/dtplan-action/analysis/internal/listing"
 	"github.com/org/dtplan-action/analysis/internal/skeleton"
 	"github.com/org/dtplan-action/analysis/internal/source"
+	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
 )
 
@@ -21,6 +25,17 @@ func Patched(patch report.ProposedPatch, read func(file string) ([]byte, error))
 // PatchedWithTests is Patched for a patch that may edit tests as well.
 func PatchedWithTests(patch report.ProposedPatch, read func(file string) ([]byte, error)) (map[string][]byte, error) {
 	return answer.PatchedIn(patch, read, source.Product, source.Example, source.Test)
+}
+
+// Showable reports whether a brief could hold a file. No other question to a model may hold one that it could not.
+func Showable(ctx context.Context, tree fs.FS, file string) bool {
+	settings, err := config.Load(tree)
+	if err != nil {
+		return false
+	}
+	p := planner{settings: settings}
+	_, err = listing.Read(source.Open(ctx, tree), file, p.wanted)
+	return err == nil
 }
 
 // SchemaOf is AnswerSchema for a part of an answer, such as a test or a patch.

@@ -95,7 +95,7 @@ func ask[Answer any](ctx context.Context, e *engine, t *trial, kind string, q qu
 	for _, file := range append(files, others...) {
 		text, err := e.read(file)
 		shown := slices.ContainsFunc(q.Files, func(f shownFile) bool { return f.Path == file })
-		if err == nil && !shown && file != t.Test.File && syntax.LanguageOf(file) != "" && len(text) <= room {
+		if err == nil && !shown && file != t.Test.File && syntax.LanguageOf(file) != "" && len(text) <= room && analysis.Showable(ctx, e.Head, file) {
 			q.Files, room = append(q.Files, shownFile{file, string(text)}), room-len(text)
 		}
 	}

@@ -205,6 +205,23 @@ func TestATestGoesBackToTheModelTwiceAtMost(t *testing.T) {
 	assert.Equal(t, 2, asked)
 }
 
+func TestAnIgnoredFileIsInNoQuestion(t *testing.T) {
+	t.Parallel()
+	p, request := only(t, "unloadable")
+	require.NoError(t, os.MkdirAll(filepath.Join(p.Dir, ".github"), 0o755))
+	for name, text := range map[string]string{".github/dtplan.yml": "ignore: [private.py]", "private.py": "HIDDEN = 1", "public.py": "SHOWN = 1"} {
+		require.NoError(t, os.WriteFile(filepath.Join(p.Dir, name), []byte(text), 0o644))
+	}
+	var asked string
+	request.Ask = func(_ context.Context, question string, _ json.RawMessage) (string, error) {
+		asked += question
+		return "", nil
+	}
+	confirmed(t, p, request)
+	assert.Contains(t, asked, "SHOWN")
+	assert.NotContains(t, asked, "HIDDEN")
+}
+
 func TestCitedLinesAreFollowedIntoTheCheckout(t *testing.T) {
 	t.Parallel()
 	p, request := only(t, "twice")

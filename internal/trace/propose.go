@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/org/dtplan-action/analysis"
 	"github.com/org/dtplan-action/internal/experiment"
+	"github.com/org/dtplan-action/internal/git"
 	"github.com/org/dtplan-action/internal/report"
 	"github.com/org/dtplan-action/internal/runner"
 	"github.com/org/dtplan-action/internal/syntax"
@@ -57,7 +57,7 @@ func (q *inquiry) propose(found *finding) {
 	}
 }
 
-// citedFiles returns the source files that the finding points at.
+// citedFiles returns the source files that the finding points at, and that a model may see.
 func (q *inquiry) citedFiles() map[string]string {
 	var names []string
 	for _, place := range q.shown.Places {
@@ -69,14 +69,13 @@ func (q *inquiry) citedFiles() map[string]string {
 	for _, related := range q.result.Related {
 		names = append(names, related.File)
 	}
-	root, err := os.OpenRoot(q.target.Root)
+	tree, err := git.Unignored(q.ctx, q.target.Root)
 	if err != nil {
 		return nil
 	}
-	defer root.Close()
 	files, room := map[string]string{}, mostSource
 	for _, name := range distinct(names) {
-		if text, err := root.ReadFile(name); err == nil && syntax.LanguageOf(name) != "" && len(text) <= room {
+		if text, err := fs.ReadFile(tree, name); err == nil && syntax.LanguageOf(name) != "" && len(text) <= room && analysis.Showable(q.ctx, tree, name) {
 			files[name], room = string(text), room-len(text)
 		}
 	}

@@ -75,3 +75,17 @@ func TestModelsPatchIsHeldToTheSameRules(t *testing.T) {
 		})
 	}
 }
+
+func TestAModelIsShownNoIgnoredFile(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, ".github"), 0o755))
+	q := inquiry{ctx: t.Context(), target: runner.Target{Root: dir}, result: &report.TraceResult{}}
+	for name, text := range map[string]string{
+		".github/dtplan.yml": "ignore: [private.go]", ".gitignore": "local.go",
+		"a.go": "package a", "private.go": "package a", "local.go": "package a", "a.pb.go": "package a",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		q.shown.Places = append(q.shown.Places, report.Place{File: name, Line: 1})
+	}
+	assert.Equal(t, map[string]string{"a.go": "package a"}, q.citedFiles())
+}

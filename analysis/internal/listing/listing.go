@@ -68,8 +68,8 @@ func Open(base, head *source.Tree, paths []string, wanted func(file string) bool
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	for _, file := range paths {
 		s.opened[file] = nil
-		old, errOld := s.read(base, file)
-		now, errNow := s.read(head, file)
+		old, errOld := Read(base, file, s.wanted)
+		now, errNow := Read(head, file, s.wanted)
 		switch {
 		case errNow != nil && !errors.Is(errNow, fs.ErrNotExist):
 			s.withhold(file, errNow)
@@ -106,7 +106,7 @@ func Open(base, head *source.Tree, paths []string, wanted func(file string) bool
 func (s *Set) File(file string) *Listing {
 	l, known := s.opened[file]
 	if !known {
-		if text, err := s.read(s.Head, file); err == nil {
+		if text, err := Read(s.Head, file, s.wanted); err == nil {
 			l = &Listing{Path: file, Old: file, Role: RoleOf(file), Rows: rows(text, text), head: s.Head}
 		}
 		s.opened[file] = l
@@ -121,9 +121,10 @@ var (
 	errBinary    = errors.New("binary")
 )
 
-func (s *Set) read(tree *source.Tree, file string) ([]byte, error) {
+// Read returns the text of a file that a model may see.
+func Read(tree *source.Tree, file string, wanted func(file string) bool) ([]byte, error) {
 	switch role := RoleOf(file); {
-	case !fs.ValidPath(file) || !s.wanted(file):
+	case !fs.ValidPath(file) || !wanted(file):
 		return nil, errUnwanted
 	case role == credentials:
 		return nil, errSecret
