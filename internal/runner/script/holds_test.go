@@ -36,6 +36,9 @@ func TestHolds(t *testing.T) {
 			runnertest.StaysSound(t, suite, prefix+"fake timers", "fs.readFile")
 			runnertest.StaysSound(t, suite, prefix+"awaits the outside", "socket", "socket#2", "zlib.gzip", "child_process")
 
+			_, watched = run("is refused", runner.Conditions{Steps: true})
+			require.Equal(t, runner.TestThread, watched.Steps[len(watched.Steps)-1].Thread, "a call that throws at once cannot be late")
+
 			for test, hold := range map[string]runner.Hold{
 				"requests race": {Place: at(75), Thread: "fs.stat", For: 500 * time.Millisecond},
 				"a child races": {Place: at(80), Thread: "child_process", For: time.Minute},

@@ -27,7 +27,7 @@ const { bigint } = process.hrtime;
 const now = () => Number(bigint() / 1000n) / 1000;
 
 class Schedule {
-  /** @type {object[]} */
+  /** @type {(Place & {thread: string, seconds: number, syncs: boolean})[]} */
   #steps = [];
   /** @type {Map<string, number>} */
   #counts = new Map();
@@ -53,6 +53,7 @@ class Schedule {
     Object.defineProperty(realm, statements.hook, { value, configurable: true });
     this.#unhook = replies.intercept({
       now,
+      retract: (thread) => this.#steps.at(-1)?.thread.startsWith(thread) && this.#steps.pop(),
       origin: () => (this.#running ? (project.here()[0] ?? this.#origin.getStore()) : undefined),
       pause: (place, thread) => {
         const hold = this.#running ? this.#arrive(place, true, () => thread) : undefined;

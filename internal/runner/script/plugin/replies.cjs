@@ -14,6 +14,7 @@ const { clearTimeout, setImmediate, setTimeout } = require('node:timers');
  * @property {() => number} now Real milliseconds.
  * @property {() => Place | undefined} origin The project's line that led to the running code.
  * @property {(place: Place, thread: string) => number} pause Makes a step, and returns its milliseconds.
+ * @property {(thread: string) => void} retract Takes the last step off the list, if that thread made it.
  * @typedef {(owner: any, name: string, apply: (original: Function, self: any, args: any[]) => unknown) => void} Wrap
  */
 
@@ -59,9 +60,9 @@ function requests(pacer) {
 
 /**
  * A file operation starts late, so that its effect is late too.
- * @param {Wrap} wrap @param {(kind: string) => number} request
+ * @param {Wrap} wrap @param {(kind: string) => number} request @param {Pacer} pacer
  */
-function slowFiles(wrap, request) {
+function slowFiles(wrap, request, pacer) {
   let inside = false;
   /** Some of these functions call others. @param {() => unknown} call */
   const once = (call) => {
@@ -77,7 +78,13 @@ function slowFiles(wrap, request) {
       const call = () => Reflect.apply(original, self, args);
       if (inside || typeof args.at(-1) !== 'function') return call();
       const pause = request(`fs.${name}`);
-      return pause ? after(pause, () => once(call)) : once(call);
+      try {
+        return pause ? after(pause, () => once(call)) : once(call);
+      } catch (error) {
+        // Bad arguments are refused at once, however slow the disk is.
+        pacer.retract(`fs.${name}`);
+        throw error;
+      }
     });
     // This one returns no promise.
     if (name === 'glob') continue;
@@ -173,7 +180,7 @@ function intercept(pacer) {
     undo.push(() => (was ? Object.defineProperty(owner, name, was) : delete owner[name]));
   };
   const request = requests(pacer);
-  slowFiles(wrap, request);
+  slowFiles(wrap, request, pacer);
   slowPool(wrap, request);
   slowChildren(wrap, request);
   slowSockets(wrap, pacer);
