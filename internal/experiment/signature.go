@@ -3,6 +3,7 @@ package experiment
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -43,6 +44,37 @@ func SameMessage(a, b runner.Failure) bool {
 		return incidental.ReplaceAllString(strings.Join(strings.Fields(FirstLine(message)), " "), "#")
 	}
 	return gist(a.Message) == gist(b.Message)
+}
+
+// A quantity stands by itself, unlike the digits of a name, an address or a time.
+var quantity = regexp.MustCompile(`(^|[\s(\[=])(-?\d+(?:\.\d+)?)([,.;)\]]*(?:\s|$))`)
+
+// Opposite reports whether one check missed its mark on either side, as "got 3, want 2" and "got 1, want 2" do.
+func Opposite(a, b runner.Failure) bool {
+	read := func(message string) (shape string, numbers []float64) {
+		// Two quantities in a row each need a space of their own.
+		message = strings.Join(strings.Fields(message), "  ")
+		for _, match := range quantity.FindAllStringSubmatch(message, -1) {
+			number, _ := strconv.ParseFloat(match[2], 64)
+			numbers = append(numbers, number)
+		}
+		return quantity.ReplaceAllString(message, "$1#$3"), numbers
+	}
+	shape, these := read(a.Message)
+	otherShape, those := read(b.Message)
+	if shape != otherShape || len(these) != len(those) {
+		return false
+	}
+	for i := range these {
+		if these[i] == those[i] {
+			continue
+		}
+		between := func(mark int) bool {
+			return mark >= 0 && mark < len(these) && these[mark] == those[mark] && (these[i]-these[mark])*(those[i]-those[mark]) < 0
+		}
+		return between(i-1) || between(i+1)
+	}
+	return false
 }
 
 // Mentions reports whether a place is among others.

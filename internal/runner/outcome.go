@@ -28,6 +28,8 @@ type Failure struct {
 	Race []report.Place
 	// Started is the line that started the goroutine which crashed, if that is not a test's own.
 	Started report.Place
+	// Owner is the test whose code that goroutine was running, or which started it, if its stack shows one.
+	Owner string
 }
 
 // CutShort is the failure of a test that is still running where its log ends. A hang or an exit reproduces it.

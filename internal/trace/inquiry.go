@@ -103,18 +103,28 @@ func (q *inquiry) search() *finding {
 		return nil
 	}
 	found := q.searchCauses()
-	if test := q.crashedIn(found); test != "" {
-		r := q.result
-		*r = report.TraceResult{Runner: r.Runner, Package: r.Package, Test: test, Verdict: r.Verdict, Symptom: r.Symptom, Repro: r.Repro, Runs: r.Runs}
+	test := q.crashedIn(found)
+	switch {
+	case test != "":
 		if before := without(found.Culprits, test); len(before) > 0 {
 			q.symptom.Before, q.symptom.Ordered, q.symptom.Seed = before, true, ""
 		}
-		if !q.retarget(test) {
-			return nil
-		}
-		return q.searchCauses()
+	case found == nil && q.hasOwner() && !q.stopped():
+		test = q.want.Owner
+	default:
+		return found
 	}
-	return found
+	r := q.result
+	*r = report.TraceResult{Runner: r.Runner, Package: r.Package, Test: test, Verdict: r.Verdict, Symptom: r.Symptom, Repro: r.Repro, Runs: r.Runs}
+	if !q.retarget(test) {
+		return nil
+	}
+	return q.searchCauses()
+}
+
+// hasOwner reports whether a crash that names no test came in the code of one, which can then be traced in its stead.
+func (q *inquiry) hasOwner() bool {
+	return q.test == "" && q.want.Owner != "" && slices.Contains(q.allTests(), q.want.Owner)
 }
 
 func (q *inquiry) searchCauses() *finding {
@@ -147,7 +157,7 @@ func (q *inquiry) searchCauses() *finding {
 				return found
 			}
 		}
-		if q.solo.Always() && !q.everPassed {
+		if q.solo.Always() && !q.everPassed || q.hasOwner() {
 			break
 		}
 		q.allow(0.1)

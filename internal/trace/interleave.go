@@ -212,7 +212,7 @@ func (v *interleaver) sweep(sets [][]suspect, length time.Duration) *finding {
 	for splits := 0; len(sets) > 0 && v.more() && v.outlasted < 2; {
 		group := sets[0]
 		sets = sets[1:]
-		each := max(time.Millisecond, min(length, mostPaused/pausesOf(group)))
+		each := max(time.Millisecond, min(length, mostPaused/pausesOf(group)).Truncate(time.Millisecond))
 		switch t := v.try(v.holdingAll("with threads paused", group, each)); {
 		case t.sight == failed:
 			if found := v.pursue(group, each); found != nil {
@@ -256,7 +256,7 @@ func (v *interleaver) pursue(group []suspect, length time.Duration) *finding {
 	if !found {
 		return nil
 	}
-	return v.judge(hold)
+	return v.judge(v.latest(hold))
 }
 
 // narrow bisects a group down to its last hold that fails the test alone: that one stands just before the step which
@@ -289,6 +289,33 @@ func (v *interleaver) narrow(group []suspect, length time.Duration) (runner.Hold
 		}
 	}
 	return hold, true
+}
+
+// latest moves a hold on along its thread while it still fails the test. Any step between a signal and a write will do
+// that, and the group may have held only an early one, but it is the last that must not be late.
+func (v *interleaver) latest(hold runner.Hold) runner.Hold {
+	from, check := v.passing.index(hold), v.passing.check(v.want)
+	if hold.Arrival == 0 && v.arrivals[lasting(hold, 0)] > 1 || from >= check {
+		return hold
+	}
+	later := v.passing[from+1 : check+1].of(hold.Thread)
+	for stride, overshot := 1, false; len(later) > 0 && !v.stopped(); stride *= 2 {
+		i := min(stride, len(later)) - 1
+		if overshot {
+			i = len(later) / 2
+		}
+		next := lasting(later[i].Hold, hold.For)
+		if v.arrivals[later[i].everyArrival()] == 1 {
+			next.Arrival = 0
+		}
+		// To move too far loses the cause, so it takes more than a streak.
+		if v.streakOf(v.holding("with later pauses", next), failed, v.streak()+1) {
+			hold, later = next, later[i+1:]
+		} else {
+			later, overshot = later[:i], true
+		}
+	}
+	return hold
 }
 
 // shortest returns a hold at the least of pauseLengths that still fails the test every time.

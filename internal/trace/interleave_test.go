@@ -80,6 +80,20 @@ func TestNamesTheTwoStepsThatRace(t *testing.T) {
 	assert.Contains(t, result.Repro, "@w0.x:95,in=worker0")
 }
 
+func TestRootIsTheLastStepOfAWideWindow(t *testing.T) {
+	m := threaded{workers: 1, lines: 300, signal: 20, write: 60, needs: time.Millisecond}
+	// The step that seems to deal with another thread is tried early, and lies in the middle of the window.
+	s := m.simulate(m.late)
+	amend := s.amend
+	s.amend = func(c runner.Conditions, outcome *runner.Outcome) {
+		amend(c, outcome)
+		for i, step := range outcome.Steps {
+			outcome.Steps[i].Syncs = step.Place.Line == 40
+		}
+	}
+	assert.Equal(t, workerLine(0, 60), *s.trace(t, t.TempDir()).Root)
+}
+
 func TestResultThatStaysWrongMayBeTheProducts(t *testing.T) {
 	m := threaded{workers: 2, lines: 20, signal: 4, write: 5, needs: time.Millisecond}
 	result := m.simulate(func(c runner.Conditions) bool {
@@ -116,6 +130,29 @@ func TestPauseThatOutlastsAWaitIsNoInterleaving(t *testing.T) {
 	result = s.trace(t, t.TempDir())
 	assert.False(t, result.Proven, "a deadline that the runner cannot see")
 	assert.Contains(t, result.Notes[0], "proves nothing")
+}
+
+func TestPauseThatMissesTheMarkOnTheOtherSideIsNoCause(t *testing.T) {
+	for provoked, proven := range map[string]bool{"got 30, want 10": true, "got 6, want 10": false} {
+		m := threaded{workers: 1, lines: 5, signal: 2, write: 3, needs: time.Millisecond}
+		s := m.simulate(m.late)
+		amend := s.amend
+		s.amend = func(c runner.Conditions, outcome *runner.Outcome) {
+			amend(c, outcome)
+			outcome.Results[0].Message = provoked
+		}
+		s.symptoms[0].Message = "got 21, want 10"
+		assert.Equal(t, proven, s.trace(t, t.TempDir()).Proven, provoked)
+	}
+}
+
+func TestCrashThatNamesNoTestIsTracedInItsOwner(t *testing.T) {
+	m := threaded{workers: 1, lines: 5, signal: 2, write: 3, needs: time.Millisecond}
+	s := m.simulate(m.late)
+	s.abilities = append(s.abilities, runner.CanOrder)
+	s.symptoms[0].Test, s.symptoms[0].Owner = "", victim
+	result := s.trace(t, t.TempDir())
+	assert.Equal(t, []string{victim, report.CauseInterleaving}, []string{result.Test, result.Cause})
 }
 
 func TestHuntProvokesOnlyWithBriefPauses(t *testing.T) {

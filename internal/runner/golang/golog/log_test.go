@@ -61,6 +61,20 @@ func TestFailedCheckOutranksTheBubblesPanic(t *testing.T) {
 	}
 }
 
+func TestCrashOutsideATestsGoroutineNamesItsOwner(t *testing.T) {
+	const worker = "m/a.(*Pool).run()\n\t/ci/pool.go:9 +0x1\n"
+	for stack, want := range map[string]string{
+		"m/a.TestUpload.func1({0x0?})\n\t/ci/a_test.go:5 +0x1\n" + worker:            "TestUpload",
+		worker + "created by m/a.TestStart in goroutine 6\n\t/ci/a_test.go:7 +0x1\n": "TestStart",
+		worker + "created by m/a.TestMain in goroutine 1\n\t/ci/a_test.go:7 +0x1\n":  "",
+		"m/a.TestConnection()\n\t/ci/dial.go:5 +0x1\n" + worker:                      "",
+	} {
+		symptoms := readLog("panic: boom\n\ngoroutine 7 [running]:\n" + stack + "FAIL\tm/a\t0.1s\n")
+		require.Len(t, symptoms, 1)
+		assert.Equal(t, []string{"", want}, []string{symptoms[0].Test, symptoms[0].Owner}, stack)
+	}
+}
+
 func TestOneNameInTwoPackagesIsTwoTests(t *testing.T) {
 	symptoms := ReadJUnit([]junit.Case{
 		{Suite: "m/a", Class: "a", Name: "TestGet", Failed: true, Text: "    a_test.go:3: no"},

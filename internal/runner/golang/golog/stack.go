@@ -16,6 +16,7 @@ var (
 	raceAccess  = regexp.MustCompile(`(?i)^(?:previous )?(?:atomic )?(read|write) (?:of size \d+ )?at \S+ by (?:goroutine (\d+)|main goroutine)`)
 	raceCreator = regexp.MustCompile(`^Goroutine (\d+) \(\w+\) created at:`)
 	recovered   = regexp.MustCompile(` \[recovered.*\]$`)
+	testFrame   = regexp.MustCompile(`(?m)^(?:created by )?[^\s(]+\.(Test\w*)\b.*\n\s+\S.*_test\.go:\d+`)
 	runningTest = regexp.MustCompile(`^\s+(\S+) \([\d.hmsµn]+\)$`)
 )
 
@@ -76,6 +77,9 @@ func readCrash(lines []string) crash {
 		first = first[:end]
 	}
 	c.inTest = slices.ContainsFunc(first, func(line string) bool { return strings.HasPrefix(line, "testing.tRunner") })
+	if match := testFrame.FindStringSubmatch(strings.Join(first, "\n")); match != nil && !c.inTest && match[1] != "TestMain" {
+		c.Owner = match[1]
+	}
 	if frames := ownFrames(first); len(frames) > 0 {
 		c.Places = frames[:1]
 		if i := slices.IndexFunc(first, func(line string) bool { return strings.HasPrefix(line, "created by ") }); i >= 0 && len(ownFrames(first[i:])) > 0 {

@@ -1,0 +1,27 @@
+package experiment
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/org/dtplan-action/internal/runner"
+)
+
+func TestOpposite(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		want bool
+	}{
+		{"got 3, want 2", "got 1, want 2", true},
+		{"got 3, want 2", "got 9, want 2", false},
+		{"Not equal:\nexpected: int(2)\nactual  : int32(0)", "Not equal:\nexpected: int(2)\nactual  : int32(5)", true},
+		{"between 10 and 21 allowed is 3, but was -11", "between 10 and 6 allowed is 3, but was 4", true},
+		{"got 3, want 2", "got 1, want 5", false},
+		{"got 3, want 2", "sent 1, want 2", false},
+		{"at 12:30:45 on 127.0.0.1:80", "at 12:05:45 on 127.0.0.1:80", false},
+		{"", "", false},
+	} {
+		assert.Equal(t, c.want, Opposite(runner.Failure{Message: c.a}, runner.Failure{Message: c.b}), "%q and %q", c.a, c.b)
+	}
+}
