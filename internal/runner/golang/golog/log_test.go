@@ -75,6 +75,16 @@ func TestCrashOutsideATestsGoroutineNamesItsOwner(t *testing.T) {
 	}
 }
 
+func TestCheckInAHelperComesBeforeItsCall(t *testing.T) {
+	for line, want := range map[int][]report.Place{
+		42: {{File: "a_test.go", Line: 42}, {File: "a_test.go", Line: 9}},
+		9:  {{File: "a_test.go", Line: 9}},
+	} {
+		log := fmt.Sprintf("--- FAIL: TestJoin (0.00s)\n    a_test.go:9: \n        \tError Trace:\t/ci/a_test.go:%d\n        \tError:      \tShould be true\nFAIL\tm/a\t0.1s\n", line)
+		assert.Equal(t, want, readLog(log)[0].Places)
+	}
+}
+
 func TestOneNameInTwoPackagesIsTwoTests(t *testing.T) {
 	symptoms := ReadJUnit([]junit.Case{
 		{Suite: "m/a", Class: "a", Name: "TestGet", Failed: true, Text: "    a_test.go:3: no"},

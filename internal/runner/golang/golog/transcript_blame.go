@@ -1,7 +1,10 @@
 package golog
 
 import (
+	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/org/dtplan-action/internal/report"
@@ -120,6 +123,9 @@ func (run *TestRun) Failure(isLog func(report.Place) bool) runner.Failure {
 	var texts []string
 	for _, m := range messages {
 		if !slices.Contains(failure.Places, m.place) {
+			if inner, known := m.assertion(); known && (inner.Line != m.place.Line || inner.File != path.Base(m.place.File)) {
+				failure.Places = append(failure.Places, inner)
+			}
 			failure.Places, texts = append(failure.Places, m.place), append(texts, m.text())
 		}
 	}
@@ -128,6 +134,19 @@ func (run *TestRun) Failure(isLog func(report.Place) bool) runner.Failure {
 	}
 	failure.Message = strings.TrimSpace(strings.Join(texts, "\n"))
 	return failure
+}
+
+var errorTrace = regexp.MustCompile(`^\tError Trace:\s+(?:.*[/\\])?([^/\\]+_test\.go):(\d+)$`)
+
+// assertion returns the line of a testify check. Beneath t.Helper, the message itself bears only the helper's call.
+func (m message) assertion() (report.Place, bool) {
+	for _, line := range m.lines {
+		if match := errorTrace.FindStringSubmatch(line); match != nil {
+			number, _ := strconv.Atoi(match[2])
+			return report.Place{File: match[1], Line: number}, true
+		}
+	}
+	return report.Place{}, false
 }
 
 // text drops the frame that testify puts around its message.
