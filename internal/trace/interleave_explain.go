@@ -24,7 +24,8 @@ func (v *interleaver) explain(found *finding, hold runner.Hold, ahead point) {
 			v.relate(p.Place, role)
 		}
 	}
-	if read, early := v.earlyRead(hold); early {
+	if step, early := v.earlyRead(hold); early {
+		read := step.Place
 		found.Sites = slices.Insert(found.Sites, 0, runner.Site{Kind: runner.SiteRead, Place: read})
 		v.result.Summary = fmt.Sprintf("it reads at %s what %s has yet to do at %s", spellPlace(read), who, spellPlace(held))
 		v.rootAt(read, read, "reads the result without waiting for "+who)
@@ -66,20 +67,20 @@ func (v *interleaver) runs(place report.Place) string {
 }
 
 // earlyRead returns the last line before which the test has only to wait, for the hold of another thread to do no harm.
-func (v *interleaver) earlyRead(hold runner.Hold) (report.Place, bool) {
+func (v *interleaver) earlyRead(hold runner.Hold) (point, bool) {
 	if hold.Thread == runner.TestThread {
-		return report.Place{}, false
+		return point{}, false
 	}
 	check := v.passing.check(v.want)
 	lines := v.passing[:check+1].of(runner.TestThread).where(func(p point) bool { return p.Place.File == v.passing[check].Place.File })
 	for _, p := range slices.Backward(lines[max(0, len(lines)-4):]) {
-		p.Waits = true
-		waiting := v.holding("with the test paused too", hold, lasting(p.Hold, 3*hold.For+50*time.Millisecond))
-		if v.more() && v.streakOf(waiting, passed, 3) {
-			return p.Place, true
+		later := lasting(p.Hold, 3*hold.For+50*time.Millisecond)
+		later.Waits = true
+		if v.more() && v.streakOf(v.holding("with the test paused too", hold, later), passed, 3) {
+			return p, true
 		}
 	}
-	return report.Place{}, false
+	return point{}, false
 }
 
 // signal returns the step of the held thread after which a pause first fails the test.

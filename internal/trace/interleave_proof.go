@@ -31,6 +31,7 @@ func (v *interleaver) judge(found runner.Hold) *finding {
 	}
 	ahead, overtaken := overtaker(v.passing, failing, sure)
 	wait, cured := v.curingWait(least, failing)
+	cured = cured && (v.hunting() || !v.onlyDefersRead(wait, sure))
 	switch {
 	case cured && wait.Kind == runner.SiteSleep:
 		return v.proveWait(least, wait)
@@ -95,6 +96,21 @@ func (v *interleaver) curingWait(hold runner.Hold, failing schedule) (runner.Sit
 		}
 	}
 	return runner.Site{}, false
+}
+
+// onlyDefersRead reports whether a longer timer cures the test just by making it read later. A deadline that was missed
+// stays missed, however long the test waits once the timer has been set.
+func (v *interleaver) onlyDefersRead(wait runner.Site, hold runner.Hold) bool {
+	if wait.Kind != runner.SiteDeadline || wait.Polls {
+		return false
+	}
+	set := v.passing[:v.passing.check(v.want)+1].nearest(wait.Place)
+	if set < 0 {
+		return false
+	}
+	v.allow(0.1)
+	read, early := v.earlyRead(hold)
+	return early && set < v.passing.index(read.Hold)
 }
 
 func (v *interleaver) proveWait(hold runner.Hold, wait runner.Site) *finding {

@@ -42,6 +42,12 @@ func (m threaded) late(c runner.Conditions) bool {
 	return lag >= m.needs
 }
 
+// ofWorkers drops the pauses of the test, for a result that no later read mends.
+func ofWorkers(c runner.Conditions) runner.Conditions {
+	c.Holds = slices.DeleteFunc(slices.Clone(c.Holds), func(hold runner.Hold) bool { return hold.Thread == runner.TestThread })
+	return c
+}
+
 func (m threaded) simulate(fails func(runner.Conditions) bool) *simulation {
 	s := simulate(0, func(_ []string, c runner.Conditions) bool { return fails(c) })
 	s.abilities = []runner.Ability{runner.CanHold, runner.CanForeign, runner.CanDelay}
@@ -96,10 +102,7 @@ func TestRootIsTheLastStepOfAWideWindow(t *testing.T) {
 
 func TestResultThatStaysWrongMayBeTheProducts(t *testing.T) {
 	m := threaded{workers: 2, lines: 20, signal: 4, write: 5, needs: time.Millisecond}
-	result := m.simulate(func(c runner.Conditions) bool {
-		c.Holds = slices.DeleteFunc(slices.Clone(c.Holds), func(hold runner.Hold) bool { return hold.Thread == runner.TestThread })
-		return m.late(c)
-	}).trace(t, t.TempDir())
+	result := m.simulate(func(c runner.Conditions) bool { return m.late(ofWorkers(c)) }).trace(t, t.TempDir())
 	assert.Equal(t, workerLine(0, 5), *result.Root)
 	assert.Contains(t, result.Notes[0], "may be the product's")
 }
@@ -117,6 +120,9 @@ func TestPauseThatOutlastsAWaitIsNoInterleaving(t *testing.T) {
 	wait := runner.Site{Kind: runner.SiteDeadline, Place: report.Place{File: "a_test.x", Line: 5}, Duration: m.needs}
 	s := m.simulate(func(c runner.Conditions) bool { return m.late(c) && c.Stretch == nil })
 	s.sites = func() []runner.Site { return []runner.Site{wait} }
+	assert.Equal(t, report.CauseInterleaving, s.trace(t, t.TempDir()).Cause, "a timer that only makes the test read later")
+
+	s.fails = func(_ []string, c runner.Conditions) bool { return m.late(ofWorkers(c)) && c.Stretch == nil }
 	result := s.trace(t, t.TempDir())
 	assert.Equal(t, report.CauseTimeout, result.Cause)
 	assert.Equal(t, wait.Place, *result.Root)

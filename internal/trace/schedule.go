@@ -61,13 +61,7 @@ func (s schedule) arrivals() map[runner.Hold]int {
 // complains, so that is the nearest one above it. Failing that, it is the test's last step.
 func (s schedule) check(failure runner.Failure) int {
 	for _, place := range failure.Places {
-		best := -1
-		for i, p := range s {
-			if experiment.SameFile(p.Place.File, place.File) && p.Place.Line <= place.Line && (best < 0 || p.Place.Line >= s[best].Place.Line) {
-				best = i
-			}
-		}
-		if best >= 0 && s[best].Thread == runner.TestThread {
+		if best := s.nearest(place); best >= 0 && s[best].Thread == runner.TestThread {
 			return best
 		}
 	}
@@ -77,6 +71,17 @@ func (s schedule) check(failure runner.Failure) int {
 		}
 	}
 	return len(s) - 1
+}
+
+// nearest returns the index of the last step at a line or, if none was made there, at the nearest line above it.
+func (s schedule) nearest(place report.Place) int {
+	best := -1
+	for i, p := range s {
+		if experiment.SameFile(p.Place.File, place.File) && p.Place.Line <= place.Line && (best < 0 || p.Place.Line >= s[best].Place.Line) {
+			best = i
+		}
+	}
+	return best
 }
 
 // before returns the holds of the steps up to an index.
