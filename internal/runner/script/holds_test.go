@@ -36,6 +36,10 @@ func TestHolds(t *testing.T) {
 			runnertest.StaysSound(t, suite, prefix+"fake timers", "fs.readFile")
 			runnertest.StaysSound(t, suite, prefix+"awaits the outside", "socket", "socket#2", "zlib.gzip", "child_process")
 
+			_, watched = run("awaits the outside", runner.Conditions{Steps: true})
+			accepted := slices.IndexFunc(watched.Steps, func(step runner.Step) bool { return step.Thread == "socket#2" })
+			require.Equal(t, at(54), watched.Steps[accepted].Place, "a server's socket comes from the line that listens")
+
 			_, watched = run("is refused", runner.Conditions{Steps: true})
 			require.Equal(t, runner.TestThread, watched.Steps[len(watched.Steps)-1].Thread, "a call that throws at once cannot be late")
 

@@ -128,12 +128,12 @@ function slowChildren(wrap, request) {
  * @param {Wrap} wrap @param {Pacer} pacer
  */
 function slowSockets(wrap, pacer) {
-  /** @type {WeakMap<object, {thread: string, place?: Place, queue: {due: number, deliver: () => unknown}[]}>} */
+  /** @type {WeakMap<object, {thread: string, place: Place, queue: {due: number, deliver: () => unknown}[]}>} */
   const sockets = new WeakMap();
   let count = 0;
   const meet = (/** @type {object} */ socket) => {
     const place = pacer.origin();
-    if (place && !sockets.has(socket)) sockets.set(socket, { thread: numbered('socket', ++count), queue: [] });
+    if (place && !sockets.has(socket)) sockets.set(socket, { thread: numbered('socket', ++count), place, queue: [] });
     return sockets.get(socket);
   };
   const drain = (/** @type {{due: number, deliver: () => unknown}[]} */ queue) =>
@@ -151,15 +151,15 @@ function slowSockets(wrap, pacer) {
   wrap(net.Socket.prototype, 'push', (original, socket, args) => {
     const deliver = () => Reflect.apply(original, socket, args);
     const known = meet(socket);
-    const place = known?.place ?? pacer.origin();
-    const pause = known && place ? pacer.pause(place, known.thread) : 0;
+    const pause = known ? pacer.pause(known.place, known.thread) : 0;
     if (!known || (!pause && known.queue.length === 0)) return deliver();
     if (known.queue.push({ due: pacer.now() + pause, deliver }) === 1) drain(known.queue);
     return true;
   });
   wrap(net.Server.prototype, 'emit', (original, server, args) => {
-    // An HTTP server would read past the socket, unless it takes it for one that is read already.
-    if (args[0] === 'connection' && args[1]?._handle) args[1]._handle._consumed = true;
+    // Only here is it known which line led to an accepted socket. An HTTP server would read past it, unless it takes it
+    // for one that is read already.
+    if (args[0] === 'connection' && args[1]?._handle && meet(args[1])) args[1]._handle._consumed = true;
     return Reflect.apply(original, server, args);
   });
 }
