@@ -8,6 +8,7 @@ import (
 	"iter"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // outlineGo parses a file with its functions' bodies cut out. In a large package they are nine tenths of the work.
@@ -24,7 +25,7 @@ func outlineGo(ctx context.Context, file *File, src []byte) error {
 
 // cutGoBodies empties each body that spans lines, but for its comments and line ends. It returns them by their first line.
 func cutGoBodies(src string) (outline []byte, bodies map[int]string) {
-	bodies = map[int]string{}
+	outline, bodies = make([]byte, 0, len(src)/3), map[int]string{}
 	// start is the offset of the open body's brace, or 0.
 	var depth, start, startLine int
 	line, inFunc := 1, false
@@ -91,22 +92,26 @@ var endsGoRun = [256]bool{'(': true, ')': true, '[': true, ']': true, '{': true,
 
 // goWords yields the runs of letters and digits outside comments and strings.
 func goWords(src string) iter.Seq[string] {
-	apart := func(r rune) bool {
-		return r < 0x80 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-	}
 	return func(yield func(string) bool) {
 		for rest := src; rest != ""; {
-			piece, _ := goPiece(rest)
-			if rest = rest[len(piece):]; endsGoRun[piece[0]] {
-				continue
+			n := 0
+			for n < len(rest) && inGoWord(rest[n]) {
+				n++
 			}
-			for word := range strings.FieldsFuncSeq(piece, apart) {
-				if !yield(word) {
-					return
-				}
+			if n > 0 && !yield(rest[:n]) {
+				return
 			}
+			if n == 0 && endsGoRun[rest[0]] {
+				piece, _ := goPiece(rest)
+				n = len(piece)
+			}
+			rest = rest[max(n, 1):]
 		}
 	}
+}
+
+func inGoWord(b byte) bool {
+	return b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9' || b == '_' || b >= utf8.RuneSelf
 }
 
 // parseGoBodyLater reads a body that starts on a line. One with a syntax error is empty.

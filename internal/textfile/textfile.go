@@ -56,5 +56,8 @@ func Size(n int64) string {
 func Decode(raw []byte) []byte {
 	// These decoders return no error: they replace what is invalid.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text // ReplaceAll would copy it.
+	}
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }

@@ -68,11 +68,23 @@ func (s *Summary) setsUp(depth int) bool {
 	if f.Constructor || setUpName.MatchString(f.Name) && (f.Owner == "" || initName.MatchString(f.Name)) {
 		return true
 	}
-	callers := s.Package.Callers(f)
-	return depth > 0 && len(callers) > 0 && (!f.Exported || f.File.Language != syntax.Go) &&
-		!slices.ContainsFunc(callers, func(call *Effect) bool {
-			return call.Later() || call.Kind == Reference || !call.Fresh && !call.In.setsUp(depth-1)
-		})
+	if depth == 0 || f.Exported && f.File.Language == syntax.Go {
+		return false
+	}
+	return Memo(s.Package, setUpBy{f, depth}, func() (called bool) {
+		for call := range s.Package.eachCaller(f) {
+			if call.Later() || call.Kind == Reference || !call.Fresh && !call.In.setsUp(depth-1) {
+				return false
+			}
+			called = true
+		}
+		return called
+	})
+}
+
+type setUpBy struct {
+	*syntax.Func
+	depth int
 }
 
 var initName = regexp.MustCompile(`^_*(?i:init|setup|set_up|post_init|with)`)

@@ -72,9 +72,11 @@ type (
 
 // Callers returns the calls of and references to a function.
 func (p *Package) Callers(f *syntax.Func) []*Effect {
-	return Memo(p, callersOf{f}, func() []*Effect {
-		return slices.Collect(p.matching(f.Name, func(e *Effect) bool { return e.Callee == f }))
-	})
+	return Memo(p, callersOf{f}, func() []*Effect { return slices.Collect(p.eachCaller(f)) })
+}
+
+func (p *Package) eachCaller(f *syntax.Func) iter.Seq[*Effect] {
+	return p.matching(f.Name, func(e *Effect) bool { return e.Callee == f })
 }
 
 // Named returns the effects with a Name, whatever they act on.
