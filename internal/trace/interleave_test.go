@@ -161,6 +161,19 @@ func TestCrashThatNamesNoTestIsTracedInItsOwner(t *testing.T) {
 	assert.Equal(t, []string{victim, report.CauseInterleaving}, []string{result.Test, result.Cause})
 }
 
+func TestThreadThatStartsAfterTheLastPauseOvertakesNothing(t *testing.T) {
+	hold := runner.Hold{Place: report.Place{File: "a_test.x", Line: 5}, Thread: runner.TestThread, For: longPause}
+	run := func(second, worker time.Duration) schedule {
+		steps := []runner.Step{{Place: hold.Place}, {Place: hold.Place, At: second}, {Place: workerLine(0, 1), Thread: "worker0", At: worker}}
+		slices.SortFunc(steps, func(a, b runner.Step) int { return int(a.At - b.At) })
+		return scheduleOf(steps)
+	}
+	for worker, want := range map[time.Duration]bool{longPause / 2: true, 3 * longPause / 2: true, 2*longPause + 1: false} {
+		_, overtaken := overtaker(run(1, 2), run(longPause, worker), hold)
+		assert.Equal(t, want, overtaken, worker)
+	}
+}
+
 func TestHuntProvokesOnlyWithBriefPauses(t *testing.T) {
 	for needs, proven := range map[time.Duration]bool{2 * time.Millisecond: true, 20 * time.Millisecond: false} {
 		m := threaded{workers: 1, lines: 20, write: 20, needs: needs}

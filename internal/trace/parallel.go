@@ -14,7 +14,8 @@ func (q *inquiry) companions() []string {
 		return nil
 	}
 	others := without(q.allTests(), q.test)
-	if len(q.parallel) == 1 && len(others) > 0 {
+	// Only a run shows whether a test is parallel, and the replay of CI's order may have run just a few.
+	if slices.ContainsFunc(others, func(test string) bool { _, seen := q.parallel[test]; return !seen }) {
 		q.try(q.together("beside other tests", others))
 	}
 	return slices.DeleteFunc(others, func(test string) bool { return !q.parallel[test] })

@@ -53,6 +53,14 @@ func TestAHuntsSymptomIsThatOfTheProvenCause(t *testing.T) {
 	assert.Equal(t, simulatedFailure.Message, trace.Results[0].Symptom.Message)
 }
 
+func TestInterferenceByATestThatStartedLater(t *testing.T) {
+	s := simulate(1, func(_ []string, c runner.Conditions) bool { return c.Together && slices.Contains(c.Tests, "later") })
+	s.tests, s.abilities = append(s.tests, "later"), append(s.abilities, runner.CanParallel)
+	result := s.trace(t, t.TempDir())
+	assert.Equal(t, report.CauseParallel, result.Cause)
+	assert.Equal(t, []string{"later"}, result.Polluters)
+}
+
 func TestBrittleTestIsNotCalledBroken(t *testing.T) {
 	result := simulate(20, func(before []string, _ runner.Conditions) bool { return !slices.Contains(before, "test6") }).trace(t, t.TempDir())
 	assert.Equal(t, report.CauseBrittle, result.Cause)

@@ -224,8 +224,13 @@ func overtaker(passing, failing schedule, hold runner.Hold) (point, bool) {
 		return point{}, false
 	}
 	earlier := passing.before(usual)
+	paused := failing.where(func(p point) bool {
+		return p.Place == hold.Place && p.Thread == hold.Thread && (hold.Arrival == 0 || p.Arrival == hold.Arrival)
+	})
+	// What comes after the last pause has overtaken nothing. Past so many arrivals, the last one is not on record.
+	over := func(p point) bool { return len(paused) < runner.MostSteps && p.at > paused[len(paused)-1].at+hold.For }
 	ahead := failing.where(func(p point) bool {
-		return p.Thread != hold.Thread && !earlier[p.Hold] && p.at >= failing[max(held-1, 0)].at && (hold.Arrival == 0 || p.at <= failing[held].at+hold.For)
+		return p.Thread != hold.Thread && !earlier[p.Hold] && p.at >= failing[max(held-1, 0)].at && !over(p)
 	})
 	if len(ahead) == 0 {
 		return point{}, false

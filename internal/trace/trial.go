@@ -133,9 +133,7 @@ func (q *inquiry) book(a arm, t trial) {
 		}
 	}
 	for _, result := range t.Results {
-		if result.Parallel {
-			q.parallel[result.Test] = true
-		}
+		q.parallel[result.Test] = q.parallel[result.Test] || result.Parallel
 	}
 }
 
