@@ -40,7 +40,11 @@ func (v *interleaver) explain(found *finding, hold runner.Hold, ahead point) {
 		return
 	}
 	v.result.Summary = fmt.Sprintf("it fails when %s is late at %s", who, spellPlace(held))
-	if ahead.Place.File != "" {
+	switch {
+	case ahead.Place.File == "":
+	case !v.curedByHolding(ahead, hold):
+		relate(ahead, "in a failing run, "+threadName(ahead.Thread)+" got here meanwhile; whether that matters was not shown")
+	default:
 		v.result.Summary = fmt.Sprintf("it fails when %s gets to %s before %s gets past %s", threadName(ahead.Thread), spellPlace(ahead.Place), who, spellPlace(held))
 		relate(ahead, threadName(ahead.Thread)+" gets here first")
 	}
@@ -74,13 +78,18 @@ func (v *interleaver) earlyRead(hold runner.Hold) (point, bool) {
 	check := v.passing.check(v.want)
 	lines := v.passing[:check+1].of(runner.TestThread).where(func(p point) bool { return p.Place.File == v.passing[check].Place.File })
 	for _, p := range slices.Backward(lines[max(0, len(lines)-4):]) {
-		later := lasting(p.Hold, 3*hold.For+50*time.Millisecond)
-		later.Waits = true
-		if v.more() && v.streakOf(v.holding("with the test paused too", hold, later), passed, 3) {
+		if v.curedByHolding(p, hold) {
 			return p, true
 		}
 	}
 	return point{}, false
+}
+
+// curedByHolding reports whether the test passes under a hold if another thread's step waits until that is over.
+func (v *interleaver) curedByHolding(step point, hold runner.Hold) bool {
+	later := lasting(step.Hold, 3*hold.For+50*time.Millisecond)
+	later.Waits = true
+	return v.more() && v.streakOf(v.holding("with "+threadName(step.Thread)+" paused too", hold, later), passed, 3)
 }
 
 // signal returns the step of the held thread after which a pause first fails the test.

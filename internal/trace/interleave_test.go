@@ -107,6 +107,18 @@ func TestResultThatStaysWrongMayBeTheProducts(t *testing.T) {
 	assert.Contains(t, result.Notes[0], "may be the product's")
 }
 
+func TestTheOtherSideIsBlamedOnlyIfHoldingItCures(t *testing.T) {
+	m := threaded{workers: 2, lines: 20, signal: 4, write: 5, needs: time.Millisecond}
+	for matters, want := range map[bool]string{
+		true: "it fails when `worker1` gets to `w1.x:5` before `worker0` gets past `w0.x:5`", false: "it fails when `worker0` is late at `w0.x:5`",
+	} {
+		result := m.simulate(func(c runner.Conditions) bool {
+			return m.late(ofWorkers(c)) && (!matters || !slices.ContainsFunc(c.Holds, func(h runner.Hold) bool { return h.Thread == "worker1" }))
+		}).trace(t, t.TempDir())
+		assert.Equal(t, want, result.Summary)
+	}
+}
+
 func TestPauseInADependencyIsRootedInTheTest(t *testing.T) {
 	m := threaded{workers: 2, lines: 20, signal: 4, write: 5, needs: time.Millisecond, foreign: true}
 	result := m.simulate(m.late).trace(t, t.TempDir())
