@@ -24,7 +24,7 @@ import (
 	"github.com/org/dtplan-action/internal/testtool"
 )
 
-// project reads an archive whose comment has a line "hypothesis: KEY | FILE:LINE | TEST FILE | NAME | CONTROL" for
+// project reads an archive whose comment has a line "hypothesis: KEY | FILE:LINE... | TEST FILE | NAME | CONTROL" for
 // each hypothesis. Its folders "tests.plan", "patches.plan" and "base.plan" hold the plan's tests, their patches by
 // key, and the base's version of the changed files.
 func project(t *testing.T, name string) (*runnertest.Project, confirm.Request) {
@@ -43,11 +43,15 @@ func project(t *testing.T, name string) (*runnertest.Project, confirm.Request) {
 	for _, line := range p.Settings("hypothesis") {
 		fields := append(strings.Split(line, " | "), "", "", "")
 		key := fields[0]
-		file, number, _ := strings.Cut(fields[1], ":")
-		at, err := strconv.Atoi(number)
-		require.NoError(t, err)
+		var evidence []report.Evidence
+		for place := range strings.FieldsSeq(fields[1]) {
+			file, number, _ := strings.Cut(place, ":")
+			at, err := strconv.Atoi(number)
+			require.NoError(t, err)
+			evidence = append(evidence, report.Evidence{File: file, Line: at})
+		}
 		request.Plan.Hypotheses = append(request.Plan.Hypotheses, report.Hypothesis{
-			ID: key, Key: key, Origin: report.OriginModel, Title: key, Confidence: report.Medium, Evidence: []report.Evidence{{File: file, Line: at}},
+			ID: key, Key: key, Origin: report.OriginModel, Title: key, Confidence: report.Medium, Evidence: evidence,
 		})
 		scenario := report.Scenario{Hypotheses: []string{key}, TargetFile: fields[2], Skeleton: tests[fields[2]], Test: fields[3], Control: fields[4], Run: "touch ran"}
 		if patch := patches[key]; patch != "" {

@@ -100,7 +100,8 @@ func (e *engine) judge(ctx context.Context, t *trial, l loaded) error {
 	if first.status == runner.Failed {
 		t.fails(first.failure)
 	}
-	measured := slices.ContainsFunc(t.cited, e.probes.Has)
+	// The first line is the finding's own. If it is one such as a constant, missing the others shows nothing.
+	measured := len(t.Ran) > 0 || len(t.cited) > 0 && e.probes.Has(t.cited[0])
 	switch fault := t.fault(ctx); {
 	case first.status == runner.Skipped:
 		t.conclude(report.VerdictNotRun, "its test skips itself")
@@ -111,7 +112,7 @@ func (e *engine) judge(ctx context.Context, t *trial, l loaded) error {
 	case measured && len(t.Ran) == 0:
 		t.conclude(report.VerdictInvalidTest, "it never runs a cited line")
 	case first.status == runner.Passed && !measured:
-		t.conclude(report.VerdictInvalidTest, "it passes, and no cited line is one that can be seen to run")
+		t.conclude(report.VerdictInvalidTest, "it passes, and its line cannot be seen to run")
 	case first.status == runner.Passed:
 		t.conclude(report.VerdictNotReproduced, "its test passes")
 	case first.failure.Kind == runner.KindRace:
@@ -165,7 +166,7 @@ func (e *engine) judgeFailure(ctx context.Context, t *trial, l loaded, measured 
 	case t.stock:
 		t.needsBase = "it fails, but it has no control and was not seen to pass on the base"
 	case !measured:
-		t.needsBase = "it fails, but no cited line can be seen to run, and it was not seen to pass on the base"
+		t.needsBase = "it fails, but its line cannot be seen to run, and it was not seen to pass on the base"
 	}
 	if t.needsBase != "" {
 		t.conclude(report.VerdictInvalidTest, t.needsBase)
