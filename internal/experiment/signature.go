@@ -49,9 +49,13 @@ func SameMessage(a, b runner.Failure) bool {
 // A quantity stands by itself, unlike the digits of a name, an address or a time.
 var quantity = regexp.MustCompile(`(^|[\s(\[=])(-?\d+(?:\.\d+)?)([,.;)\]]*(?:\s|$))`)
 
-// Opposite reports whether one check missed its mark on either side, as "got 3, want 2" and "got 1, want 2" do.
-func Opposite(a, b runner.Failure) bool {
+// OtherCount reports whether two failures of one check may have missed its mark on either side, as "got 3, want 2" and
+// "got 1, want 2" do. Where the message names no mark, any two small counts may have.
+func OtherCount(a, b runner.Failure) bool {
+	// One of them may go on to fail further checks.
+	lines := 1 + min(strings.Count(a.Message, "\n"), strings.Count(b.Message, "\n"))
 	read := func(message string) (shape string, numbers []float64) {
+		message = strings.Join(strings.Split(message, "\n")[:lines], " ")
 		// Two quantities in a row each need a space of their own.
 		message = strings.Join(strings.Fields(message), "  ")
 		for _, match := range quantity.FindAllStringSubmatch(message, -1) {
@@ -69,13 +73,18 @@ func Opposite(a, b runner.Failure) bool {
 		if these[i] == those[i] {
 			continue
 		}
-		between := func(mark int) bool {
-			return mark >= 0 && mark < len(these) && these[mark] == those[mark] && (these[i]-these[mark])*(those[i]-those[mark]) < 0
+		isMark := func(j int) bool { return j >= 0 && j < len(these) && these[j] == those[j] }
+		between := func(j int) bool { return isMark(j) && (these[i]-these[j])*(those[i]-those[j]) < 0 }
+		if isMark(i-1) || isMark(i+1) {
+			return between(i-1) || between(i+1)
 		}
-		return between(i-1) || between(i+1)
+		return isCount(these[i]) && isCount(those[i])
 	}
 	return false
 }
+
+// isCount tells a count from a measurement or an id, which differ from run to run.
+func isCount(number float64) bool { return number == float64(int(number)) && number >= 0 && number < 10 }
 
 // Mentions reports whether a place is among others.
 func Mentions(places []report.Place, place report.Place) bool {

@@ -220,7 +220,7 @@ func (q *inquiry) runOn(suite runner.Suite, c runner.Conditions) trial {
 	switch {
 	case t.own.Status == runner.Passed:
 		t.sight = passed
-	case t.own.Status == runner.Failed && (len(c.Holds) > 0 || c.Delay != nil) && experiment.Opposite(q.want, t.own.Failure):
+	case t.own.Status == runner.Failed && (len(c.Holds) > 0 || c.Delay != nil) && experiment.OtherCount(q.want, t.own.Failure):
 		// One pause makes a count too low and another too high, at the same line and for different reasons.
 		t.sight = failedOtherwise
 	case t.own.Status == runner.Failed && q.want.Kind != "" && (experiment.SameFailure(q.want, t.own.Failure) || t.own.Besides.Kind != "" && experiment.SameFailure(q.want, t.own.Besides)):
