@@ -50,7 +50,7 @@ func SameMessage(a, b runner.Failure) bool {
 var quantity = regexp.MustCompile(`(^|[\s(\[=])(-?\d+(?:\.\d+)?)([,.;)\]]*(?:\s|$))`)
 
 // OtherCount reports whether two failures of one check may have missed its mark on either side, as "got 3, want 2" and
-// "got 1, want 2" do. Where the message names no mark, any two small counts may have.
+// "got 1, want 2" do. Where the message names no mark, it is taken to lie between none and several.
 func OtherCount(a, b runner.Failure) bool {
 	// One of them may go on to fail further checks.
 	lines := 1 + min(strings.Count(a.Message, "\n"), strings.Count(b.Message, "\n"))
@@ -78,13 +78,10 @@ func OtherCount(a, b runner.Failure) bool {
 		if isMark(i-1) || isMark(i+1) {
 			return between(i-1) || between(i+1)
 		}
-		return isCount(these[i]) && isCount(those[i])
+		return min(these[i], those[i]) == 0 && max(these[i], those[i]) > 1
 	}
 	return false
 }
-
-// isCount tells a count from a measurement or an id, which differ from run to run.
-func isCount(number float64) bool { return number == float64(int(number)) && number >= 0 && number < 10 }
 
 // Mentions reports whether a place is among others.
 func Mentions(places []report.Place, place report.Place) bool {
