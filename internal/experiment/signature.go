@@ -52,6 +52,12 @@ var quantity = regexp.MustCompile(`(^|[\s(\[=])(-?\d+(?:\.\d+)?)([,.;)\]]*(?:\s|
 // OtherCount reports whether two failures of one check may have missed its mark on either side, as "got 3, want 2" and
 // "got 1, want 2" do. Where the message names no mark, it is taken to lie between none and several.
 func OtherCount(a, b runner.Failure) bool {
+	// The first, if it is a recorded one, may begin with what the test logged.
+	alike := func(line string) bool {
+		return quantity.ReplaceAllString(strings.TrimSpace(line), "$1#$3") == quantity.ReplaceAllString(FirstLine(b.Message), "$1#$3")
+	}
+	recorded := strings.Split(a.Message, "\n")
+	a.Message = strings.Join(recorded[max(0, slices.IndexFunc(recorded, alike)):], "\n")
 	// One of them may go on to fail further checks.
 	lines := 1 + min(strings.Count(a.Message, "\n"), strings.Count(b.Message, "\n"))
 	read := func(message string) (shape string, numbers []float64) {

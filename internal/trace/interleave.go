@@ -172,6 +172,11 @@ func (v *interleaver) pauses(hold runner.Hold) int {
 	}
 }
 
+// inAll returns how long a hold delays its thread: in a loop, short pauses add up to any deadline.
+func (v *interleaver) inAll(hold runner.Hold) time.Duration {
+	return hold.For * time.Duration(max(1, v.pauses(hold)-1))
+}
+
 func (v *interleaver) holdingAll(label string, group []suspect, length time.Duration) arm {
 	var holds []runner.Hold
 	for _, s := range group {

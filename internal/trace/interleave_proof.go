@@ -42,7 +42,8 @@ func (v *interleaver) judge(found runner.Hold) *finding {
 			v.missed = func() *finding { return v.proveWait(least, wait) }
 		}
 		return nil
-	case least.For > briefPause && (ranOutOfTime.MatchString(v.shown.Message) || !overtaken && least.Thread == runner.TestThread):
+	case v.inAll(least) > briefPause && ranOutOfTime.MatchString(v.want.Message+"\n"+v.shown.Message),
+		least.For > briefPause && !overtaken && least.Thread == runner.TestThread:
 		v.outlasted++
 		v.note("It fails that way %s. Such a pause may only outlast a time limit, which proves nothing.", pauseLabel(least))
 		return nil
@@ -87,7 +88,7 @@ func (v *interleaver) curingWait(hold runner.Hold, failing schedule) (runner.Sit
 			// A longer sleep between polls also hides a missing wait after the loop, so the loop must have been waiting.
 			return polls(failing, wait) < polls(v.passing, wait)+3
 		}
-		return wait.Duration > hold.For+v.took
+		return wait.Duration > v.inAll(hold)+v.took
 	})
 	slices.SortStableFunc(waits, func(a, b runner.Site) int { return v.distance(a.Place) - v.distance(b.Place) })
 	for _, wait := range waits[:min(len(waits), 6)] {

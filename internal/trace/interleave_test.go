@@ -150,6 +150,28 @@ func TestPauseThatOutlastsAWaitIsNoInterleaving(t *testing.T) {
 	assert.Contains(t, result.Notes[0], "proves nothing")
 }
 
+func TestPausesInALoopAddUpToADeadline(t *testing.T) {
+	const turns = 40
+	wait := runner.Site{Kind: runner.SiteDeadline, Place: report.Place{File: "a_test.x", Line: 5}, Duration: time.Second}
+	m := threaded{workers: 1, lines: turns}
+	s := m.simulate(func(c runner.Conditions) bool {
+		return c.Stretch == nil && slices.ContainsFunc(c.Holds, func(hold runner.Hold) bool {
+			return hold.Thread == "worker0" && hold.Arrival == 0 && turns*hold.For >= wait.Duration
+		})
+	})
+	s.sites = func() []runner.Site { return []runner.Site{wait} }
+	amend := s.amend
+	s.amend = func(c runner.Conditions, outcome *runner.Outcome) {
+		amend(c, outcome)
+		for i, step := range outcome.Steps {
+			if step.Thread == "worker0" {
+				outcome.Steps[i].Place = workerLine(0, 1)
+			}
+		}
+	}
+	assert.Equal(t, report.CauseTimeout, s.trace(t, t.TempDir()).Cause)
+}
+
 func TestPauseThatMissesTheMarkOnTheOtherSideIsNoCause(t *testing.T) {
 	for provoked, proven := range map[string]bool{"got 30, want 10": true, "got 6, want 10": false} {
 		m := threaded{workers: 1, lines: 5, signal: 2, write: 3, needs: time.Millisecond}
