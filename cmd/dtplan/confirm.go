@@ -41,7 +41,7 @@ show a data race, a panic or a deadlock, and the Go tests that it adds are searc
 
 The tests are code that a model or a pull request may have written, and they run with your rights.
 
-Exit status: 0 nothing was reproduced or found, 1 something was, 2 wrong call, 3 interrupted.`,
+Exit status: 0 nothing was reproduced or found, 1 something was, 2 wrong call, 3 interrupted before that.`,
 		Example: `  dtplan confirm --model anthropic/NAME      from this branch to failing tests
   dtplan confirm --answer answer.json --fix  and apply the tests and their patches
   dtplan confirm --plan plan.json -- go test -tags integration ./...
