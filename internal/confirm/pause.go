@@ -129,7 +129,7 @@ func (s *stressor) survey(ctx context.Context) (found []reacher) {
 	for _, g := range groups {
 		_, tests, err := s.existing(ctx, g, s.hints())
 		for i := 0; i < len(tests) && err == nil; i++ {
-			r := reacher{group: g, test: tests[i], race: race, limit: max(s.Budget/12, 5*time.Second)}
+			r := reacher{group: g, test: tests[i], race: race, limit: min(max(s.Budget/12, 5*time.Second), time.Minute)}
 			c := r.paused(nil)
 			c.Steps, c.Within = true, sites
 			var outcome runner.Outcome

@@ -50,9 +50,28 @@ func (q *inquiry) pollutedBy(before []string, label string, tries int) *finding 
 		if !ok {
 			return nil
 		}
-		return q.acceptPolluters(culprits, p)
+		found := q.acceptPolluters(culprits, p)
+		if q.test != "" && len(q.result.State) == 0 && !p.treatedTally.Always() && q.failsAfterAny(without(before, culprits...), found.rate) {
+			r := q.result
+			r.Cause, r.Proven, r.Summary, r.Evidence, r.P, r.Polluters, r.Root, r.Related = "", false, "", nil, 0, nil, nil, nil
+			q.note("It fails more often after %s, but also after other tests, and no state was shown to matter. Earlier tests may only change its timing.", list(culprits))
+			return nil
+		}
+		return found
 	}
 	return nil
+}
+
+// failsAfterAny is a second control for a polluter that only sometimes bites. Any earlier test warms the process up,
+// which can be all that a race needs.
+func (q *inquiry) failsAfterAny(innocent []string, rate float64) bool {
+	q.allow(0.1)
+	for run := 0; run < 4*experiment.RunsToSee(min(rate, 0.5)) && len(innocent) > 0 && q.more(); run++ {
+		if q.try(arm{"after some other test", q.after(innocent[run%len(innocent)])}).sight == failed {
+			return true
+		}
+	}
+	return false
 }
 
 // shrinkOrder finds the fewest of the tests after which the traced one ends as wanted, and proves it.

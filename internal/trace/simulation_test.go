@@ -224,3 +224,15 @@ func BenchmarkRunsToFindPolluter(b *testing.B) {
 		})
 	}
 }
+
+func TestATestThatOnlyNeedsAWarmProcessBlamesNobody(t *testing.T) {
+	t.Parallel()
+	dir, blamed := t.TempDir(), 0
+	for seed := range 50 {
+		random := rand.New(rand.NewPCG(uint64(seed), 7))
+		if simulate(4, func(before []string, _ runner.Conditions) bool { return len(before) > 0 && random.Float64() < 0.4 }).trace(t, dir).Proven {
+			blamed++
+		}
+	}
+	require.LessOrEqual(t, blamed, 2)
+}
