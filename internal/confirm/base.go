@@ -19,18 +19,10 @@ func (e *engine) askBase(ctx context.Context) {
 		return
 	}
 	e.say("trying the base")
-	base := layout{}
-	for _, file := range e.Paths {
-		if text, err := fs.ReadFile(e.Base, file); err == nil {
-			base[file] = append([]byte{}, text...)
-		} else if _, err := e.read(file); err == nil {
-			base[file] = nil
-		}
-	}
 	for _, t := range trials {
 		t.Base = &report.TraceBase{Revision: cmp.Or(e.Plan.Base, "base"), Outcome: report.BaseUnknown, Reason: noTime}
 	}
-	e.each(ctx, base, trials, func(t *trial, l loaded, err error) {
+	e.each(ctx, e.baseLayout(), trials, func(t *trial, l loaded, err error) {
 		var seen sight
 		if err == nil {
 			seen, t.Base.Runs, err = e.passes(ctx, l.opened, t.failing, timesOver)
@@ -56,6 +48,19 @@ func (e *engine) askBase(ctx context.Context) {
 			answer.Outcome, answer.Reason, answer.Failed = report.BaseFails, "", 1
 		}
 	})
+}
+
+// baseLayout takes the change back: each changed file as the base has it, and none that the change adds.
+func (e *engine) baseLayout() layout {
+	base := layout{}
+	for _, file := range e.Paths {
+		if text, err := fs.ReadFile(e.Base, file); err == nil {
+			base[file] = append([]byte{}, text...)
+		} else if _, err := e.read(file); err == nil {
+			base[file] = nil
+		}
+	}
+	return base
 }
 
 func (e *engine) controlPasses(ctx context.Context, t *trial, l loaded) bool {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -133,17 +132,10 @@ func (g *group) folder() string {
 // onBase runs the test on the base's code: as the head has the test if that builds there, and else as the base has it.
 func (s *stressor) onBase(ctx context.Context, seen sighting) (answer *report.TraceBase, sameTest bool) {
 	answer = &report.TraceBase{Revision: cmp.Or(s.Plan.Base, "base"), Outcome: report.BaseUnknown, Reason: noTime}
-	whole, product := layout{}, layout{}
-	for _, file := range s.Paths {
-		if text, err := fs.ReadFile(s.Base, file); err == nil {
-			whole[file] = append([]byte{}, text...)
-		} else if _, err := s.read(file); err == nil {
-			whole[file] = nil
-		} else {
-			continue
-		}
+	whole, product := s.baseLayout(), layout{}
+	for file, text := range whole {
 		if _, isTest := seen.runner.Aim(seen.target, file); !isTest {
-			product[file] = whole[file]
+			product[file] = text
 		}
 	}
 	isNew := slices.ContainsFunc(s.added, func(t AddedTest) bool {
