@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io/fs"
+	"slices"
 
 	"github.com/org/dtplan-action/analysis/internal/answer"
 	"github.com/org/dtplan-action/analysis/internal/listing"
@@ -11,6 +12,7 @@ import (
 	"github.com/org/dtplan-action/analysis/internal/source"
 	"github.com/org/dtplan-action/internal/config"
 	"github.com/org/dtplan-action/internal/report"
+	"github.com/org/dtplan-action/internal/syntax"
 )
 
 // CheckTest says in a clause why a test from a saved plan or a model is not safe to save and run.
@@ -27,15 +29,24 @@ func PatchedWithTests(patch report.ProposedPatch, read func(file string) ([]byte
 	return answer.PatchedIn(patch, read, source.Product, source.Example, source.Test)
 }
 
-// Showable reports whether a brief could hold a file. No other question to a model may hold one that it could not.
-func Showable(ctx context.Context, tree fs.FS, file string) bool {
+// Showable returns those of the files that are source code and that a brief could hold, each once. No other question to
+// a model may hold a file that a brief could not.
+func Showable(ctx context.Context, tree fs.FS, files []string) []string {
 	settings, err := config.Load(tree)
 	if err != nil {
-		return false
+		return nil
 	}
-	p := planner{settings: settings}
-	_, err = listing.Read(source.Open(ctx, tree), file, p.wanted)
-	return err == nil
+	p, opened := planner{settings: settings}, source.Open(ctx, tree)
+	var showable []string
+	for _, file := range files {
+		if syntax.LanguageOf(file) == "" || slices.Contains(showable, file) {
+			continue
+		}
+		if _, err := listing.Read(opened, file, p.wanted); err == nil {
+			showable = append(showable, file)
+		}
+	}
+	return showable
 }
 
 // SchemaOf is AnswerSchema for a part of an answer, such as a test or a patch.

@@ -92,10 +92,8 @@ func ask[Answer any](ctx context.Context, e *engine, t *trial, kind string, q qu
 		files = append(files, cited.File)
 	}
 	room := mostSource
-	for _, file := range append(files, others...) {
-		text, err := e.read(file)
-		shown := slices.ContainsFunc(q.Files, func(f shownFile) bool { return f.Path == file })
-		if err == nil && !shown && file != t.Test.File && syntax.LanguageOf(file) != "" && len(text) <= room && analysis.Showable(ctx, e.Head, file) {
+	for _, file := range analysis.Showable(ctx, e.Head, append(files, others...)) {
+		if text, err := e.read(file); err == nil && file != t.Test.File && len(text) <= room {
 			q.Files, room = append(q.Files, shownFile{file, string(text)}), room-len(text)
 		}
 	}

@@ -74,8 +74,8 @@ func (q *inquiry) citedFiles() map[string]string {
 		return nil
 	}
 	files, room := map[string]string{}, mostSource
-	for _, name := range distinct(names) {
-		if text, err := fs.ReadFile(tree, name); err == nil && syntax.LanguageOf(name) != "" && len(text) <= room && analysis.Showable(q.ctx, tree, name) {
+	for _, name := range analysis.Showable(q.ctx, tree, names) {
+		if text, err := fs.ReadFile(tree, name); err == nil && len(text) <= room {
 			files[name], room = string(text), room-len(text)
 		}
 	}
