@@ -230,6 +230,9 @@ func TestEveryConditionIsProvenAgainstAControl(t *testing.T) {
 }
 
 func TestBadMomentThatIsOverBeforeTheClockIsMoved(t *testing.T) {
+	// A copy listens for signals, so it cannot be made inside the bubble.
+	dir := t.TempDir()
+	copyOf(t, dir)
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		s := simulate(1, func(_ []string, c runner.Conditions) bool {
@@ -237,7 +240,7 @@ func TestBadMomentThatIsOverBeforeTheClockIsMoved(t *testing.T) {
 		})
 		s.abilities = append(s.abilities, runner.CanIterate, runner.CanSeed, runner.CanClock)
 		s.onRun = func() { time.Sleep(100 * time.Millisecond) }
-		assert.Equal(t, report.CauseClock, s.trace(t, t.TempDir()).Cause)
+		assert.Equal(t, report.CauseClock, s.trace(t, dir).Cause)
 	})
 }
 
